@@ -1,0 +1,20 @@
+#pragma once
+#include <Eigen/Core>
+#include <cstdint>
+
+namespace inercia {
+using Index = Eigen::Index;
+using Count = std::int64_t;
+
+/// Row-major, as NumPy's arrays are by default.
+template <class Scalar>
+using MatrixOf = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using Matrix = MatrixOf<double>;
+using Vector = Eigen::VectorXd;
+using IndexVector = Eigen::Matrix<Index, Eigen::Dynamic, 1>;
+
+using MatrixView = Eigen::Ref<const Matrix>;
+using VectorView = Eigen::Ref<const Vector>;
+using IndexView = Eigen::Ref<const IndexVector>;
+using MatrixOutput = Eigen::Ref<Matrix>;
+}  // namespace inercia

@@ -1,0 +1,2 @@
+from . import kernels as kernels
+from ._errors import InerciaWarning as InerciaWarning

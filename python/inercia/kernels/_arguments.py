@@ -1,0 +1,65 @@
+"""Turns what callers pass into the arrays and numbers that the compiled functions take."""
+
+import os
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from inercia._errors import check_integer
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+Progress: TypeAlias = Callable[[int], object]
+
+
+def _real_array(name: str, values: ArrayLike, ndim: int) -> NDArray[np.generic]:
+    array = np.asarray(values)
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"{name} must hold real numbers, not {array.dtype}.")
+    if array.ndim != ndim:
+        raise ValueError(f"{name} must be {ndim}-dimensional, but has shape {array.shape}.")
+    return array
+
+
+def as_floats(name: str, values: ArrayLike, ndim: int) -> Floats:
+    """Return a C-ordered float64 array, copying only if needed."""
+    return np.require(_real_array(name, values, ndim), np.float64, "CA")
+
+
+def as_integers(name: str, values: ArrayLike, ndim: int) -> Integers:
+    """Return a C-ordered int64 array, refusing values that are not whole numbers."""
+    array = _real_array(name, values, ndim)
+    with np.errstate(invalid="ignore"):
+        whole = np.require(array, np.int64, "CA")
+    if whole is not array and not np.array_equal(whole, array):
+        raise ValueError(f"{name} must hold whole numbers.")
+    return whole
+
+
+def as_lines(name: str, matrix: ArrayLike) -> tuple[Floats, bool]:
+    """Return a C-ordered matrix and whether it is the transpose, so that neither order is copied."""
+    array = _real_array(name, matrix, 2)
+    transposed = array.flags.f_contiguous and not array.flags.c_contiguous
+    return as_floats(name, array.T if transposed else array, 2), transposed  # type: ignore[arg-type]
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Resolve ``n_jobs``: None and -1 are the cores that this process may run on, -2 all but one."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if n_jobs is None:
+        return cores
+    jobs = check_integer("n_jobs", n_jobs, minimum=-1024, maximum=1024)
+    if jobs == 0:
+        raise ValueError("n_jobs cannot be 0. Use a positive number, or None for all cores.")
+    return jobs if jobs > 0 else max(cores + 1 + jobs, 1)
+
+
+def require_memory(size: float, what: str, remedy: str) -> None:
+    """Refuse a job that needs ``size`` bytes if the machine has less."""
+    installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    if size > installed:
+        raise ValueError(
+            f"{what} would need {size / 1e9:,.1f} GB, and this machine has {installed / 1e9:,.1f} GB. {remedy}"
+        )
