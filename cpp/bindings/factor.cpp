@@ -1,5 +1,124 @@
-#include "bindings/bindings.hpp"
+#include "bindings/plan.hpp"
+#include "inercia/factor/exact_test.hpp"
+#include "inercia/factor/residuals.hpp"
+#include "inercia/factor/table_bootstrap.hpp"
+#include "inercia/factor/test_measures.hpp"
 
 namespace inercia::bindings {
-void bind_factor(py::module_& /*m*/) {}
+namespace {
+void require_wide(Index rows, Index cols) { require(0 < rows && rows <= cols, "need a wide, non-empty table"); }
+
+std::tuple<Vector, Vector, double> table_margins(MatrixView counts) {
+  require(counts.size() > 0, "the table is empty");
+  const py::gil_scoped_release unlocked;
+  Margins totals = margins(counts);
+  return {std::move(totals.rows), std::move(totals.columns), totals.least};
+}
+
+std::pair<Vector, Vector> standardize_table(MatrixView counts, VectorView rows, VectorView columns, MatrixOutput out) {
+  require(rows.size() == counts.rows() && columns.size() == counts.cols() && out.rows() == counts.rows() &&
+              out.cols() == counts.cols(),
+          "need one total for each row and column, and an output of the table's shape");
+  const py::gil_scoped_release unlocked;
+  return standardize(counts, rows, columns, out);
+}
+
+/// Measures tables by their spectrum, or by G if `axes` is None.
+auto simulate_tables(const PlanTuple& plan, Index rows, Index cols, const CountTables::Sampler& sampler,
+                     std::optional<Index> axes, const Tally& tally, Watch& watch) {
+  require_wide(rows, cols);
+  const CountTables tables(rows, cols, sampler);
+  if (!axes) return simulate(as_plan(plan), tables, LikelihoodRatio(cols), tally, watch);
+  require(0 <= *axes && *axes <= rows, "there cannot be more axes than rows or columns");
+  return simulate(as_plan(plan), tables, TableSpectrum(rows, cols, *axes, *axes), tally, watch);
+}
+
+auto simulate_multinomial(const PlanTuple& plan, Count total, const Matrix& weights, std::optional<Index> axes,
+                          MatrixOutput values, VectorView thresholds, Count enough, py::handle progress) {
+  const auto work = [&](Watch& watch) {
+    Pacer pacer(watch);
+    return simulate_tables(plan, weights.rows(), weights.cols(), SharedMultinomial(total, flattened(weights), pacer),
+                           axes, {values, thresholds, enough}, watch);
+  };
+  return run_unlocked(work, progress);
+}
+
+auto simulate_fixed_margins(const PlanTuple& plan, IndexView rows, IndexView columns, std::optional<Index> axes,
+                            MatrixOutput values, VectorView thresholds, Count enough, py::handle progress) {
+  const auto work = [&](Watch& watch) {
+    Pacer pacer(watch);
+    return simulate_tables(plan, rows.size(), columns.size(), FixedMargins(rows, columns, pacer), axes,
+                           {values, thresholds, enough}, watch);
+  };
+  return run_unlocked(work, progress);
+}
+
+auto simulate_sign_flips(const PlanTuple& plan, const Matrix& matrix, const Matrix& left, const Matrix& right,
+                         MatrixOutput values, VectorView thresholds, Count enough, py::handle progress) {
+  require_wide(matrix.rows(), matrix.cols());
+  require(left.rows() > 0 && right.rows() > 0 && left.cols() == matrix.rows() && right.cols() == matrix.cols(),
+          "need at least one direction on each side, of the matrix's dimensions");
+  const auto work = [&](Watch& watch) {
+    return simulate(as_plan(plan), SignFlips(matrix), LeadingShare(left, right), {values, thresholds, enough}, watch);
+  };
+  return run_unlocked(work, progress);
+}
+
+auto simulate_subsets(const PlanTuple& fields, MatrixView distances, Index size, bool every, MatrixOutput values,
+                      VectorView thresholds, Count enough, py::handle progress) {
+  const Index items = distances.rows();
+  require(distances.cols() == items && 0 < size && size <= items, "need square distances, and a size that fits them");
+  const auto work = [&](Watch& watch) {
+    const Plan plan = as_plan(fields);
+    const Tally tally{values, thresholds, enough};
+    if (!every) return simulate(plan, RandomSubsets(items, size), Closeness(distances), tally, watch);
+    const EverySubset subsets(items, size);
+    require(plan.first <= subsets.count() - plan.count, "there are not that many subsets");
+    return simulate(plan, subsets, Closeness(distances), tally, watch);
+  };
+  return run_unlocked(work, progress);
+}
+
+std::pair<Vector, Matrix> bootstrap(const PlanTuple& fields, const Matrix& table, MatrixView vectors, VectorView values,
+                                    IndexView blocks, int unit, std::optional<int> deviation, MatrixOutput spectra,
+                                    IndexView stored_axes, MatrixOutput stored, py::handle progress) {
+  const Plan plan = as_plan(fields);
+  const Index points = table.rows() + table.cols();
+  const Index shown = spectra.cols() - 1;
+  require_wide(table.rows(), table.cols());
+  require(vectors.cols() == points && vectors.rows() == values.size() && blocks.size() == values.size(),
+          "need a singular value, a vector on each side and a block for each axis");
+  require(0 < shown && shown <= values.size() && values.size() <= table.rows(),
+          "need at least one axis, and no more than are given or than the table has");
+  require((stored_axes.array() >= 0 && stored_axes.array() < shown).all(), "a stored axis must be one of those shown");
+  require(spectra.rows() == plan.count && (stored.rows() == 0 || stored.rows() == plan.count) &&
+              stored.cols() == points * (1 + stored_axes.size()),
+          "need one output row for each replicate");
+  BootstrapRequest request{shown, static_cast<Unit>(unit), std::nullopt, spectra, stored_axes, stored};
+  if (deviation) request.deviation = static_cast<Deviation>(*deviation);
+  const auto work = [&](Watch& watch) {
+    return bootstrap_table(plan, ObservedAxes(table, vectors, values, blocks), request, watch);
+  };
+  BootstrapSums sums = run_unlocked(work, progress);
+  return {std::move(sums.vanished), std::move(sums.moments)};
+}
+
+std::optional<double> exact_p_value(const MatrixOf<Count>& table, Count budget) {
+  require_wide(table.rows(), table.cols());
+  require(table.rows() > 1 && table.minCoeff() >= 0 && table.cast<double>().sum() <= kMaxTotal,
+          "need two rows or more, of non-negative counts that add up to at most 1e15");
+  return run_unlocked([&](Watch& watch) { return ExactTest::p_value(table, budget, watch); });
+}
+}  // namespace
+
+void bind_factor(py::module_& m) {
+  m.def("margins", &table_margins, array("counts"));
+  m.def("standardize", &standardize_table, array("counts"), array("rows"), array("columns"), array("out"));
+  m.def("simulate_multinomial", &simulate_multinomial);
+  m.def("simulate_fixed_margins", &simulate_fixed_margins);
+  m.def("simulate_sign_flips", &simulate_sign_flips);
+  m.def("simulate_subsets", &simulate_subsets);
+  m.def("bootstrap_table", &bootstrap);
+  m.def("exact_p_value", &exact_p_value);
+}
 }  // namespace inercia::bindings

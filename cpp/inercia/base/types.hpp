@@ -17,4 +17,7 @@ using MatrixView = Eigen::Ref<const Matrix>;
 using VectorView = Eigen::Ref<const Vector>;
 using IndexView = Eigen::Ref<const IndexVector>;
 using MatrixOutput = Eigen::Ref<Matrix>;
+
+/// The cells of a matrix, row by row.
+[[nodiscard]] inline VectorView flattened(const Matrix& matrix) { return Vector::Map(matrix.data(), matrix.size()); }
 }  // namespace inercia

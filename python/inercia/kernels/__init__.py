@@ -1,5 +1,49 @@
-"""The compiled back end: arrays in, arrays out."""
+"""The compiled back end: arrays in, arrays out.
 
+These functions know no labels and issue no warnings. They take anything that NumPy reads as an array, never
+modify it, release the GIL, and raise ``ValueError`` for input that they cannot handle. ``ISA`` names the
+instruction set in use.
+"""
+
+from ._bootstrap import PointReplicates, TableReplicates, bootstrap_table, peeled_hull
+from ._linalg import Svd, leading_svd, tied_with_next
 from ._loader import ISA, available_isas
+from ._plan import Plan
+from ._random import MAX_TOTAL, fixed_margin_tables, multinomial_tables, random_words
+from ._simulate import (
+    Simulation,
+    Tally,
+    simulate_fixed_margins,
+    simulate_multinomial,
+    simulate_sign_flips,
+    simulate_subsets,
+)
+from ._tables import BadCellError, Residuals, exact_p_value, margins, standardized_residuals
 
-__all__ = ["ISA", "available_isas"]
+__all__ = [
+    "ISA",
+    "MAX_TOTAL",
+    "BadCellError",
+    "Plan",
+    "PointReplicates",
+    "Residuals",
+    "Simulation",
+    "Svd",
+    "TableReplicates",
+    "Tally",
+    "available_isas",
+    "bootstrap_table",
+    "exact_p_value",
+    "fixed_margin_tables",
+    "leading_svd",
+    "margins",
+    "multinomial_tables",
+    "peeled_hull",
+    "random_words",
+    "simulate_fixed_margins",
+    "simulate_multinomial",
+    "simulate_sign_flips",
+    "simulate_subsets",
+    "standardized_residuals",
+    "tied_with_next",
+]

@@ -1,0 +1,110 @@
+// Leading eigenpairs of a positive semi-definite operator, by block Lanczos with full reorthogonalisation and
+// thick restarts. It iterates until the residuals are at rounding level, so it is as exact as a dense solver.
+#pragma once
+#include <algorithm>
+#include <optional>
+
+#include "inercia/linalg/cross_product.hpp"
+#include "inercia/random/stream.hpp"
+
+namespace inercia {
+template <class Operator>
+class Lanczos {
+ public:
+  Lanczos(const Operator& op, Index count)
+      : op_(&op), count_(count), capacity_(2 * count + 12 * kBlock), basis_(capacity_ + kBlock, op.size()),
+        projection_(Eigen::MatrixXd::Zero(capacity_ + kBlock, capacity_)), products_(kBlock, op.size()) {
+    require(count > 0 && basis_.rows() < op.size(), "the matrix is too small for this many Lanczos vectors");
+  }
+
+  /// `count` eigenpairs, and one more value that estimates the next eigenvalue from above; or nothing after
+  /// `max_passes`. A repeated eigenvalue is found at most kBlock times: callers must look for ties.
+  std::optional<Eigenpairs> solve(Index max_passes, Pacer& pacer) {
+    for (Index b = 0; b < kBlock; ++b) append_random(b);
+    for (Index pass = 0; pass < max_passes; ++pass) {
+      extend(pacer);
+      if (size_ <= count_ + 1) continue;
+      const Eigenpairs ritz = symmetric_eigenpairs(projection_.topLeftCorner(size_, size_).transpose());
+      const Vector residuals =
+          (projection_.block(size_, size_ - kBlock, kBlock, kBlock) * ritz.vectors.rightCols(kBlock).transpose())
+              .colwise()
+              .norm();
+      if (converged(ritz.values, residuals)) {
+        Vector values = ritz.values.head(count_ + 1);
+        values(count_) += residuals(count_);
+        return Eigenpairs{values, ritz.vectors.topRows(count_) * basis_.topRows(size_)};
+      }
+      if (size_ + kBlock > capacity_) restart(ritz);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  static constexpr Index kBlock = Operator::kBlock;
+
+  [[nodiscard]] bool converged(const Vector& values, const Vector& residuals) const {
+    const auto settled = [&](Index k) { return residuals(k) <= 1e-12 * values(k) + 1e-15 * values(0); };
+    for (Index k = 0; k < count_; ++k) {
+      if (!settled(k)) return false;
+    }
+    return settled(count_) || residuals(count_) < (values(count_ - 1) - values(count_)) / 2;
+  }
+
+  /// Multiplies the newest block, and appends what is new in the products as the next block.
+  void extend(Pacer& pacer) {
+    op_->apply(basis_.middleRows(size_, kBlock), products_, pacer);
+    require(products_.allFinite(), "the matrix must be finite, and so must its squares");
+    for (Index b = 0; b < kBlock; ++b) {
+      const Index row = size_ + kBlock + b;
+      Vector vector = products_.row(b);
+      const double before = vector.norm();
+      auto coefficients = projection_.col(size_ + b);
+      coefficients.head(row) = orthogonalize(vector, row);
+      coefficients(row) = vector.norm();
+      if (coefficients(row) > 1e-14 * before) {
+        basis_.row(row) = vector / coefficients(row);
+      } else {
+        coefficients(row) = 0;  // The basis holds an invariant subspace: go on in a fresh direction.
+        append_random(row);
+      }
+      pacer.spend(row * op_->size());
+    }
+    size_ += kBlock;
+  }
+
+  /// Gram-Schmidt, twice, against the first `rows` vectors.
+  Vector orthogonalize(Vector& vector, Index rows) const {
+    Vector total = Vector::Zero(rows);
+    for (int pass = 0; pass < 2; ++pass) {
+      const Vector along = basis_.topRows(rows) * vector;
+      vector.noalias() -= basis_.topRows(rows).transpose() * along;
+      total += along;
+    }
+    return total;
+  }
+
+  void append_random(Index row) {
+    Vector vector(op_->size());
+    for (double& entry : vector) entry = stream_.uniform() - 0.5;
+    orthogonalize(vector, row);
+    basis_.row(row) = vector.normalized();
+  }
+
+  void restart(const Eigenpairs& ritz) {
+    const Index kept = count_ + 4 * kBlock;
+    basis_.topRows(kept) = ritz.vectors.topRows(kept) * basis_.topRows(size_);
+    basis_.middleRows(kept, kBlock) = basis_.middleRows(size_, kBlock);
+    projection_.setZero();
+    projection_.diagonal().head(kept) = ritz.values.head(kept);
+    size_ = kept;
+  }
+
+  const Operator* op_;
+  Index count_, capacity_;
+  Index size_ = 0;  // Vectors already multiplied; the next block follows them in the basis.
+  Matrix basis_;
+  Eigen::MatrixXd projection_;
+  Matrix products_;
+  Stream stream_{0, 0, 0};
+};
+}  // namespace inercia

@@ -1,0 +1,80 @@
+#pragma once
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "inercia/base/types.hpp"
+#include "inercia/random/stream.hpp"
+
+namespace inercia {
+/// Walker's alias tables for any number of discrete laws, in one block of memory.
+///
+/// A draw takes 32 bits. The low ones choose a bucket, and the rest are compared with the leading bits of its
+/// threshold; only a tie reads the trailing bits. So chances are kept to 2^-63, at four bytes a bucket.
+class AliasTables {
+ public:
+  struct Table {
+    HalfWord offset = 0;
+    HalfWord mask = 0;  // The number of buckets, a power of two, less one.
+  };
+
+  /// Adds the law proportional to `weights`: fewer than 2^31 of them, none negative, not all zero.
+  Table add(std::span<const double> weights) {
+    const std::size_t size = std::bit_ceil(weights.size());
+    const Table table{static_cast<HalfWord>(buckets_.size()), static_cast<HalfWord>(size - 1)};
+    const Word capacity = kWhole / size;
+    std::vector<Word> shares = integer_shares(weights, size);
+    std::vector<HalfWord> light;
+    std::vector<HalfWord> heavy;
+    for (HalfWord i = 0; i < size; ++i) {
+      (shares[i] < capacity ? light : heavy).push_back(i);
+      buckets_.push_back(i);  // A full bucket is its own alias.
+    }
+    trailing_.resize(buckets_.size());
+    // In integers the shares fit exactly, so a heavy outcome is left for as long as a light one is.
+    while (!light.empty()) {
+      const HalfWord taker = light.back();
+      const HalfWord giver = heavy.back();
+      light.pop_back();
+      const Word threshold = shares[taker] * size * 2;
+      buckets_[table.offset + taker] = (static_cast<HalfWord>(threshold >> 32) & ~table.mask) | giver;
+      trailing_[table.offset + taker] = static_cast<HalfWord>(threshold / size);
+      shares[giver] -= capacity - shares[taker];
+      if (shares[giver] < capacity) {
+        heavy.pop_back();
+        light.push_back(giver);
+      }
+    }
+    return table;
+  }
+
+  /// The index of an outcome, from 32 fresh `bits` and rarely from more.
+  [[nodiscard, gnu::always_inline]] HalfWord draw(Table table, HalfWord bits, Stream& stream) const {
+    const HalfWord bucket = bits & table.mask;
+    const HalfWord entry = buckets_[table.offset + bucket];
+    HalfWord chosen = __builtin_expect_with_probability(static_cast<long>(bits < entry), 1, 0.5) != 0 ? bits : entry;
+    if ((bits ^ entry) <= table.mask) [[unlikely]] {
+      chosen = static_cast<HalfWord>(stream.next()) < trailing_[table.offset + bucket] ? bits : entry;
+    }
+    return chosen & table.mask;
+  }
+
+ private:
+  static constexpr Word kWhole = Word{1} << 63;
+
+  /// The weights as `size` integers that add up to kWhole. Zeros stay zero.
+  static std::vector<Word> integer_shares(std::span<const double> weights, std::size_t size) {
+    const auto total = static_cast<double>(std::accumulate(weights.begin(), weights.end(), 0.0L));
+    std::vector<Word> shares(size);
+    std::ranges::transform(weights, shares.begin(),
+                           [&](double weight) { return static_cast<Word>(weight / total * 0x1p63); });
+    *std::ranges::max_element(shares) += kWhole - std::accumulate(shares.begin(), shares.end(), Word{0});
+    return shares;
+  }
+
+  std::vector<HalfWord> buckets_;  // The threshold's leading bits, then the alias.
+  std::vector<HalfWord> trailing_;
+};
+}  // namespace inercia

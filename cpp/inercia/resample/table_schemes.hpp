@@ -1,0 +1,119 @@
+// Schemes that draw one table in each lane.
+#pragma once
+#include <bit>
+#include <memory>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "inercia/linalg/lane_matrix.hpp"
+#include "inercia/random/fixed_margins.hpp"
+#include "inercia/random/multinomial.hpp"
+#include "inercia/resample/engine.hpp"
+
+namespace inercia {
+/// A multinomial law whose copies share their tables.
+struct SharedMultinomial {
+  std::shared_ptr<const Multinomial> law;
+
+  SharedMultinomial(Count total, VectorView weights, Pacer& pacer,
+                    Multinomial::Method method = Multinomial::Method::kCheapest)
+      : law(std::make_shared<Multinomial>(total, weights, pacer, method)) {}
+
+  void draw(Stream& stream, Count* counts, Pacer& pacer) const { law->draw(stream, counts, pacer); }
+};
+
+/// Tables of counts, multinomial or with fixed margins.
+class CountTables {
+ public:
+  using Sampler = std::variant<SharedMultinomial, FixedMargins>;
+
+  CountTables(Index rows, Index cols, Sampler sampler)
+      : sampler_(std::move(sampler)), counts_(kLanes * rows * cols), table_(rows, cols) {}
+
+  [[nodiscard]] Count cost() const { return table_.rows() * table_.cols(); }
+
+  const LaneMatrix& draw(const Batch& batch, Pacer& pacer) {
+    const Index cells = cost();
+    for (Index lane = 0; lane < kLanes; ++lane) {
+      Stream stream = batch.stream(lane);
+      std::visit([&](auto& sampler) { sampler.draw(stream, &counts_[lane * cells], pacer); }, sampler_);
+    }
+    const Count* counts = counts_.data();
+    Lanes* table = table_.row(0);
+    for (Index cell = 0; cell < cells; ++cell) {
+      table[cell] = gather(counts + cell, cells, std::make_index_sequence<kLanes>());
+    }
+    return table_;
+  }
+
+ private:
+  /// A count below 2^52, written into the mantissa of 2^52, converts in a whole register on any processor.
+  template <std::size_t... kLane>
+  static Lanes gather(const Count* first, Index stride, std::index_sequence<kLane...> /*lanes*/) {
+    return std::bit_cast<Lanes>(LaneMask{first[kLane * stride]...} | std::bit_cast<Count>(0x1p52)) - 0x1p52;
+  }
+
+  Sampler sampler_;
+  std::vector<Count> counts_;
+  LaneMatrix table_;
+};
+
+/// Whole rows or whole columns, drawn with replacement: a line drawn twice is doubled.
+class WholeLines {
+ public:
+  /// `table` must outlive the scheme.
+  WholeLines(const Matrix& table, bool by_rows, Pacer& pacer)
+      : source_(&table),
+        by_rows_(by_rows),
+        copies_(1, lines(), SharedMultinomial(lines(), Vector::Ones(lines()), pacer)),
+        table_(table.rows(), table.cols()) {}
+
+  [[nodiscard]] Count cost() const { return source_->size(); }
+
+  const LaneMatrix& draw(const Batch& batch, Pacer& pacer) {
+    const Lanes* copies = copies_.draw(batch, pacer).row(0);
+    for (Index i = 0; i < table_.rows(); ++i) {
+      for (Index j = 0; j < table_.cols(); ++j) table_(i, j) = (*source_)(i, j) * copies[by_rows_ ? i : j];
+      pacer.spend(table_.cols());
+    }
+    return table_;
+  }
+
+ private:
+  [[nodiscard]] Index lines() const { return by_rows_ ? source_->rows() : source_->cols(); }
+
+  const Matrix* source_;
+  bool by_rows_;
+  CountTables copies_;
+  LaneMatrix table_;
+};
+
+/// A matrix with the sign of each cell drawn at random, which keeps every cell's own variance.
+class SignFlips {
+ public:
+  /// `matrix` must outlive the scheme.
+  explicit SignFlips(const Matrix& matrix) : source_(&matrix), flipped_(matrix.rows(), matrix.cols()) {}
+
+  [[nodiscard]] Count cost() const { return source_->size(); }
+
+  const LaneMatrix& draw(const Batch& batch, Pacer& pacer) {
+    streams_.clear();
+    for (Index lane = 0; lane < kLanes; ++lane) streams_.push_back(batch.stream(lane));
+    for (Index begin = 0; begin < cost(); begin += 64) {
+      LaneMask bits{};
+      for (Index lane = 0; lane < kLanes; ++lane) bits[lane] = static_cast<Count>(streams_[lane].next());
+      for (Index cell = begin; cell < std::min(begin + 64, cost()); ++cell, bits <<= 1) {
+        flipped_.row(0)[cell] = std::bit_cast<Lanes>((bits & INT64_MIN) ^ std::bit_cast<Count>((*source_)(cell)));
+      }
+      pacer.spend(64);
+    }
+    return flipped_;
+  }
+
+ private:
+  const Matrix* source_;
+  std::vector<Stream> streams_;
+  LaneMatrix flipped_;
+};
+}  // namespace inercia

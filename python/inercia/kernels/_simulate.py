@@ -1,0 +1,129 @@
+"""Null distributions: each function pairs a way to draw with a measure, on the replicate engine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inercia._errors import check_integer
+
+from ._arguments import Floats, Integers, as_floats, as_integers, require_memory, thread_count
+from ._loader import native
+from ._plan import Plan, native_plan, replicate_rows
+from ._random import MAX_TOTAL
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What a simulation counts and keeps.
+
+    Attributes
+    ----------
+    thresholds : array or float
+        Replicates are counted when they reach these: one for each measured value, or one for all.
+    enough : int or None
+        End the run soon after every value has reached its threshold this often.
+    keep : bool
+        Whether to return each replicate's values as well as the counts.
+    """
+
+    thresholds: ArrayLike = np.inf
+    enough: int | None = None
+    keep: bool = True
+
+
+class Simulation(NamedTuple):
+    """The ``values`` of each replicate, how many replicates were ``done``, and how many ``reached``."""
+
+    values: Floats
+    done: int
+    reached: Integers
+
+
+_KEEP_ALL = Tally()
+
+
+def simulate_fixed_margins(
+    row_totals: ArrayLike, column_totals: ArrayLike, axes: int | Literal["g"], plan: Plan, tally: Tally = _KEEP_ALL
+) -> Simulation:
+    """Measure tables drawn under independence with both margins fixed.
+
+    A replicate's values are its total inertia and then its first ``axes`` eigenvalues, or the
+    likelihood-ratio statistic alone if ``axes`` is ``"g"``.
+    """
+    sides = as_integers("row_totals", row_totals, 1), as_integers("column_totals", column_totals, 1)
+    short, long = sorted(sides, key=len)
+    require_lanes(short.size * long.size, plan)
+    return _run(native.simulate_fixed_margins, (short, long, _axes(axes)), 1 + (_axes(axes) or 0), plan, tally)
+
+
+def simulate_multinomial(
+    total: int, weights: ArrayLike, axes: int | Literal["g"], plan: Plan, tally: Tally = _KEEP_ALL
+) -> Simulation:
+    """Measure tables of ``total`` items, with cell chances proportional to ``weights``.
+
+    The values are those of `simulate_fixed_margins`. An empty row or column is left out of its replicate.
+    """
+    cells = as_floats("weights", weights, 2)
+    require_lanes(cells.size, plan)
+    law = check_integer("total", total, 1, MAX_TOTAL), cells if _is_wide(cells) else cells.T
+    return _run(native.simulate_multinomial, (*law, _axes(axes)), 1 + (_axes(axes) or 0), plan, tally)
+
+
+def simulate_sign_flips(
+    matrix: ArrayLike, left: ArrayLike, right: ArrayLike, plan: Plan, tally: Tally = _KEEP_ALL
+) -> Simulation:
+    """Measure ``matrix`` with the sign of each cell drawn at random.
+
+    The orthonormal columns of ``left`` and ``right`` are projected out of each replicate, on the side of the
+    rows and of the columns. Its value is the first eigenvalue's share of the sum of squares that remains.
+    """
+    cells = as_bounded("matrix", matrix, 2)
+    sides = as_bounded("left", left, 2).T, as_bounded("right", right, 2).T
+    require_lanes(cells.size, plan)
+    arguments = (cells, *sides) if _is_wide(cells) else (cells.T, *sides[::-1])
+    return _run(native.simulate_sign_flips, arguments, 1, plan, tally)
+
+
+def simulate_subsets(
+    distances: ArrayLike, size: int, plan: Plan, tally: Tally = _KEEP_ALL, *, every: bool = False
+) -> Simulation:
+    """Measure subsets of ``size`` items by minus the sum of the ``distances`` between their members.
+
+    Subsets are random, or with ``every`` replicate i is the i-th subset, so that the range from 0 to
+    ``math.comb(items, size)`` lists each once.
+    """
+    arguments = as_bounded("distances", distances, 2), check_integer("size", size), bool(every)
+    return _run(native.simulate_subsets, arguments, 1, plan, tally)
+
+
+def as_bounded(name: str, values: ArrayLike, ndim: int) -> Floats:
+    """Return an array whose products cannot overflow in a replicate."""
+    array = as_floats(name, values, ndim)
+    if array.size and not max(array.max(), -array.min()) <= 1e20:
+        raise ValueError(f"{name} must be finite, and at most 1e20 in size.")
+    return array
+
+
+def require_lanes(cells: int, plan: Plan) -> None:
+    """Refuse a table whose replicates cannot fit: each thread holds about four copies in every lane."""
+    size = 32 * cells * native.LANES * (thread_count(plan.n_jobs) + 1)
+    require_memory(size, f"Resampling a table of {cells:,} cells", "Lower n_jobs, or merge rows or columns.")
+
+
+def _is_wide(matrix: Floats) -> bool:
+    return matrix.shape[0] <= matrix.shape[1]
+
+
+def _axes(axes: int | Literal["g"]) -> int | None:
+    return None if axes == "g" else check_integer("axes", axes, minimum=0, maximum=2**31)
+
+
+def _run(kernel: Callable[..., Any], arguments: tuple[object, ...], width: int, plan: Plan, tally: Tally) -> Simulation:
+    values = replicate_rows(plan.count if tally.keep else 0, width)
+    thresholds = as_floats("thresholds", np.broadcast_to(tally.thresholds, width), 1)
+    enough = 2**62 if tally.enough is None else check_integer("enough", tally.enough)
+    done, reached = kernel(native_plan(plan), *arguments, values, thresholds, enough, plan.progress)
+    return Simulation(values[:done], done, reached)

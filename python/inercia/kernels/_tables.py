@@ -1,0 +1,73 @@
+"""Kernels on one observed table."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arguments import Floats, as_floats, as_integers, as_lines
+from ._loader import native
+
+_EXACT_BUDGET = 60_000_000  # About half a second, and under 200 MB.
+
+
+class Residuals(NamedTuple):
+    """Standardized residuals, with the sums of their squares by row and by column."""
+
+    values: Floats
+    row_inertias: Floats
+    column_inertias: Floats
+
+
+def margins(table: ArrayLike) -> tuple[Floats, Floats]:
+    """Return the row and column totals, refusing a cell that is negative, missing or infinite."""
+    lines, transposed = as_lines("table", table)
+    first, second, least = native.margins(lines)
+    if not (least >= 0 and first.max() < 1e290):
+        cells = lines.T if transposed else lines
+        row, column = np.argwhere(~((cells >= 0) & (cells < 1e290 / lines.shape[1])))[0]
+        raise BadCellError(int(row), int(column), cells[row, column])
+    return (second, first) if transposed else (first, second)
+
+
+class BadCellError(ValueError):
+    """A table has a cell that cannot be a count. ``args`` holds its row, its column and its value."""
+
+    def __str__(self) -> str:
+        return "Cell ({}, {}) is {}, but cells must be finite and not negative.".format(*self.args)
+
+
+def standardized_residuals(table: ArrayLike, totals: tuple[ArrayLike, ArrayLike] | None = None) -> Residuals:
+    """Return ``(P - r c') / sqrt(r c')`` for a table with no empty row or column.
+
+    ``totals`` spares a pass over the table if its `margins` are already known.
+
+    Examples
+    --------
+    >>> standardized_residuals([[30, 10], [10, 30]]).row_inertias.round(12).tolist()
+    [0.125, 0.125]
+    """
+    lines, transposed = as_lines("table", table)
+    order = slice(None, None, -1 if transposed else 1)
+    rows, columns = (as_floats("totals", side, 1) for side in (margins(table) if totals is None else totals))
+    values = np.empty_like(lines)
+    inertias = native.standardize(lines, *(rows, columns)[order], values)[order]
+    if not np.isfinite(inertias[0].sum()):
+        raise ValueError("A row or column is empty, or negligible beside the others. Remove it.")
+    return Residuals(values.T if transposed else values, *inertias)
+
+
+def exact_p_value(table: ArrayLike) -> float | None:
+    """Return the chance, given the margins, of a table no likelier than this one (Fisher's exact test).
+
+    Returns None, within about a second, if there are too many tables to go through.
+
+    Examples
+    --------
+    >>> round(exact_p_value([[3, 0], [0, 3]]), 12)
+    0.1
+    """
+    counts = as_integers("table", table, 2)
+    wide = counts if counts.shape[0] <= counts.shape[1] else counts.T
+    p_value: float | None = native.exact_p_value(wide, _EXACT_BUDGET)
+    return p_value
