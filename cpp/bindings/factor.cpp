@@ -6,7 +6,9 @@
 
 namespace inercia::bindings {
 namespace {
-void require_wide(Index rows, Index cols) { require(0 < rows && rows <= cols, "need a wide, non-empty table"); }
+void require_wide(Index rows, Index cols) {
+  require(0 < rows && rows <= cols, "need a wide, non-empty table");
+}
 
 std::tuple<Vector, Vector, double> table_margins(MatrixView counts) {
   require(counts.size() > 0, "the table is empty");
@@ -15,7 +17,8 @@ std::tuple<Vector, Vector, double> table_margins(MatrixView counts) {
   return {std::move(totals.rows), std::move(totals.columns), totals.least};
 }
 
-std::pair<Vector, Vector> standardize_table(MatrixView counts, VectorView rows, VectorView columns, MatrixOutput out) {
+std::pair<Vector, Vector> standardize_table(MatrixView counts, VectorView rows, VectorView columns,
+                                            MatrixOutput out) {
   require(rows.size() == counts.rows() && columns.size() == counts.cols() && out.rows() == counts.rows() &&
               out.cols() == counts.cols(),
           "need one total for each row and column, and an output of the table's shape");
@@ -33,18 +36,21 @@ auto simulate_tables(const PlanTuple& plan, Index rows, Index cols, const CountT
   return simulate(as_plan(plan), tables, TableSpectrum(rows, cols, *axes, *axes), tally, watch);
 }
 
-auto simulate_multinomial(const PlanTuple& plan, Count total, const Matrix& weights, std::optional<Index> axes,
-                          MatrixOutput values, VectorView thresholds, Count enough, py::handle progress) {
+auto simulate_multinomial(const PlanTuple& plan, Count total, const Matrix& weights,
+                          std::optional<Index> axes, MatrixOutput values, VectorView thresholds, Count enough,
+                          py::handle progress) {
   const auto work = [&](Watch& watch) {
     Pacer pacer(watch);
-    return simulate_tables(plan, weights.rows(), weights.cols(), SharedMultinomial(total, flattened(weights), pacer),
-                           axes, {values, thresholds, enough}, watch);
+    return simulate_tables(plan, weights.rows(), weights.cols(),
+                           SharedMultinomial(total, flattened(weights), pacer), axes,
+                           {values, thresholds, enough}, watch);
   };
   return run_unlocked(work, progress);
 }
 
-auto simulate_fixed_margins(const PlanTuple& plan, IndexView rows, IndexView columns, std::optional<Index> axes,
-                            MatrixOutput values, VectorView thresholds, Count enough, py::handle progress) {
+auto simulate_fixed_margins(const PlanTuple& plan, IndexView rows, IndexView columns,
+                            std::optional<Index> axes, MatrixOutput values, VectorView thresholds,
+                            Count enough, py::handle progress) {
   const auto work = [&](Watch& watch) {
     Pacer pacer(watch);
     return simulate_tables(plan, rows.size(), columns.size(), FixedMargins(rows, columns, pacer), axes,
@@ -56,18 +62,21 @@ auto simulate_fixed_margins(const PlanTuple& plan, IndexView rows, IndexView col
 auto simulate_sign_flips(const PlanTuple& plan, const Matrix& matrix, const Matrix& left, const Matrix& right,
                          MatrixOutput values, VectorView thresholds, Count enough, py::handle progress) {
   require_wide(matrix.rows(), matrix.cols());
-  require(left.rows() > 0 && right.rows() > 0 && left.cols() == matrix.rows() && right.cols() == matrix.cols(),
-          "need at least one direction on each side, of the matrix's dimensions");
+  require(
+      left.rows() > 0 && right.rows() > 0 && left.cols() == matrix.rows() && right.cols() == matrix.cols(),
+      "need at least one direction on each side, of the matrix's dimensions");
   const auto work = [&](Watch& watch) {
-    return simulate(as_plan(plan), SignFlips(matrix), LeadingShare(left, right), {values, thresholds, enough}, watch);
+    return simulate(as_plan(plan), SignFlips(matrix), LeadingShare(left, right), {values, thresholds, enough},
+                    watch);
   };
   return run_unlocked(work, progress);
 }
 
-auto simulate_subsets(const PlanTuple& fields, MatrixView distances, Index size, bool every, MatrixOutput values,
-                      VectorView thresholds, Count enough, py::handle progress) {
+auto simulate_subsets(const PlanTuple& fields, MatrixView distances, Index size, bool every,
+                      MatrixOutput values, VectorView thresholds, Count enough, py::handle progress) {
   const Index items = distances.rows();
-  require(distances.cols() == items && 0 < size && size <= items, "need square distances, and a size that fits them");
+  require(distances.cols() == items && 0 < size && size <= items,
+          "need square distances, and a size that fits them");
   const auto work = [&](Watch& watch) {
     const Plan plan = as_plan(fields);
     const Tally tally{values, thresholds, enough};
@@ -79,9 +88,10 @@ auto simulate_subsets(const PlanTuple& fields, MatrixView distances, Index size,
   return run_unlocked(work, progress);
 }
 
-std::pair<Vector, Matrix> bootstrap(const PlanTuple& fields, const Matrix& table, MatrixView vectors, VectorView values,
-                                    IndexView blocks, int unit, std::optional<int> deviation, MatrixOutput spectra,
-                                    IndexView stored_axes, MatrixOutput stored, py::handle progress) {
+std::pair<Vector, Matrix> bootstrap(const PlanTuple& fields, const Matrix& table, MatrixView vectors,
+                                    VectorView values, IndexView blocks, int unit,
+                                    std::optional<int> deviation, MatrixOutput spectra, IndexView stored_axes,
+                                    MatrixOutput stored, py::handle progress) {
   const Plan plan = as_plan(fields);
   const Index points = table.rows() + table.cols();
   const Index shown = spectra.cols() - 1;
@@ -90,7 +100,8 @@ std::pair<Vector, Matrix> bootstrap(const PlanTuple& fields, const Matrix& table
           "need a singular value, a vector on each side and a block for each axis");
   require(0 < shown && shown <= values.size() && values.size() <= table.rows(),
           "need at least one axis, and no more than are given or than the table has");
-  require((stored_axes.array() >= 0 && stored_axes.array() < shown).all(), "a stored axis must be one of those shown");
+  require((stored_axes.array() >= 0 && stored_axes.array() < shown).all(),
+          "a stored axis must be one of those shown");
   require(spectra.rows() == plan.count && (stored.rows() == 0 || stored.rows() == plan.count) &&
               stored.cols() == points * (1 + stored_axes.size()),
           "need one output row for each replicate");

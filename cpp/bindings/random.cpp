@@ -29,13 +29,15 @@ void multinomial_draws(const PlanTuple& plan, Count total, VectorView weights, i
   });
 }
 
-void fixed_margin_draws(const PlanTuple& plan, IndexView rows, IndexView columns, int method, MatrixOutput out) {
+void fixed_margin_draws(const PlanTuple& plan, IndexView rows, IndexView columns, int method,
+                        MatrixOutput out) {
   draw_tables(plan, rows.size() * columns.size(), out, [&](Pacer& pacer) {
     return FixedMargins(rows, columns, pacer, static_cast<FixedMargins::Method>(method));
   });
 }
 
-void random_words(Word seed, Word stream, Word index, Eigen::Ref<Eigen::Matrix<Word, Eigen::Dynamic, 1>> out) {
+void random_words(Word seed, Word stream, Word index,
+                  Eigen::Ref<Eigen::Matrix<Word, Eigen::Dynamic, 1>> out) {
   Stream generator(seed, stream, index);
   for (Word& word : out) word = generator.next();
 }

@@ -6,7 +6,8 @@ void bind_resample(py::module_& m) {
   m.def(
       "peeled_hull",
       [](MatrixView points, double share) {
-        require(points.rows() > 0 && points.cols() == 2 && points.allFinite(), "need finite points in two columns");
+        require(points.rows() > 0 && points.cols() == 2 && points.allFinite(),
+                "need finite points in two columns");
         require(share > 0 && share <= 1, "the share must be above 0 and at most 1");
         return run_unlocked([&](Watch& watch) {
           Pacer pacer(watch);

@@ -19,5 +19,7 @@ using IndexView = Eigen::Ref<const IndexVector>;
 using MatrixOutput = Eigen::Ref<Matrix>;
 
 /// The cells of a matrix, row by row.
-[[nodiscard]] inline VectorView flattened(const Matrix& matrix) { return Vector::Map(matrix.data(), matrix.size()); }
+[[nodiscard]] inline VectorView flattened(const Matrix& matrix) {
+  return Vector::Map(matrix.data(), matrix.size());
+}
 }  // namespace inercia

@@ -102,8 +102,8 @@ class ExactTest {
     left[row] = here;
   }
 
-  /// Calls `visit(child, score, log_chance)` for each way to fill column `stage`. The last step fills the last
-  /// two columns and has no child.
+  /// Calls `visit(child, score, log_chance)` for each way to fill column `stage`. The last step fills the
+  /// last two columns and has no child.
   template <class Visit>
   void each_edge(std::size_t stage, Totals totals, const Visit& visit) {
     Count room = 0;
@@ -165,7 +165,9 @@ class ExactTest {
     merge(pasts);
     std::vector<double> chance_from(pasts.size() + 1);
     for (std::size_t i = pasts.size(); i-- > 0;) chance_from[i] = chance_from[i + 1] + pasts[i].chance;
-    const auto first_from = [&](double score) { return std::ranges::lower_bound(pasts, score, {}, &Past::score); };
+    const auto first_from = [&](double score) {
+      return std::ranges::lower_bound(pasts, score, {}, &Past::score);
+    };
     double p = 0;
     each_edge(stage, node.totals, [&](Node* child, double score, double log_chance) {
       const double chance = std::exp(log_chance);

@@ -20,8 +20,12 @@ enum class Unit : std::uint8_t { kCounts, kRows, kColumns };
 
 /// The observed analysis. Matrices on points are axes by points, with the rows' points first.
 struct ObservedAxes {
-  ObservedAxes(const Matrix& counts, MatrixView singular_vectors, VectorView singular_values, IndexView axis_blocks)
-      : table(&counts), totals(counts.rows() + counts.cols()), vectors(singular_vectors), blocks(axis_blocks) {
+  ObservedAxes(const Matrix& counts, MatrixView singular_vectors, VectorView singular_values,
+               IndexView axis_blocks)
+      : table(&counts),
+        totals(counts.rows() + counts.cols()),
+        vectors(singular_vectors),
+        blocks(axis_blocks) {
     totals << counts.rowwise().sum(), counts.colwise().sum().transpose();
     standard = vectors * (totals / counts.sum()).cwiseSqrt().cwiseInverse().asDiagonal();
     principal = singular_values.asDiagonal() * standard;
@@ -37,11 +41,22 @@ class ReplicatePoints {
  public:
   /// Follows the first `shown` axes, matched among all those of `observed`, which must outlive this.
   ReplicatePoints(const ObservedAxes& observed, Index shown, Deviation deviation, Unit unit)
-      : observed_(&observed), deviation_(deviation), rows_(observed.table->rows()), points_(observed.totals.size()),
-        whole_begin_(unit == Unit::kColumns ? rows_ : 0), whole_end_(whole_end(unit)), matcher_(observed.blocks),
-        left_(observed.vectors.rows(), rows_), vectors_(left_.rows(), points_), singular_(left_.rows()),
-        agreement_(left_.rows(), left_.rows()), stretched_(shown, left_.rows()), standard_(shown, points_),
-        projected_(shown, points_), deviations_(shown, points_), weights_(points_) {}
+      : observed_(&observed),
+        deviation_(deviation),
+        rows_(observed.table->rows()),
+        points_(observed.totals.size()),
+        whole_begin_(unit == Unit::kColumns ? rows_ : 0),
+        whole_end_(whole_end(unit)),
+        matcher_(observed.blocks),
+        left_(observed.vectors.rows(), rows_),
+        vectors_(left_.rows(), points_),
+        singular_(left_.rows()),
+        agreement_(left_.rows(), left_.rows()),
+        stretched_(shown, left_.rows()),
+        standard_(shown, points_),
+        projected_(shown, points_),
+        deviations_(shown, points_),
+        weights_(points_) {}
 
   /// Axes by points, and zero where a point's weight is. `spectrum` must have evaluated `table`.
   const LaneMatrix& locate(const LaneMatrix& table, TableSpectrum& spectrum, Lanes active, Pacer& pacer) {
@@ -80,7 +95,8 @@ class ReplicatePoints {
     return deviation_ == Deviation::kPartial ? broadcast(observed_->principal(k, i)) : projected_(k, i);
   }
 
-  /// Leaves the replicate's matched points in `deviations_`, and the observed profiles on its axes in `projected_`.
+  /// Leaves the replicate's matched points in `deviations_`, and the observed profiles on its axes in
+  /// `projected_`.
   void follow_axes(TableSpectrum& spectrum, Pacer& pacer) {
     find_singular_vectors(spectrum, pacer);
     multiply_rows(window(observed_->vectors), vectors_.all(), agreement_.all(), pacer);

@@ -28,8 +28,8 @@ struct Margins {
 
 /// Writes S = (P - r c') / sqrt(r c'), and returns the sums of its squares by row and by column, which are
 /// the inertias of the points. Needs positive totals.
-inline std::pair<Vector, Vector> standardize(MatrixView counts, VectorView row_totals, VectorView column_totals,
-                                             MatrixOutput residuals) {
+inline std::pair<Vector, Vector> standardize(MatrixView counts, VectorView row_totals,
+                                             VectorView column_totals, MatrixOutput residuals) {
   const double total = Vector(row_totals).sum();
   const Vector column_masses = column_totals / total;
   const Vector column_scales = column_masses.cwiseSqrt().cwiseInverse();

@@ -29,8 +29,9 @@ class TableBootstrap {
   TableBootstrap(const ObservedAxes& observed, BootstrapRequest request)
       : request_(std::move(request)),
         spectrum_(observed.table->rows(), observed.table->cols(),
-                  request_.deviation.value_or(Deviation::kPartial) == Deviation::kPartial ? request_.shown
-                                                                                          : observed.vectors.rows(),
+                  request_.deviation.value_or(Deviation::kPartial) == Deviation::kPartial
+                      ? request_.shown
+                      : observed.vectors.rows(),
                   request_.shown),
         vanished_(observed.totals.size()),
         moments_(request_.deviation ? observed.totals.size() : 0, request_.shown) {
@@ -70,8 +71,8 @@ class TableBootstrap {
 };
 
 /// The observed table has no more rows than columns, no empty line, and whole counts if they are the unit.
-inline BootstrapSums bootstrap_table(const Plan& plan, const ObservedAxes& observed, const BootstrapRequest& request,
-                                     Watch& watch) {
+inline BootstrapSums bootstrap_table(const Plan& plan, const ObservedAxes& observed,
+                                     const BootstrapRequest& request, Watch& watch) {
   const Matrix& table = *observed.table;
   TableBootstrap statistic(observed, request);
   BootstrapSums sums = statistic.take();

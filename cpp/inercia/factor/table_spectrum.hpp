@@ -14,7 +14,11 @@ class TableSpectrum {
  public:
   /// Finds `axes` eigenvalues, and reports the first `reported`.
   TableSpectrum(Index rows, Index cols, Index axes, Index reported)
-      : totals_(rows + cols), scales_(rows + cols), roots_(rows + cols), residuals_(rows, cols), svd_(rows, axes),
+      : totals_(rows + cols),
+        scales_(rows + cols),
+        roots_(rows + cols),
+        residuals_(rows, cols),
+        svd_(rows, axes),
         values_(reported + 1) {}
 
   [[nodiscard]] Index size() const { return std::ssize(values_); }
@@ -31,7 +35,8 @@ class TableSpectrum {
       Lanes* residuals = residuals_.row(i);
       const Lanes scale = scales_[i] * inverse_total_;
       const Lanes root = -roots_[i];
-      for (Index j = 0; j < cols; ++j) residuals[j] = multiply_add(counts[j] * scale, scales[j], root * roots[j]);
+      for (Index j = 0; j < cols; ++j)
+        residuals[j] = multiply_add(counts[j] * scale, scales[j], root * roots[j]);
       pacer.spend(cols);
     }
     svd_.decompose(residuals_, pacer);

@@ -31,7 +31,8 @@ class LikelihoodRatio {
       total += row_totals_[i];
     }
     for (Index lane = 0; lane < kLanes; ++lane) {
-      value_[0][lane] = 2 * (total[lane] < 1e5 ? by_entropies(table, lane, total[lane]) : by_ratios(table, lane, total[lane]));
+      value_[0][lane] = 2 * (total[lane] < 1e5 ? by_entropies(table, lane, total[lane])
+                                               : by_ratios(table, lane, total[lane]));
       pacer.spend(16 * table.rows() * table.cols());
     }
     return value_;
@@ -80,8 +81,12 @@ class LeadingShare {
  public:
   /// The rows of `left` and of `right` are orthonormal directions. Both must outlive the measure.
   LeadingShare(const Matrix& left, const Matrix& right)
-      : left_(window(left)), right_(window(right)), along_left_(left.rows(), right.cols()),
-        along_right_(left.cols(), right.rows()), rest_(left.cols(), right.cols()), svd_(left.cols(), 1) {}
+      : left_(window(left)),
+        right_(window(right)),
+        along_left_(left.rows(), right.cols()),
+        along_right_(left.cols(), right.rows()),
+        rest_(left.cols(), right.cols()),
+        svd_(left.cols(), 1) {}
 
   [[nodiscard]] static Index size() { return 1; }
 

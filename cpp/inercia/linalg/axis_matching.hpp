@@ -83,8 +83,12 @@ class AxisMatcher {
  public:
   /// blocks(k) numbers the block of observed axis k; the axes of a block are neighbours.
   explicit AxisMatcher(IndexView blocks)
-      : size_(blocks.size()), cost_(size_, size_), assignment_(size_), alignment_(size_, size_),
-        square_(size_, size_), update_(size_, size_) {
+      : size_(blocks.size()),
+        cost_(size_, size_),
+        assignment_(size_),
+        alignment_(size_, size_),
+        square_(size_, size_),
+        update_(size_, size_) {
     for (Index begin = 0, end = 1; end <= size_; ++end) {
       if (end < size_ && blocks(end) == blocks(begin)) continue;
       if (end - begin > 1) rotated_.emplace_back(begin, end);

@@ -74,7 +74,8 @@ class CrossProductOperator {
     for (Index j = 0; j < whole; j += kLanes) {
       for (Index b = 0; b < kBlock; ++b) {
         const Lanes vector = load(in[b] + j);
-        for (Index r = 0; r < kCount; ++r) scores[r][b] = multiply_add(load(rows[r] + j), vector, scores[r][b]);
+        for (Index r = 0; r < kCount; ++r)
+          scores[r][b] = multiply_add(load(rows[r] + j), vector, scores[r][b]);
       }
     }
     for (Index r = 0; r < kCount; ++r) {

@@ -12,8 +12,12 @@ template <class Operator>
 class Lanczos {
  public:
   Lanczos(const Operator& op, Index count)
-      : op_(&op), count_(count), capacity_(2 * count + 12 * kBlock), basis_(capacity_ + kBlock, op.size()),
-        projection_(Eigen::MatrixXd::Zero(capacity_ + kBlock, capacity_)), products_(kBlock, op.size()) {
+      : op_(&op),
+        count_(count),
+        capacity_(2 * count + 12 * kBlock),
+        basis_(capacity_ + kBlock, op.size()),
+        projection_(Eigen::MatrixXd::Zero(capacity_ + kBlock, capacity_)),
+        products_(kBlock, op.size()) {
     require(count > 0 && basis_.rows() < op.size(), "the matrix is too small for this many Lanczos vectors");
   }
 
@@ -25,10 +29,10 @@ class Lanczos {
       extend(pacer);
       if (size_ <= count_ + 1) continue;
       const Eigenpairs ritz = symmetric_eigenpairs(projection_.topLeftCorner(size_, size_).transpose());
-      const Vector residuals =
-          (projection_.block(size_, size_ - kBlock, kBlock, kBlock) * ritz.vectors.rightCols(kBlock).transpose())
-              .colwise()
-              .norm();
+      const Vector residuals = (projection_.block(size_, size_ - kBlock, kBlock, kBlock) *
+                                ritz.vectors.rightCols(kBlock).transpose())
+                                   .colwise()
+                                   .norm();
       if (converged(ritz.values, residuals)) {
         Vector values = ritz.values.head(count_ + 1);
         values(count_) += residuals(count_);

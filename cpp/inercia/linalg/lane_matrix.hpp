@@ -58,7 +58,7 @@ inline void add_multiple(Lanes* target, Lanes factor, const Lanes* source, Index
 }
 
 namespace detail {
-inline constexpr Index kTile = 3;     // Nine sums and four operands fit in sixteen registers.
+inline constexpr Index kTile = 3;              // Nine sums and four operands fit in sixteen registers.
 inline constexpr Index kDepth = 512 / kLanes;  // A tile's six lines fit in the first-level cache.
 
 template <class A, class B>

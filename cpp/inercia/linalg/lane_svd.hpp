@@ -11,7 +11,11 @@ class LaneSvd {
  public:
   /// For matrices of `rows` rows, with `count` <= `rows` values each. With none, only `total` is computed.
   LaneSvd(Index rows, Index count)
-      : product_(count > 0 ? rows : 0, rows), tridiagonal_(rows), work_(rows), scaled_(count), inverse_(rows, count) {}
+      : product_(count > 0 ? rows : 0, rows),
+        tridiagonal_(rows),
+        work_(rows),
+        scaled_(count),
+        inverse_(rows, count) {}
 
   void decompose(const LaneMatrix& matrix, Pacer& pacer) {
     if (scaled_.empty()) {
@@ -39,7 +43,8 @@ class LaneSvd {
     inverse_.solve(tridiagonal_, scaled_, vectors, pacer);
     for (Index i = 2; i < product_.rows(); ++i) {
       const Lanes* v = product_.row(i);
-      for (Index k = 0; k < vectors.rows(); ++k) add_multiple(vectors.row(k), -dot(v, vectors.row(k), i), v, i);
+      for (Index k = 0; k < vectors.rows(); ++k)
+        add_multiple(vectors.row(k), -dot(v, vectors.row(k), i), v, i);
       pacer.spend(i * vectors.rows());
     }
   }

@@ -59,7 +59,8 @@ struct Characteristic {
 ///
 /// Laguerre's iteration converges cubically, without overshooting, to the nearest root on one side. Sturm's
 /// count tells whether that root is the one wanted. If not, or at a multiple root, the bracket is halved.
-[[nodiscard]] inline Lanes tridiagonal_eigenvalue(const LaneTridiagonal& matrix, Index rank, Lanes upper, Lanes x) {
+[[nodiscard]] inline Lanes tridiagonal_eigenvalue(const LaneTridiagonal& matrix, Index rank, Lanes upper,
+                                                  Lanes x) {
   constexpr double kTolerance = 1e-14;
   constexpr int kLaguerreSteps = 16;
   const double n = matrix.size();
@@ -75,7 +76,8 @@ struct Characteristic {
     const Lanes proposal = x + select(too_low, step, -step);
     const LaneMask aimed = (p.above + too_low == rank) & (signs_differ(p.value, p.slope) == too_low);
     const LaneMask arrived = aimed & (step < kTolerance);
-    const LaneMask inside = (proposal >= lower) & (proposal <= upper) & -static_cast<Index>(iteration < kLaguerreSteps);
+    const LaneMask inside =
+        (proposal >= lower) & (proposal <= upper) & -static_cast<Index>(iteration < kLaguerreSteps);
     // A lane that has converged must freeze, or its result would depend on its neighbours.
     x = select(open, select(arrived | (aimed & inside), proposal, (lower + upper) / 2), x);
     open &= ~arrived & (upper - lower > kTolerance / 8);
@@ -104,7 +106,8 @@ class InverseIteration {
   }
 
   /// Writes one unit vector in each row of `vectors`.
-  void solve(const LaneTridiagonal& matrix, const std::vector<Lanes>& values, LaneMatrix& vectors, Pacer& pacer) {
+  void solve(const LaneTridiagonal& matrix, const std::vector<Lanes>& values, LaneMatrix& vectors,
+             Pacer& pacer) {
     factorize(matrix, values);
     for (Index i = 0; i < starts_.size(); ++i) vectors.row(0)[i] = broadcast(starts_(i));
     for (int round = 0; round < 2; ++round) {
@@ -134,7 +137,8 @@ class InverseIteration {
       const Lanes far = last ? Lanes{} : matrix.off[i + 2];
       for (Index k = 0; k < count; ++k) {
         Elimination& row = factors_[i * count + k];
-        const Lanes lead = select(abs(row.inverse_pivot) < kSmallestPivot, broadcast(kSmallestPivot), row.inverse_pivot);
+        const Lanes lead =
+            select(abs(row.inverse_pivot) < kSmallestPivot, broadcast(kSmallestPivot), row.inverse_pivot);
         const Lanes beside = row.first;
         const Lanes next = last ? Lanes{} : matrix.diagonal[i + 1] - values[k];
         const LaneMask exchanged = abs(below) > abs(lead);

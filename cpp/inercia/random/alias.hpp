@@ -54,7 +54,8 @@ class AliasTables {
   [[nodiscard, gnu::always_inline]] HalfWord draw(Table table, HalfWord bits, Stream& stream) const {
     const HalfWord bucket = bits & table.mask;
     const HalfWord entry = buckets_[table.offset + bucket];
-    HalfWord chosen = __builtin_expect_with_probability(static_cast<long>(bits < entry), 1, 0.5) != 0 ? bits : entry;
+    HalfWord chosen =
+        __builtin_expect_with_probability(static_cast<long>(bits < entry), 1, 0.5) != 0 ? bits : entry;
     if ((bits ^ entry) <= table.mask) [[unlikely]] {
       chosen = static_cast<HalfWord>(stream.next()) < trailing_[table.offset + bucket] ? bits : entry;
     }

@@ -56,7 +56,8 @@ inline constexpr Count kMaxTotal = 1'000'000'000'000'000;
   const double slope = 1.15 + 2.53 * deviation;
   const double tail = -0.0873 + 0.0248 * slope + 0.01 * p;
   const double mode = std::floor((n + 1) * p);
-  const double centre = std::fma(n, p, -mode) + 0.5;  // From the mode: a huge mean would round the fraction away.
+  const double centre =
+      std::fma(n, p, -mode) + 0.5;  // From the mode: a huge mean would round the fraction away.
   for (;;) {
     const double u = stream.uniform() - 0.5;
     const double v = stream.uniform();
@@ -97,8 +98,9 @@ inline constexpr Count kMaxTotal = 1'000'000'000'000'000;
     const double u = stream.uniform();
     const double step = std::floor(centre + width * (stream.uniform() - 0.5) / u);
     if (step < -std::min(mode, neither) || step > std::min(undrawn, unmarked)) continue;
-    const double log_ratio = step * tilt - log_factorial_excess(mode, step) - log_factorial_excess(neither, step) -
-                             log_factorial_excess(undrawn, -step) - log_factorial_excess(unmarked, -step);
+    const double log_ratio = step * tilt - log_factorial_excess(mode, step) -
+                             log_factorial_excess(neither, step) - log_factorial_excess(undrawn, -step) -
+                             log_factorial_excess(unmarked, -step);
     if (2 * std::log(u) <= log_ratio) return static_cast<Count>(mode + step);
   }
 }

@@ -135,9 +135,11 @@ class Multinomial {
     const auto mode = static_cast<HalfWord>(mean);
     std::vector<double> chances{1};
     HalfWord least = mode;
-    for (; least > 0 && chances.back() > kNegligible; --least) chances.push_back(chances.back() * (least / mean));
+    for (; least > 0 && chances.back() > kNegligible; --least)
+      chances.push_back(chances.back() * (least / mean));
     std::ranges::reverse(chances);
-    for (HalfWord k = mode + 1; chances.back() > kNegligible; ++k) chances.push_back(chances.back() * (mean / k));
+    for (HalfWord k = mode + 1; chances.back() > kNegligible; ++k)
+      chances.push_back(chances.back() * (mean / k));
     return {tables_.add(chances), least};
   }
 
@@ -158,7 +160,8 @@ class Multinomial {
         const double stay = chances(from);
         const double move = chances(from + width);
         chances(from) += move;
-        splits_.push_back({from, from + width, move > 0 ? std::min(stay, move) / (stay + move) : 0, move <= stay});
+        splits_.push_back(
+            {from, from + width, move > 0 ? std::min(stay, move) / (stay + move) : 0, move <= stay});
         pacer.spend(8);
       }
     }

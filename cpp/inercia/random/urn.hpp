@@ -15,18 +15,21 @@ namespace inercia {
 /// is a comparison and an addition on whole registers, with no search and no branch.
 class Urn {
  public:
-  explicit Urn(Index groups) : groups_(groups), totals_((groups + 2 * kWidth - 1) / (2 * kWidth) * 2 * kWidth) {}
+  explicit Urn(Index groups)
+      : groups_(groups), totals_((groups + 2 * kWidth - 1) / (2 * kWidth) * 2 * kWidth) {}
 
   /// Moves `items` from the groups in `source` to the same groups in `target`. Both are strided.
-  void move(Count items, Count* source, Index source_stride, Count* target, Index target_stride, Stream& stream,
-            Pacer& pacer) {
+  void move(Count items, Count* source, Index source_stride, Count* target, Index target_stride,
+            Stream& stream, Pacer& pacer) {
     const Index groups = groups_;
     std::int32_t total = 0;
-    for (Index g = 0; g < groups; ++g) totals_[g] = total += static_cast<std::int32_t>(source[g * source_stride]);
+    for (Index g = 0; g < groups; ++g)
+      totals_[g] = total += static_cast<std::int32_t>(source[g * source_stride]);
     ranks_.resize(std::max<std::size_t>(ranks_.size(), items));
-    stream.for_each_half_word(items, [total, ranks = ranks_.data()](Stream& local, Count taken, HalfWord bits) {
-      ranks[taken] = static_cast<std::int32_t>(local.below(static_cast<HalfWord>(total - taken), bits));
-    });
+    stream.for_each_half_word(
+        items, [total, ranks = ranks_.data()](Stream& local, Count taken, HalfWord bits) {
+          ranks[taken] = static_cast<std::int32_t>(local.below(static_cast<HalfWord>(total - taken), bits));
+        });
     for (Index g = 0; g < groups; g += 2 * kWidth) remove_ranks(&totals_[g], items);
     std::int32_t before = 0;
     for (Index g = 0; g < groups; ++g) {

@@ -33,7 +33,9 @@ struct Batch {
   Index active;
 
   [[nodiscard]] Count index(Index lane) const { return plan->first + offset + std::min(lane, active - 1); }
-  [[nodiscard]] Stream stream(Index lane) const { return {plan->seed, plan->stream, static_cast<Word>(index(lane))}; }
+  [[nodiscard]] Stream stream(Index lane) const {
+    return {plan->seed, plan->stream, static_cast<Word>(index(lane))};
+  }
 
   /// 1 in the active lanes, and 0 in the others.
   [[nodiscard]] Lanes weights() const {
@@ -49,12 +51,14 @@ class OrderedFold {
  public:
   OrderedFold(const Fold& fold, Count backlog) : fold_(&fold), backlog_(backlog) {}
 
-  /// Holds a thread back while an earlier block is late, which bounds the memory. False once `fold` has ended.
+  /// Holds a thread back while an earlier block is late, which bounds the memory. False once `fold` has
+  /// ended.
   bool admit(Count block, Watch& watch) {
     for (;;) {
       watch.check();
       std::unique_lock lock(mutex_);
-      if (progress_.wait_for(lock, Watch::kInterval / 5, [&] { return ended_ || block < folded_ + backlog_; })) {
+      if (progress_.wait_for(lock, Watch::kInterval / 5,
+                             [&] { return ended_ || block < folded_ + backlog_; })) {
         return !ended_;
       }
     }
@@ -87,7 +91,8 @@ Count run_replicates(const Plan& plan, const Scheme& scheme, const Statistic& st
           "replicate indices must be between 0 and 2^62");
   constexpr Count kBlockCost = 1 << 16;
   constexpr Count kWidestLanes = 8;
-  const Count block_size = kWidestLanes * std::clamp<Count>(kBlockCost / kWidestLanes / scheme.cost(), 1, 128);
+  const Count block_size =
+      kWidestLanes * std::clamp<Count>(kBlockCost / kWidestLanes / scheme.cost(), 1, 128);
   const Count blocks = (plan.count + block_size - 1) / block_size;
   const Index threads = std::max<Index>(1, std::min(plan.threads, blocks / 2));
 

@@ -10,7 +10,8 @@ namespace inercia {
 using PlanePoint = std::array<double, 2>;
 
 /// Positions of the corners of the convex hull of distinct, sorted points, anticlockwise (Andrew 1979).
-[[nodiscard]] inline std::vector<Index> hull_corners(const std::vector<std::pair<PlanePoint, Count>>& points) {
+[[nodiscard]] inline std::vector<Index> hull_corners(
+    const std::vector<std::pair<PlanePoint, Count>>& points) {
   const Index size = std::ssize(points);
   if (size == 1) return {0};
   std::vector<Index> corners;
@@ -48,7 +49,8 @@ using PlanePoint = std::array<double, 2>;
     for (const Index corner : corners) inside -= std::exchange(points[corner].second, 0);
     if (inside < share * cloud.rows()) {
       Matrix hull(corners.size(), 2);
-      for (Index i = 0; i < hull.rows(); ++i) hull.row(i) << points[corners[i]].first[0], points[corners[i]].first[1];
+      for (Index i = 0; i < hull.rows(); ++i)
+        hull.row(i) << points[corners[i]].first[0], points[corners[i]].first[1];
       return {hull, static_cast<double>(held) / cloud.rows()};
     }
     held = inside;

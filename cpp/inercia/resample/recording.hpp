@@ -52,7 +52,8 @@ std::pair<Count, IndexVector> simulate(const Plan& plan, const Scheme& scheme, c
                                        const Tally& tally, Watch& watch) {
   require(tally.thresholds.size() == measure.size() && tally.values.cols() == measure.size(),
           "need one threshold and one output column for each value");
-  require(tally.values.rows() == 0 || tally.values.rows() == plan.count, "need one output row for each replicate");
+  require(tally.values.rows() == 0 || tally.values.rows() == plan.count,
+          "need one output row for each replicate");
   IndexVector reached = IndexVector::Zero(measure.size());
   const auto fold = [&](const IndexVector& more) { return (reached += more).minCoeff() < tally.enough; };
   const Count done = run_replicates(plan, scheme, Recording(measure, tally), fold, watch);

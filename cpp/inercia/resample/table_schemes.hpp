@@ -104,7 +104,8 @@ class SignFlips {
       LaneMask bits{};
       for (Index lane = 0; lane < kLanes; ++lane) bits[lane] = static_cast<Count>(streams_[lane].next());
       for (Index cell = begin; cell < std::min(begin + 64, cost()); ++cell, bits <<= 1) {
-        flipped_.row(0)[cell] = std::bit_cast<Lanes>((bits & INT64_MIN) ^ std::bit_cast<Count>((*source_)(cell)));
+        flipped_.row(0)[cell] =
+            std::bit_cast<Lanes>((bits & INT64_MIN) ^ std::bit_cast<Count>((*source_)(cell)));
       }
       pacer.spend(64);
     }

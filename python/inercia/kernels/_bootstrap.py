@@ -93,7 +93,10 @@ def bootstrap_table(
     cells = _checked_table(table, unit)
     require_lanes(cells.size, plan)
     values = as_bounded("observed.values", observed.values, 1)
-    left, right = as_bounded("observed.left", observed.left, 2), as_bounded("observed.right", observed.right, 2)
+    left, right = (
+        as_bounded("observed.left", observed.left, 2),
+        as_bounded("observed.right", observed.right, 2),
+    )
     if (len(left), len(right)) != cells.shape:
         raise ValueError("observed must have a left entry for each row, and a right entry for each column.")
     kept = as_integers("stored_axes", stored_axes if deviation else (), 1)

@@ -46,7 +46,11 @@ _KEEP_ALL = Tally()
 
 
 def simulate_fixed_margins(
-    row_totals: ArrayLike, column_totals: ArrayLike, axes: int | Literal["g"], plan: Plan, tally: Tally = _KEEP_ALL
+    row_totals: ArrayLike,
+    column_totals: ArrayLike,
+    axes: int | Literal["g"],
+    plan: Plan,
+    tally: Tally = _KEEP_ALL,
 ) -> Simulation:
     """Measure tables drawn under independence with both margins fixed.
 
@@ -56,7 +60,9 @@ def simulate_fixed_margins(
     sides = as_integers("row_totals", row_totals, 1), as_integers("column_totals", column_totals, 1)
     short, long = sorted(sides, key=len)
     require_lanes(short.size * long.size, plan)
-    return _run(native.simulate_fixed_margins, (short, long, _axes(axes)), 1 + (_axes(axes) or 0), plan, tally)
+    return _run(
+        native.simulate_fixed_margins, (short, long, _axes(axes)), 1 + (_axes(axes) or 0), plan, tally
+    )
 
 
 def simulate_multinomial(
@@ -121,7 +127,9 @@ def _axes(axes: int | Literal["g"]) -> int | None:
     return None if axes == "g" else check_integer("axes", axes, minimum=0, maximum=2**31)
 
 
-def _run(kernel: Callable[..., Any], arguments: tuple[object, ...], width: int, plan: Plan, tally: Tally) -> Simulation:
+def _run(
+    kernel: Callable[..., Any], arguments: tuple[object, ...], width: int, plan: Plan, tally: Tally
+) -> Simulation:
     values = replicate_rows(plan.count if tally.keep else 0, width)
     thresholds = as_floats("thresholds", np.broadcast_to(tally.thresholds, width), 1)
     enough = 2**62 if tally.enough is None else check_integer("enough", tally.enough)

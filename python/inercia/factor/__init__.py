@@ -1,0 +1,1 @@
+"""Factor methods: each prepares a weighted table, and one core decomposes it."""

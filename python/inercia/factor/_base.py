@@ -1,0 +1,127 @@
+"""What every factor method has once fitted: eigenvalues, four clouds, a summary and a map."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.exceptions import NotFittedError
+
+from inercia._errors import check_choice
+from inercia.kernels._arguments import Floats
+from inercia.views._summary import factor_summary
+from inercia.views._text import Text, axis_names, check_plane
+
+from ._cloud import Cloud
+from ._table_bootstrap import TableRegions
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class FactorMethod(TransformerMixin, BaseEstimator):
+    """The results that a subclass sets in ``fit``, and the views of them."""
+
+    eigenvalues_: Floats
+    total_inertia_: float
+    rows_: Cloud
+    columns_: Cloud
+    supplementary_rows_: Cloud
+    supplementary_columns_: Cloud
+    notes_: list[str]
+
+    @property
+    def explained_inertia_(self) -> Floats:
+        """The fraction of the total inertia on each axis."""
+        self._require_fit()
+        return self.eigenvalues_ / self.total_inertia_
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.typing.NDArray[np.object_]:
+        """Name the columns of ``transform``'s result."""
+        self._require_fit()
+        return np.array(axis_names(len(self.eigenvalues_)), object)
+
+    def summary(self) -> Text:
+        """Describe the axes, the points on the first two, and anything suspicious."""
+        self._require_fit()
+        return factor_summary(
+            self._heading(), self.eigenvalues_, self.total_inertia_, self._clouds(), self.notes_
+        )
+
+    def plot(
+        self,
+        axes: Sequence[int] = (1, 2),
+        *,
+        regions: TableRegions | None = None,
+        shape: Literal["ellipses", "hulls"] = "ellipses",
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draw the symmetric map: rows and columns in principal coordinates, on equal scales.
+
+        Parameters
+        ----------
+        axes : sequence of int
+            One or two axes, counted from 1.
+        regions : result of ``bootstrap`` or ``delta_regions``, optional
+            Regions on axes that are not supported are dashed, and the legend says why.
+        shape : {"ellipses", "hulls"}
+        ax : matplotlib.axes.Axes, optional
+        """
+        from inercia.views._map import BLUE, VERMILION, Layer, draw_map
+
+        self._require_axes("draw")
+        check_choice("shape", shape, ("ellipses", "hulls"))
+        plane = check_plane(axes, len(self.eigenvalues_))
+        shapes, caption, trusted = {}, [], True
+        if regions is not None:
+            self._require_own(regions)
+            numbers = [axis + 1 for axis in plane]
+            shapes = {
+                side: {shape: getattr(getattr(regions, side).on(numbers), shape)} for side in regions.sides
+            }
+            caption = [regions.description, *regions.caveats(plane)]
+            trusted = bool(regions.axes.iloc[list(plane)][["supported", "rotated"]].any(axis="columns").all())
+        layers = [
+            Layer(
+                name,
+                cloud.coordinates.iloc[:, list(plane)],
+                cloud.inertias.to_numpy(),
+                *style,
+                cloud.active,
+                **shapes.get(name.lower(), {}),
+            )
+            for (name, cloud), style in zip(
+                self._clouds().items(), 2 * [(BLUE, "o"), (VERMILION, "^")], strict=True
+            )
+            if len(cloud)
+        ]
+        titles = [f"Dim{axis + 1} ({self.explained_inertia_[axis]:.1%})" for axis in plane]
+        return draw_map(layers, titles, "\n".join(caption), trusted, ax)
+
+    def _heading(self) -> list[str]:
+        """Say what was analysed, at the top of the summary."""
+        raise NotImplementedError
+
+    def _clouds(self) -> dict[str, Cloud]:
+        return {
+            "Rows": self.rows_,
+            "Columns": self.columns_,
+            "Supplementary rows": self.supplementary_rows_,
+            "Supplementary columns": self.supplementary_columns_,
+        }
+
+    def _require_fit(self) -> None:
+        if not hasattr(self, "eigenvalues_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+    def _require_axes(self, verb: str) -> None:
+        self._require_fit()
+        if not self.eigenvalues_.size:
+            raise ValueError(f"The inertia is 0, so there are no axes to {verb}.")
+
+    def _require_own(self, regions: TableRegions) -> None:
+        if not isinstance(regions, TableRegions) or not regions.sides:
+            raise ValueError("regions must come from bootstrap(regions=True) or delta_regions().")
+        centres, own = regions.columns.centres, self.columns_.coordinates.to_numpy()
+        if centres.shape != own.shape or not np.allclose(centres, own):
+            raise ValueError("These regions belong to another fit. Compute them again from this model.")

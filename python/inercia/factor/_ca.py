@@ -1,0 +1,324 @@
+"""Correspondence analysis of a two-way table."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from inercia._errors import check_choice, check_fraction, check_integer, warn
+from inercia.kernels._arguments import Floats, require_memory
+from inercia.resample._pvalues import AxesTest
+from inercia.resample._run import RandomState, Run
+from inercia.tables._counts import split_table
+from inercia.tables._labelled import SIDES, Labels, Side, positions
+from inercia.tables._matching import empty_lines_note, matched_lines
+from inercia.views._text import axis_names
+
+from ._base import FactorMethod
+from ._closeness import ClosenessTest, closeness_test
+from ._cloud import Cloud
+from ._diagnostics import leave_out, suspicions
+from ._solution import Solution
+from ._table_bootstrap import TableBootstrap, TableRegions
+from ._table_resampling import Method, TableResampler
+from ._table_tests import AxisTester, Margins, Unit, check_unit
+
+_EVERY_AXIS = 2**31
+
+
+class CA(FactorMethod):
+    """Correspondence analysis: a map of how the rows and columns of a table depart from independence.
+
+    Parameters
+    ----------
+    n_components : int or None
+        The most axes to keep; None keeps all.
+    supplementary_rows, supplementary_columns : list of labels, optional
+        Lines to place on the map without letting them shape it. An array's labels are its positions.
+    totals : {"auto", "keep"}
+        Whether to look for a row and a column of totals and set them aside.
+
+    Attributes
+    ----------
+    eigenvalues_ : array
+        The inertia of each axis: at most ``n_components``, and never past the rank.
+    total_inertia_ : float
+        Chi-square over the grand total.
+    rows_, columns_, supplementary_rows_, supplementary_columns_ : Cloud
+    notes_ : list of str
+        What was set aside, and anything suspicious. Each is also issued as a warning.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"yes": [30, 10], "no": [10, 30]}, index=["north", "south"])
+    >>> ca = CA().fit(table)
+    >>> ca.eigenvalues_.round(12).tolist()
+    [0.25]
+    >>> ca.rows_.coordinates["Dim1"].round(12).to_dict()
+    {'north': 0.5, 'south': -0.5}
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = 5,
+        supplementary_rows: Labels | None = None,
+        supplementary_columns: Labels | None = None,
+        totals: Literal["auto", "keep"] = "auto",
+    ) -> None:
+        self.n_components = n_components
+        self.supplementary_rows = supplementary_rows
+        self.supplementary_columns = supplementary_columns
+        self.totals = totals
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Analyse ``X``: a pandas or Polars frame, or an array, of numbers that are not negative."""
+        count = _EVERY_AXIS if self.n_components is None else check_integer("n_components", self.n_components)
+        split = split_table(X, self.supplementary_rows, self.supplementary_columns, self.totals)
+        solution = Solution.of(split.active, count)
+        extra = {side: split.supplementary(side) for side in SIDES if split.supplementary_lines[side].size}
+        notes = [*split.notes, *(note for side in extra for note in empty_lines_note(extra[side], side))]
+        notes += suspicions(solution)
+        for note in notes:
+            warn(note)
+
+        self._split, self._solution, self.notes_ = split, solution, notes
+        self.eigenvalues_, self.total_inertia_ = solution.eigenvalues, solution.total_inertia
+        self.rows_, self.columns_ = solution.cloud("rows"), solution.cloud("columns")
+        self.supplementary_rows_, self.supplementary_columns_ = (
+            solution.project(side, extra[side]) if side in extra else Cloud.empty(self.eigenvalues_)
+            for side in SIDES
+        )
+        self.n_features_in_ = len(split.whole.columns)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """Return the principal coordinates of the rows of ``X``: a frame for a frame, and otherwise an array."""
+        coordinates = self.project_rows(X).coordinates
+        return coordinates if hasattr(X, "columns") else coordinates.to_numpy(copy=True)
+
+    def project_rows(self, X: Any) -> Cloud:
+        """Place new rows on the axes. Columns are matched by label if both tables have labels."""
+        return self._project(X, "rows")
+
+    def project_columns(self, X: Any) -> Cloud:
+        """Place new columns on the axes. Rows are matched by label if both tables have labels."""
+        return self._project(X, "columns")
+
+    @property
+    def feature_names_in_(self) -> np.typing.NDArray[np.object_]:
+        """The column labels of the fitted frame, if they are all text."""
+        self._require_fit()
+        if not all(isinstance(label, str) for label in self._split.whole.columns):
+            raise AttributeError("The fitted table has no column names.")
+        return np.array(self._split.whole.columns, object)
+
+    @property
+    def table_(self) -> pd.DataFrame:
+        """The active table, without what was set aside."""
+        return self._fitted.table.cells.frame()
+
+    @property
+    def row_profiles_(self) -> pd.DataFrame:
+        """Each row over its total."""
+        return self._fitted.table.cells.frame(self._fitted.table.profiles())
+
+    @property
+    def column_profiles_(self) -> pd.DataFrame:
+        """Each column over its total."""
+        return self._fitted.table.cells.frame(self._fitted.table.facing("columns").profiles().T)
+
+    @property
+    def cell_inertias_(self) -> pd.DataFrame:
+        """Each cell's part of the total inertia."""
+        return self._fitted.table.cells.frame(self._fitted.table.residuals().values ** 2)
+
+    @property
+    def liaison_rates_(self) -> pd.DataFrame:
+        """Observed over expected, less 1: a rate of 0.3 is 30% more than independence predicts."""
+        table = self._fitted.table
+        return table.cells.frame(table.cells.values / table.expected() - 1)
+
+    def spectrum(self) -> Floats:
+        """Return every eigenvalue up to the rank, however few axes were kept."""
+        return self._fitted.with_axes(_EVERY_AXIS).eigenvalues
+
+    def distances(self, of: Side = "rows") -> pd.DataFrame:
+        """Return the chi-square distance between each two profiles."""
+        from scipy.spatial.distance import pdist, squareform
+
+        labels = self._cloud(of).labels
+        require_memory(
+            12 * len(labels) ** 2, f"The distances between {len(labels):,} {of}", "Use fewer, or merge some."
+        )
+        return pd.DataFrame(squareform(pdist(self._fitted.scaled_profiles(of))), labels, labels, copy=False)
+
+    def reconstruct(self, n_axes: int | None = None) -> pd.DataFrame:
+        """Rebuild the table from its first ``n_axes``, by default those kept. Zero axes give independence."""
+        count = self._fitted.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
+        return self._fitted.table.cells.frame(self._fitted.with_axes(count).rebuilt(count))
+
+    def optimal_scale(
+        self, low: float | None = None, high: float | None = None, *, of: Side = "columns"
+    ) -> "pd.Series[float]":
+        """Score the columns so that the mean scores of the rows differ as much as they can.
+
+        The scores have a weighted mean of 0 and a variance of 1, unless ``low`` and ``high`` give their range.
+        Swap the two to reverse the scale. The rows' means are ``ca.row_profiles_ @ scores``.
+        """
+        self._require_axes("take a scale from")
+        scores = self._cloud(of).standard_coordinates["Dim1"].rename("score")
+        if low is None and high is None:
+            return scores
+        if low is None or high is None or low == high or not np.isfinite([low, high]).all():
+            raise ValueError(
+                f"Give two different, finite ends for the scale, or neither; got {low} and {high}."
+            )
+        return low + (scores - scores.min()) / (scores.max() - scores.min()) * (high - low)
+
+    def leave_out(self, rows: Labels | None = None, columns: Labels | None = None) -> pd.DataFrame:
+        """Refit without some lines: each axis's new eigenvalue, and its angle to the old axis in degrees."""
+        cells = self._fitted.table.cells
+        dropped = positions(rows, cells.rows, "rows"), positions(columns, cells.columns, "columns")
+        eigenvalues, angles = leave_out(self._fitted, *dropped)
+        return pd.DataFrame({"eigenvalue": eigenvalues, "angle": angles}, axis_names(len(angles)))
+
+    def stability(self, of: Side = "rows") -> pd.DataFrame:
+        """Leave out each row, or each column, in turn. ``["eigenvalue"]`` and ``["angle"]`` are points by axes."""
+        labels, none = self._cloud(of).labels, np.empty(0, np.int64)
+        lines = [(one, none) if of == "rows" else (none, one) for one in np.arange(len(labels))[:, None]]
+        columns = pd.MultiIndex.from_product([["eigenvalue", "angle"], axis_names(self._fitted.size)])
+        return pd.DataFrame(
+            [np.concatenate(leave_out(self._fitted, *pair)) for pair in lines], labels, columns
+        )
+
+    def test(
+        self,
+        n_resamples: int = 9999,
+        *,
+        n_axes: int | None = None,
+        alpha: float = 0.05,
+        unit: Unit = "counts",
+        margins: Margins = "fixed",
+        early_stopping: bool = False,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+    ) -> AxesTest:
+        """Test the total inertia, and each axis given those before it.
+
+        Parameters
+        ----------
+        n_resamples : int
+            For each axis.
+        n_axes : int, optional
+            How many axes to test. By default: the kept ones, up to the first that is not significant.
+        alpha : float
+        unit : {"counts", "rows"}
+            What is independent. Use ``"rows"`` for words in documents, plants in plots and the like.
+        margins : {"fixed", "free"}
+            Whether the null tables of the total and of axis 1 keep both margins, or only the grand total.
+        early_stopping : bool
+            End each simulation at the 20th replicate that reaches the observed value.
+        random_state : int, generator or None
+        n_jobs : int or None
+            Threads; None uses every core. The result does not depend on it.
+        """
+        check_unit(self._fitted.table, unit)
+        check_choice("margins", margins, ("fixed", "free"))
+        count = self._fitted.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
+        run, n_resamples = Run.start(random_state, n_jobs), check_integer("n_resamples", n_resamples)
+        tester = AxisTester(self._fitted.with_axes(count), run, n_resamples, unit, margins, early_stopping)
+        return tester.test(count, check_fraction("alpha", alpha), stop=n_axes is None)
+
+    def closeness_test(
+        self,
+        group: Labels,
+        *,
+        of: Side = "rows",
+        n_resamples: int | None = None,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+    ) -> ClosenessTest:
+        """Test whether the profiles in ``group``, chosen before seeing the map, lie unusually close together.
+
+        The group is compared with every other of its size, or with ``n_resamples`` random ones.
+        """
+        members = positions(group, self._cloud(of).labels, "group")
+        count = None if n_resamples is None else check_integer("n_resamples", n_resamples)
+        return closeness_test(self.distances(of).to_numpy(), members, count, Run.start(random_state, n_jobs))
+
+    def bootstrap(
+        self,
+        n_resamples: int = 9999,
+        *,
+        method: Method = "total",
+        confidence: float = 0.95,
+        regions: bool = True,
+        unit: Unit = "counts",
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+    ) -> TableBootstrap:
+        """Resample the table, for intervals on the eigenvalues and a confidence region around each point.
+
+        Parameters
+        ----------
+        n_resamples : int
+        method : {"total", "ringrose", "partial"}
+            ``"total"`` redoes the analysis and matches its axes to the fitted ones; only its regions cover
+            the population's own points at their stated rate. ``"partial"`` projects on the fitted axes.
+            ``"ringrose"`` measures the change in each profile on the replicate's axes.
+        confidence : float
+        regions : bool
+            False computes the eigenvalues alone, which is faster.
+        unit : {"counts", "rows"}
+            Resample the items counted, or whole rows.
+        random_state : int, generator or None
+        n_jobs : int or None
+            Threads; None uses every core. The result does not depend on it.
+        """
+        self._require_axes("resample")
+        check_unit(self._fitted.table, unit)
+        check_choice("method", method, ("total", "ringrose", "partial"))
+        confidence, n_resamples = (
+            check_fraction("confidence", confidence),
+            check_integer("n_resamples", n_resamples),
+        )
+        resampler = TableResampler(self._fitted, method, unit, n_resamples, Run.start(random_state, n_jobs))
+        result = TableBootstrap(
+            resampler, confidence, resampler.draw(method if regions else None, n_resamples)
+        )
+        for caveat in result.caveats((0, 1)[: self._fitted.size]) if regions else []:
+            warn(caveat)
+        return result
+
+    def delta_regions(self, confidence: float = 0.95) -> TableRegions:
+        """Return closed-form ellipses that hold the axes fixed, as the partial bootstrap does."""
+        self._require_axes("draw regions on")
+        check_unit(self._fitted.table, "counts")
+        # The seed serves only the short test that flags unsupported axes.
+        resampler = TableResampler(self._fitted, "partial", "counts", 0, Run(seed=0, n_jobs=None))
+        return TableRegions(resampler, check_fraction("confidence", confidence))
+
+    @property
+    def _fitted(self) -> Solution:
+        self._require_fit()
+        return self._solution
+
+    def _cloud(self, side: Side) -> Cloud:
+        self._require_fit()
+        check_choice("of", side, SIDES)
+        return self.rows_ if side == "rows" else self.columns_
+
+    def _project(self, X: Any, side: Side) -> Cloud:
+        self._require_fit()
+        lines, notes = matched_lines(X, self._split, side)
+        for note in notes:
+            warn(note)
+        return self._solution.project(side, lines)
+
+    def _heading(self) -> list[str]:
+        total = self._solution.table.total
+        return [
+            f"Correspondence analysis of {len(self.rows_):,} rows and {len(self.columns_):,} columns, "
+            f"with a total of {total:,.10g}",
+            f"Total inertia {self.total_inertia_:.4g} (chi-square {self.total_inertia_ * total:.6g})",
+        ]

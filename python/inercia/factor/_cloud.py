@@ -1,0 +1,84 @@
+"""A cloud of points on the axes of a factor method: rows or columns, active or supplementary."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from inercia.kernels._arguments import Floats
+from inercia.views._text import axis_names
+
+_NO_LABELS = pd.Index([])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Cloud:
+    """Labelled results for a set of points. Each frame is built when first asked for.
+
+    Attributes
+    ----------
+    labels : pandas.Index
+    active : bool
+        Whether the points helped to build the axes.
+    """
+
+    labels: pd.Index
+    _principal: Floats
+    _eigenvalues: Floats
+    _masses: Floats
+    _squared_distances: Floats
+    active: bool = True
+
+    @classmethod
+    def empty(cls, eigenvalues: Floats) -> Self:
+        """Return a supplementary cloud with no points."""
+        return cls(_NO_LABELS, np.empty((0, len(eigenvalues))), eigenvalues, np.empty(0), np.empty(0), False)
+
+    @cached_property
+    def coordinates(self) -> pd.DataFrame:
+        """Principal coordinates: for active points, the weighted variance on an axis is its eigenvalue."""
+        return self._frame(self._principal.copy())
+
+    @cached_property
+    def standard_coordinates(self) -> pd.DataFrame:
+        """Coordinates scaled to a weighted variance of 1."""
+        return self._frame(self._principal / np.sqrt(self._eigenvalues))
+
+    @cached_property
+    def contributions(self) -> pd.DataFrame:
+        """The fraction of each axis that each point makes. Supplementary points make none."""
+        return self._frame(self.active * self._masses[:, None] * self._principal**2 / self._eigenvalues)
+
+    @cached_property
+    def cos2(self) -> pd.DataFrame:
+        """The fraction of each point's squared distance that each axis shows; 0 for a point at the centre."""
+        # The direction of a point within rounding of the centre means nothing.
+        off_centre = self._squared_distances > 1e-22 * self._eigenvalues[:1].sum() + 1e-30
+        distances = np.where(off_centre, self._squared_distances, np.inf)
+        return self._frame(np.minimum(self._principal**2 / distances[:, None], 1))
+
+    @cached_property
+    def masses(self) -> "pd.Series[float]":
+        """The weight of each point, as a fraction of all the active ones."""
+        return pd.Series(self._masses, self.labels, name="mass", copy=True)
+
+    @cached_property
+    def inertias(self) -> "pd.Series[float]":
+        """Mass times squared distance. Those of active points add up to the total inertia."""
+        return pd.Series(self._masses * self._squared_distances, self.labels, name="inertia")
+
+    @cached_property
+    def distances(self) -> "pd.Series[float]":
+        """The distance from each point to the centre, in the full space."""
+        return pd.Series(np.sqrt(self._squared_distances), self.labels, name="distance")
+
+    def _frame(self, values: Floats) -> pd.DataFrame:
+        return pd.DataFrame(values, self.labels.view(), axis_names(values.shape[1]), copy=False)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __repr__(self) -> str:
+        return f"Cloud of {len(self):,} {'active' if self.active else 'supplementary'} points\n{self.coordinates}"

@@ -1,0 +1,94 @@
+"""What is suspicious in a correspondence analysis, and how much its axes rest on single points."""
+
+import numpy as np
+
+from inercia import kernels
+from inercia._errors import listing, quote
+from inercia.kernels._arguments import Floats, Integers
+from inercia.tables._counts import CountTable
+from inercia.tables._labelled import SIDES, Labelled, Side
+
+from ._solution import Solution
+
+NO_AXES = "The rows are proportional: the inertia is 0, and there are no axes."
+_MOST_BLOCKS = 5
+
+
+def suspicions(solution: Solution) -> list[str]:
+    """List what makes the axes mean something other than they seem to."""
+    if solution.size == 0:
+        return [NO_AXES]
+    blocks = _blocks(solution.table.cells) if solution.svd.values[0] > 1 - 1e-9 else []
+    if len(blocks) > 1:
+        shown = "; ".join(blocks[:_MOST_BLOCKS]) + ("; and so on" if len(blocks) > _MOST_BLOCKS else "")
+        return [
+            f"The table falls into {len(blocks)} blocks with no counts in common: {shown}. "
+            "Axes with eigenvalue 1 only tell them apart. Analyse each block on its own."
+        ]
+    return [note for side in SIDES for note in _rare_points(solution, side)]
+
+
+def _blocks(cells: Labelled) -> list[str]:
+    from scipy import sparse
+
+    links = sparse.coo_array(cells.values > 0)
+    count, block = sparse.csgraph.connected_components(sparse.block_array([[None, links], [links.T, None]]))
+    rows, columns = np.split(block, [len(cells.rows)])
+    return [
+        f"rows {listing(cells.rows[rows == k], 4)} with columns {listing(cells.columns[columns == k], 4)}"
+        for k in range(count)
+    ]
+
+
+def _rare_points(solution: Solution, side: Side) -> list[str]:
+    masses, vectors = solution.masses(side), solution.vectors(side)
+    rare = masses < min(0.05, 0.25 / len(masses))
+    notes = []
+    for point, axis in zip(*np.nonzero(rare[:, None] & (vectors**2 > 0.5)), strict=True):
+        # Some point must make each of the minor axes, so those prove nothing.
+        average = solution.total_inertia / (min(solution.table.cells.values.shape) - 1)
+        if axis == 0 or solution.eigenvalues[axis] > average:
+            label = quote(solution.table.facing(side).cells.rows[point])
+            notes.append(
+                f"The {side[:-1]} {label} has {masses[point]:.2%} of the counts but makes "
+                f"{vectors[point, axis] ** 2:.0%} of axis {axis + 1}. Consider listing it in supplementary_{side}."
+            )
+    return notes
+
+
+def leave_out(solution: Solution, rows: Integers, columns: Integers) -> tuple[Floats, Floats]:
+    """Refit without some lines, and return each axis's new eigenvalue and its angle to the old axis.
+
+    The angle is that whose cosine is the correlation of the old and new coordinates, weighted by the old
+    masses, of the columns that remain; or of the rows, if only columns are left out. An axis that no longer
+    exists has eigenvalue 0 and an angle of 90 degrees.
+    """
+    cells = solution.table.cells
+    kept_rows, kept_columns = (
+        np.delete(np.arange(len(cells.rows)), rows),
+        np.delete(np.arange(len(cells.columns)), columns),
+    )
+    counted = cells.values[np.ix_(kept_rows, kept_columns)] > 0
+    kept_rows, kept_columns = kept_rows[counted.any(axis=1)], kept_columns[counted.any(axis=0)]
+    eigenvalues, angles = np.zeros(solution.size), np.full(solution.size, 90.0)
+    if min(len(kept_rows), len(kept_columns)) < 2 or solution.size == 0:
+        return eigenvalues, angles
+    rest = cells.take(kept_rows, kept_columns)
+    refit = Solution.of(CountTable(rest, *kernels.margins(rest.values)), solution.size)
+
+    side: Side = "columns" if rows.size else "rows"
+    kept = kept_columns if rows.size else kept_rows
+    weights = solution.masses(side)[kept]
+    old, new = (
+        _unit_columns((axes - np.average(axes, axis=0, weights=weights)) * np.sqrt(weights)[:, None])
+        for axes in (solution.standard(side)[kept, : refit.size], refit.standard(side))
+    )
+    eigenvalues[: refit.size] = refit.eigenvalues
+    angles[: refit.size] = np.degrees(np.arccos(np.minimum(np.abs((old * new).sum(axis=0)), 1)))
+    return eigenvalues, angles
+
+
+def _unit_columns(matrix: Floats) -> Floats:
+    lengths = np.linalg.norm(matrix, axis=0)
+    scaled: Floats = matrix / np.where(lengths > 1e-12, lengths, np.inf)
+    return scaled

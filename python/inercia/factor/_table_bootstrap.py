@@ -1,0 +1,218 @@
+"""The results of bootstrapping a table, and its closed-form regions."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+
+from inercia import kernels
+from inercia._errors import check_choice, listing
+from inercia.kernels._arguments import Floats
+from inercia.resample._intervals import contribution_intervals, eigenvalue_interval, share_interval
+from inercia.resample._regions import STORED_REPLICATES, Regions
+from inercia.tables._labelled import SIDES, Side
+from inercia.views._text import axis_names, format_table
+
+from ._table_resampling import TableResampler, delta_covariances, mean_squares
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class TableRegions:
+    """Delta-method regions, which hold the axes fixed: where each true profile lies on the sample's map.
+
+    Attributes
+    ----------
+    confidence : float
+    """
+
+    _resampler: TableResampler
+    confidence: float
+
+    @cached_property
+    def rows(self) -> Regions:
+        """The regions of the rows."""
+        return self._regions("rows")
+
+    @cached_property
+    def columns(self) -> Regions:
+        """The regions of the columns."""
+        return self._regions("columns")
+
+    @property
+    def method(self) -> str:
+        """How the regions were made."""
+        return "delta"
+
+    @property
+    def unit(self) -> str:
+        """What was taken to be independent: ``"counts"`` or ``"rows"``."""
+        return self._resampler.unit
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        """The sides that have regions."""
+        return SIDES
+
+    @cached_property
+    def axes(self) -> pd.DataFrame:
+        """Whether each axis is significant, apart from its neighbours, rotated with them, and supported."""
+        return self._resampler.support.frame(self._resampler.fitted.size, self._rotates)
+
+    def caveats(self, axes: tuple[int, ...]) -> list[str]:
+        """Say why regions on these axes, counted from 0, cannot be taken at face value."""
+        return self._resampler.support.notes(axes, self._rotates)
+
+    @property
+    def description(self) -> str:
+        """What a region means, for a legend."""
+        return f"{self.confidence * 100:g}% confidence regions (delta method, axes held fixed)"
+
+    @property
+    def _rotates(self) -> bool:
+        return self._resampler.method != "partial"
+
+    def _regions(self, side: Side) -> Regions:
+        fitted = self._resampler.fitted
+        covariances = delta_covariances(fitted, side)
+        return Regions(
+            self._labels(side),
+            fitted.principal(side),
+            covariances,
+            self.confidence,
+            self._resampler.support,
+            None,
+        )
+
+    def _labels(self, side: Side) -> pd.Index:
+        return self._resampler.fitted.table.facing(side).cells.rows
+
+    def __repr__(self) -> str:
+        return self.description
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class TableBootstrap(TableRegions):
+    """How sure each eigenvalue and each point is. Frames are built when first asked for.
+
+    Attributes
+    ----------
+    confidence : float
+    """
+
+    _replicates: kernels.TableReplicates
+
+    @property
+    def eigenvalues(self) -> Floats:
+        """The eigenvalues of each replicate, largest first: replicates by axes."""
+        return self._replicates.eigenvalues
+
+    @property
+    def total_inertias(self) -> Floats:
+        """The total inertia of each replicate."""
+        return self._replicates.totals
+
+    @property
+    def n_resamples(self) -> int:
+        """The number of replicates."""
+        return self._resampler.n_resamples
+
+    @property
+    def seed(self) -> int:
+        """Pass it as ``random_state`` to repeat the run."""
+        return self._resampler.run.seed
+
+    @property
+    def method(self) -> str:
+        """How the regions were made: ``"total"``, ``"ringrose"`` or ``"partial"``."""
+        return self._resampler.method
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        """The sides that have regions. Whole rows keep their profiles, so only the total bootstrap moves them."""
+        if self._replicates.rows.means.shape[1] == 0:
+            return ()
+        return SIDES if self.unit == "counts" or self.method == "total" else ("columns",)
+
+    @cached_property
+    def intervals(self) -> pd.DataFrame:
+        """For each axis: its eigenvalue and its share of inertia, their intervals, and whether it is supported.
+
+        They are intervals for the population's values, which are smaller than a sample's eigenvalues. In a
+        thin table the sample's own figure may lie outside.
+        """
+        fitted = self._resampler.fitted
+        total, lines = fitted.total_inertia, []
+        for observed, replicates in zip(fitted.eigenvalues, self.eigenvalues.T, strict=True):
+            bounds = np.minimum(eigenvalue_interval(observed, replicates, self.confidence), 1)
+            shares = share_interval(observed, total, replicates, self.total_inertias, self.confidence)
+            lines.append([observed, *bounds, observed / total, *shares])
+        names = ["eigenvalue", "lower", "upper", "share", "share_lower", "share_upper"]
+        return pd.DataFrame(lines, axis_names(fitted.size), names).assign(supported=self.axes["supported"])
+
+    def contribution_intervals(self, of: Side = "rows") -> pd.DataFrame:
+        """Return the contribution of each point to each axis with its interval, from 10,000 replicates at most."""
+        check_choice("of", of, SIDES)
+        if of == "rows" and self.unit == "rows":
+            raise ValueError(
+                'The rows are the sample, so their contributions estimate nothing. Use of="columns".'
+            )
+        loadings = self._resampler.fitted.vectors(of)
+        errors = np.einsum("paa->pa", mean_squares(getattr(self._loadings, of)))
+        lower, upper = contribution_intervals(loadings, errors, self.confidence)
+        supported = np.broadcast_to(self.axes["supported"], loadings.shape)
+        columns = {"contribution": loadings**2, "lower": lower, "upper": upper, "supported": supported}
+        index = pd.MultiIndex.from_product(
+            [self._labels(of).to_flat_index(), self.axes.index], names=[of[:-1], "axis"]
+        )
+        return pd.DataFrame({name: values.ravel() for name, values in columns.items()}, index)
+
+    @cached_property
+    def vanished_rows(self) -> "pd.Series[int]":
+        """In how many replicates each row had no counts. Those replicates are analysed without it."""
+        return pd.Series(self._replicates.rows.vanished, self._labels("rows"), name="vanished")
+
+    @cached_property
+    def vanished_columns(self) -> "pd.Series[int]":
+        """In how many replicates each column had no counts."""
+        return pd.Series(self._replicates.columns.vanished, self._labels("columns"), name="vanished")
+
+    @property
+    def notes(self) -> list[str]:
+        """What limits the regions: axes that are not supported, and points that often vanish."""
+        notes = self.caveats(tuple(range(self._resampler.fitted.size)))
+        for side, vanished in zip(SIDES, (self.vanished_rows, self.vanished_columns), strict=True):
+            often = vanished.index[vanished > self.n_resamples / 100]
+            if len(often) and side != self.unit:
+                notes.append(f"These {side} vanish from over 1% of the replicates: {listing(often)}.")
+        return notes
+
+    @property
+    def description(self) -> str:
+        """What a region means, for a legend."""
+        return (
+            f"{self.confidence * 100:g}% confidence regions "
+            f"({self.method} bootstrap of the {self.unit}, {self.n_resamples:,} replicates)"
+        )
+
+    @cached_property
+    def _loadings(self) -> kernels.TableReplicates:
+        return self._resampler.draw("loading", STORED_REPLICATES)
+
+    def _regions(self, side: Side) -> Regions:
+        if side not in self.sides:
+            remedy = 'method="total"' if self.sides else "regions=True"
+            raise ValueError(f"This bootstrap has no regions for the {side}. Run it with {remedy}.")
+        resampler = self._resampler
+        covariances = resampler.covariances(side, getattr(self._replicates, side))
+        offsets = partial(resampler.offsets, side, covariances)
+        centres = resampler.fitted.principal(side)
+        return Regions(self._labels(side), centres, covariances, self.confidence, resampler.support, offsets)
+
+    def __repr__(self) -> str:
+        heading = (
+            f"Bootstrap ({self.method}; unit: {self.unit}; {self.n_resamples:,} replicates; seed {self.seed}), "
+            f"with {self.confidence * 100:g}% intervals"
+        )
+        table = format_table(self.intervals, shares=["share", "share_lower", "share_upper"])
+        return "\n".join([heading, table, *(f"- {note}" for note in self.notes)])

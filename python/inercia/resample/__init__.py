@@ -1,0 +1,1 @@
+"""Seeds, progress, and the results of tests and bootstraps. It knows no method."""

@@ -1,0 +1,138 @@
+"""Simulated p-values, and the result of testing a method's axes in turn."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from inercia import kernels
+from inercia.kernels._arguments import Floats
+from inercia.views._text import axis_names, format_table
+
+_TIES = 1e-9  # A replicate within this fraction of the observed value equals it, whatever the rounding.
+_ENOUGH = 20  # Exceedances after which early stopping ends (Besag and Clifford 1991).
+
+
+@dataclass(frozen=True)
+class SimulatedTest:
+    """An observed statistic against its simulated null distribution.
+
+    Attributes
+    ----------
+    statistic, pvalue : float
+    n_resamples : int
+        The replicates behind the p-value: fewer than asked for if the test stopped early.
+    null : array
+        The statistic in each of them.
+    """
+
+    statistic: float
+    pvalue: float
+    n_resamples: int
+    null: Floats
+
+    @property
+    def standard_error(self) -> float:
+        """The Monte Carlo error of the p-value."""
+        return monte_carlo_error(self.pvalue, self.n_resamples)
+
+
+def monte_carlo_error(pvalue: float, n_resamples: int) -> float:
+    """Return the standard error of a simulated p-value."""
+    return float(np.sqrt(pvalue * (1 - pvalue) / n_resamples))
+
+
+def monte_carlo_pvalue(reached: int, n_resamples: int) -> float:
+    """Count the observed value as one more replicate, which makes the test exact and the p-value never 0."""
+    return float((reached + 1) / (n_resamples + 1))
+
+
+def tally(observed: ArrayLike, *, early_stopping: bool = False, keep: bool = True) -> kernels.Tally:
+    """Count the replicates that reach ``observed``, ties included."""
+    return kernels.Tally(observed - _TIES * np.abs(observed), _ENOUGH if early_stopping else None, keep)
+
+
+def simulated_tests(
+    observed: Sequence[float], simulate: Callable[[kernels.Tally], Floats], early_stopping: bool
+) -> list[SimulatedTest]:
+    """Test each observed value against its column of what ``simulate`` returns."""
+    counting = tally(observed, early_stopping=early_stopping)
+    tests = []
+    for statistic, threshold, null in zip(
+        observed, np.asarray(counting.thresholds), simulate(counting).T, strict=True
+    ):
+        reached = np.flatnonzero(null >= threshold)
+        if early_stopping and reached.size >= _ENOUGH:
+            draws = int(reached[_ENOUGH - 1]) + 1
+            tests.append(SimulatedTest(statistic, _ENOUGH / draws, draws, null[:draws]))
+        else:
+            tests.append(
+                SimulatedTest(statistic, monte_carlo_pvalue(reached.size, null.size), null.size, null)
+            )
+    return tests
+
+
+@dataclass(frozen=True, repr=False)
+class AxesTest:
+    """Whether there is any structure, and which axes are real.
+
+    Attributes
+    ----------
+    total : SimulatedTest
+        The test of the total inertia, with its null distribution.
+    by_axis : list of SimulatedTest
+        The test of each axis given the earlier ones, with its null distribution.
+    eigenvalues : array
+        Of the axes tested.
+    alpha : float
+        The level at which an axis counts as significant.
+    unit : str
+        What was taken to be independent.
+    seed : int
+        Pass it as ``random_state`` to repeat the test.
+    """
+
+    total: SimulatedTest
+    by_axis: list[SimulatedTest]
+    eigenvalues: Floats
+    alpha: float
+    unit: str
+    seed: int
+
+    @property
+    def pvalue(self) -> float:
+        """The p-value of the total inertia."""
+        return self.total.pvalue
+
+    @property
+    def pvalues(self) -> Floats:
+        """The p-value of each axis: a running maximum, as an axis is real only if the earlier ones are."""
+        return np.maximum.accumulate(np.array([test.pvalue for test in self.by_axis], float))
+
+    @property
+    def n_significant(self) -> int:
+        """How many of the axes tested are significant."""
+        return int(np.count_nonzero(self.pvalues <= self.alpha))
+
+    @cached_property
+    def axes(self) -> pd.DataFrame:
+        """One row for each axis tested: eigenvalue, pvalue, its standard_error, n_resamples and significant."""
+        behind = [max(self.by_axis[: k + 1], key=lambda test: test.pvalue) for k in range(len(self.by_axis))]
+        columns = {
+            "eigenvalue": self.eigenvalues,
+            "pvalue": self.pvalues,
+            "standard_error": [test.standard_error for test in behind],
+            "n_resamples": [test.n_resamples for test in self.by_axis],
+            "significant": self.pvalues <= self.alpha,
+        }
+        return pd.DataFrame(columns, axis_names(len(self.by_axis)))
+
+    def __repr__(self) -> str:
+        lines = [
+            f"Test of the axes (unit: {self.unit}; seed {self.seed})",
+            f"Any association: p = {self.pvalue:.4g}, from {self.total.n_resamples:,} replicates",
+        ]
+        return "\n".join([*lines, format_table(self.axes)] if self.by_axis else lines)

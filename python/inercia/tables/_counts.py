@@ -1,0 +1,163 @@
+"""Checks a table of counts, and separates its active part from what is set aside."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from inercia import kernels
+from inercia._errors import check_choice, listing
+from inercia.kernels._arguments import Floats, Integers
+
+from ._labelled import SIDES, Labelled, Labels, Side, as_labelled, positions
+from ._totals import Totals, find_totals
+
+
+@dataclass(frozen=True)
+class CountTable:
+    """Non-negative cells with no empty row or column, and their totals."""
+
+    cells: Labelled
+    row_totals: Floats
+    column_totals: Floats
+
+    @cached_property
+    def total(self) -> float:
+        """The grand total."""
+        return float(self.row_totals.sum())
+
+    def facing(self, side: Side) -> Self:
+        """Turn the table so that ``side`` is in its rows."""
+        return (
+            self
+            if side == "rows"
+            else type(self)(self.cells.transposed(), self.column_totals, self.row_totals)
+        )
+
+    def profiles(self) -> Floats:
+        """Divide each row by its total."""
+        return self.cells.values / self.row_totals[:, None]
+
+    def expected(self) -> Floats:
+        """Return the counts that independence predicts."""
+        return np.outer(self.row_totals / self.total, self.column_totals)
+
+    def residuals(self) -> kernels.Residuals:
+        """Return the standardized residuals, whose squares add up to the inertia."""
+        return kernels.standardized_residuals(self.cells.values, (self.row_totals, self.column_totals))
+
+    def require_whole(self, remedy: str = "") -> None:
+        """Refuse a table that cannot be a sample of independent items."""
+        fractions = self.cells.values != np.rint(self.cells.values)
+        if fractions.any():
+            row, column = np.argwhere(fractions)[0]
+            raise ValueError(
+                f"{self.cells.cell(row, column)} is {self.cells.values[row, column]}, but this needs whole "
+                f"counts: percentages and measurements have no sample size. Use the counts themselves{remedy}."
+            )
+        if self.total > kernels.MAX_TOTAL:
+            raise ValueError(
+                f"The counts add up to {self.total:.3g}, past the limit of 1e15. Check their unit."
+            )
+
+
+@dataclass(frozen=True)
+class SplitTable:
+    """A table as given, its active part, and the positions of its active and supplementary lines."""
+
+    whole: Labelled
+    active: CountTable
+    active_lines: dict[Side, Integers]
+    supplementary_lines: dict[Side, Integers]
+    notes: list[str]
+
+    def supplementary(self, side: Side) -> Labelled:
+        """Return the supplementary lines of ``side`` as rows, over the active lines of the other side."""
+        return self.whole.facing(side).take(self.supplementary_lines[side], self.active_lines[other(side)])
+
+
+def other(side: Side) -> Side:
+    """Name the other side."""
+    return "columns" if side == "rows" else "rows"
+
+
+def checked_margins(table: Labelled) -> tuple[Floats, Floats]:
+    """Return the totals, or name a cell that cannot be a count."""
+    try:
+        return kernels.margins(table.values)
+    except kernels.BadCellError as error:
+        row, column, value = error.args
+        if np.isnan(value):
+            problem = "is missing. Fill it in, with 0 if nothing was counted"
+        else:
+            problem = f"is {value:g}, but cells must be finite and not negative. Correct it"
+        raise ValueError(f"{table.cell(row, column)} {problem}.") from None
+
+
+def split_table(
+    data: Any,
+    supplementary_rows: Labels | None = None,
+    supplementary_columns: Labels | None = None,
+    totals: Literal["auto", "keep"] = "auto",
+) -> SplitTable:
+    """Check a table, and set aside its totals, its supplementary lines and its empty lines."""
+    check_choice("totals", totals, ("auto", "keep"))
+    whole = as_labelled(data)
+    _require_two_by_two(*whole.values.shape, "")
+    extra: dict[Side, Integers] = {
+        "rows": positions(supplementary_rows, whole.rows, "supplementary_rows"),
+        "columns": positions(supplementary_columns, whole.columns, "supplementary_columns"),
+    }
+    if extra["rows"].size and extra["columns"].size:
+        corner = np.ix_(extra["rows"], extra["columns"])  # Never used, and often left blank.
+        whole.values[corner] = np.fmax(whole.values[corner], 0)
+    part = _ActivePart(whole)
+    # Totals may cover the whole table, or only its active lines.
+    found = part.drop_totals() if totals == "auto" else Totals([], [], [])
+    notes = found.notes
+    if part.drop(extra["rows"], extra["columns"]) and totals == "auto" and not (found.rows or found.columns):
+        notes = part.drop_totals().notes
+    empty = [part.lines[side][sums == 0] for side, sums in zip(SIDES, part.margins, strict=True)]
+    for side, lines in zip(SIDES, empty, strict=True):
+        if lines.size:
+            notes.append(f"Empty {side} were set aside: {listing(whole.facing(side).rows[lines])}.")
+    part.drop(*empty)
+    return SplitTable(whole, CountTable(part.cells, *part.margins), part.lines, extra, notes)
+
+
+class _ActivePart:
+    """What is left of a table as lines are set aside. Nothing is copied until one is."""
+
+    def __init__(self, whole: Labelled) -> None:
+        self.whole = self.cells = whole
+        self.lines: dict[Side, Integers] = {
+            "rows": np.arange(len(whole.rows)),
+            "columns": np.arange(len(whole.columns)),
+        }
+        self.margins = checked_margins(whole)
+
+    def drop(self, rows: Integers, columns: Integers) -> bool:
+        """Set aside these positions of the whole table, and tell whether there were any."""
+        if not (rows.size or columns.size):
+            return False
+        rows, columns = np.setdiff1d(self.lines["rows"], rows), np.setdiff1d(self.lines["columns"], columns)
+        _require_two_by_two(
+            rows.size, columns.size, " besides its totals and its empty and supplementary lines"
+        )
+        self.lines = {"rows": rows, "columns": columns}
+        self.cells = self.whole.take(rows, columns)
+        self.margins = checked_margins(self.cells)
+        return True
+
+    def drop_totals(self) -> Totals:
+        found = find_totals(self.cells, self.margins)
+        self.drop(self.lines["rows"][found.rows], self.lines["columns"][found.columns])
+        return found
+
+
+def _require_two_by_two(rows: int, columns: int, which: str) -> None:
+    if min(rows, columns) < 2:
+        raise ValueError(
+            f"A table needs at least two rows and two columns{which}; this one has {rows} and {columns}."
+        )

@@ -1,0 +1,129 @@
+"""A matrix of numbers with its labels, from any kind of frame or array."""
+
+import sys
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from inercia._errors import listing, nearest, quote
+from inercia.kernels._arguments import Floats, Integers
+
+Side: TypeAlias = Literal["rows", "columns"]
+Labels: TypeAlias = Iterable[Hashable] | Hashable
+SIDES: tuple[Side, Side] = ("rows", "columns")
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """Numbers with a label for each row and column. Without ``named``, the labels are positions."""
+
+    values: Floats
+    rows: pd.Index
+    columns: pd.Index
+    named: bool
+
+    def transposed(self) -> Self:
+        """Swap rows and columns."""
+        return type(self)(self.values.T, self.columns, self.rows, self.named)
+
+    def facing(self, side: Side) -> Self:
+        """Turn the matrix so that ``side`` is in its rows, for code that serves both sides."""
+        return self if side == "rows" else self.transposed()
+
+    def take(self, rows: Integers, columns: Integers) -> Self:
+        """Keep these positions."""
+        return type(self)(
+            self.values[np.ix_(rows, columns)], self.rows[rows], self.columns[columns], self.named
+        )
+
+    def frame(self, values: Floats | None = None) -> pd.DataFrame:
+        """Label a copy of the numbers, or other ``values`` of their shape."""
+        return pd.DataFrame(self.values if values is None else values, self.rows, self.columns, copy=True)
+
+    def cell(self, row: int, column: int) -> str:
+        """Name a cell in a message."""
+        return f"The cell in row {quote(self.rows[row])}, column {quote(self.columns[column])}"
+
+
+def as_labelled(data: Any) -> Labelled:
+    """Copy a pandas frame, another frame or an array. In frames with no index, leading text labels the rows."""
+    if isinstance(data, pd.DataFrame):
+        return _from_pandas(data)
+    if hasattr(data, "columns"):
+        return _from_pandas(_to_pandas(data))
+    if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(data):
+        raise ValueError("Sparse matrices are not supported. Pass a dense table, such as X.toarray().")
+    array = np.ma.filled(data.astype(float), np.nan) if np.ma.isMaskedArray(data) else np.asarray(data)
+    if array.ndim != 2:
+        raise ValueError(f"A table has rows and columns, but this input has shape {array.shape}.")
+    return _from_cells(array, pd.RangeIndex(array.shape[0]), pd.RangeIndex(array.shape[1]), named=False)
+
+
+def _to_pandas(data: Any) -> pd.DataFrame:
+    import narwhals as nw
+
+    frame = nw.from_native(data, eager_only=True)
+    # Column by column, because a direct conversion needs PyArrow.
+    converted = pd.DataFrame({column.name: column.to_numpy() for column in frame.iter_columns()})
+    if frame.columns and frame.schema[frame.columns[0]] in (nw.String, nw.Categorical, nw.Enum):
+        return converted.set_index(frame.columns[0])
+    return converted
+
+
+def _from_pandas(frame: pd.DataFrame) -> Labelled:
+    for noun, labels in (("row", frame.index), ("column", frame.columns)):
+        if not labels.is_unique:
+            repeated = listing(labels[labels.duplicated()].unique())
+            raise ValueError(f"More than one {noun} is labelled {repeated}. Rename them, or add them up.")
+    return _from_cells(frame.to_numpy(), frame.index.view(), frame.columns.view(), named=True)
+
+
+def _from_cells(cells: np.ndarray[Any, Any], rows: pd.Index, columns: pd.Index, named: bool) -> Labelled:
+    if cells.dtype.kind in "biuf":
+        return Labelled(cells.astype(np.float64, order="K"), rows, columns, named)
+    if cells.dtype.kind not in "OUT":
+        raise ValueError(f"A table must hold real numbers, not {cells.dtype}.")
+    table = Labelled(np.empty(cells.shape), rows, columns, named)
+    missing = pd.isna(cells)
+    try:
+        table.values[:] = np.where(missing, np.nan, cells.astype(object))
+    except (TypeError, ValueError):
+        row, column = next(at for at in np.argwhere(~missing) if not _is_number(cells[tuple(at)]))
+        remedy = (
+            "Correct it, or make that column the index if it holds the row labels"
+            if column == 0
+            else "Correct it"
+        )
+        raise ValueError(
+            f"{table.cell(row, column)} is {quote(cells[row, column])}, not a number. {remedy}."
+        ) from None
+    return table
+
+
+def _is_number(value: Any) -> bool:
+    try:
+        float(value)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def positions(wanted: Labels | None, known: pd.Index, option: str) -> Integers:
+    """Find the labels that an option lists, in its order and once each."""
+    if wanted is None:
+        return np.empty(0, np.int64)
+    labels = (
+        list(dict.fromkeys(wanted))
+        if isinstance(wanted, Iterable) and not isinstance(wanted, str)
+        else [wanted]
+    )
+    place = {label: position for position, label in enumerate(known)}
+    for label in labels:
+        if label not in place or (isinstance(label, bool | np.bool_) and known.dtype != bool):
+            raise ValueError(
+                f"{option} names {quote(label)}, which is not a label here. The nearest is {nearest(label, known)}."
+            )
+    return np.array([place[label] for label in labels], np.int64)

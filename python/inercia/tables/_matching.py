@@ -1,0 +1,62 @@
+"""Lines up new rows or columns with a fitted table."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from inercia._errors import listing, nearest, quote
+from inercia.kernels._arguments import Integers
+
+from ._counts import SplitTable, checked_margins, other
+from ._labelled import Labelled, Side, as_labelled
+
+
+def matched_lines(data: Any, fitted: SplitTable, side: Side) -> tuple[Labelled, list[str]]:
+    """Return the lines of ``side`` in ``data`` as rows, over the fit's active lines of the other side."""
+    if isinstance(data, pd.Series):
+        data = data.to_frame().T if side == "rows" else data.to_frame()
+    new, known = as_labelled(data).facing(side), fitted.whole.facing(side)
+    active, noun = fitted.active_lines[other(side)], other(side)
+    if new.named and known.named:
+        order = _by_label(new.columns, known.columns, active, noun[:-1])
+    elif len(new.columns) in (len(known.columns), len(active)):
+        order = active if len(new.columns) == len(known.columns) else np.arange(len(active))
+    else:
+        raise ValueError(
+            f"The fitted table has {len(known.columns)} {noun}, but this one has {len(new.columns)}."
+        )
+    lines = (
+        new
+        if np.array_equal(order, np.arange(len(new.columns)))
+        else new.take(np.arange(len(new.rows)), order)
+    )
+    if len(lines.rows):
+        checked_margins(lines.facing(side))
+    return lines, empty_lines_note(lines, side)
+
+
+def empty_lines_note(lines: Labelled, side: Side) -> list[str]:
+    """Name the lines to project that have no counts, and so no profile."""
+    empty = lines.rows[~lines.values.any(axis=1)]
+    return (
+        [f"These {side} have no counts, and were placed at the centre: {listing(empty)}."]
+        if len(empty)
+        else []
+    )
+
+
+def _by_label(new: pd.Index, known: pd.Index, active: Integers, noun: str) -> Integers:
+    if new.equals(known):
+        return active
+    for label in new[~new.isin(known)]:
+        raise ValueError(
+            f"The {noun} {quote(label)} is not in the fitted table, whose nearest is {nearest(label, known)}. "
+            "Rename it or remove it."
+        )
+    order = new.get_indexer(known[active]).astype(np.int64)
+    if (order < 0).any():
+        raise ValueError(
+            f"The {noun} {listing(known[active][order < 0])} is missing. Add it, with zeros if it is empty."
+        )
+    return order

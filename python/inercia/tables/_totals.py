@@ -1,0 +1,79 @@
+"""Finds the lines of totals that spreadsheets and ``pandas.crosstab`` add to a table."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from inercia._errors import quote
+from inercia.kernels._arguments import Floats
+
+from ._labelled import SIDES, Labelled
+
+_TOTAL = re.compile(r"\b(tot(al|ale|ales|als|aux|aal)?|gesamt|insgesamt)\b", re.IGNORECASE)
+# These may also be ordinary answers, as in "None, Some, All".
+_MAYBE_TOTAL = re.compile(r"\W*(all|overall|sum|suma|summe|somme|ensemble|margin|todos|n)\W*", re.IGNORECASE)
+
+
+class Totals(NamedTuple):
+    """The position of the line of totals on each side, if any, and what to tell the user."""
+
+    rows: list[int]
+    columns: list[int]
+    notes: list[str]
+
+
+def find_totals(table: Labelled, margins: tuple[Floats, Floats]) -> Totals:
+    """Look for a row and a column that hold the sums of the others.
+
+    Such a line is taken for totals if its label says so, or if the other side has one too. Otherwise it may
+    be a coincidence, so it is kept and named.
+    """
+    sums = [_sum_line(table.facing(side), totals) for side, totals in zip(SIDES, margins, strict=True)]
+    # Both occur by chance in a table as small as [[1, 1, 2], [1, 1, 2], [2, 2, 4]], whose rows are proportional.
+    both = None not in sums and not _is_proportional(table, margins)
+    found = Totals([], [], [])
+    for side, line, aside in zip(SIDES, sums, (found.rows, found.columns), strict=True):
+        labels, noun = table.facing(side).rows, side[:-1]
+        if line is not None and (both or _says_total(labels[line])):
+            aside.append(line)
+            found.notes.append(
+                f"The {noun} {quote(labels[line])} holds the totals, and was set aside. "
+                'If it is a category, pass totals="keep".'
+            )
+            continue
+        if line is not None:
+            doubt = f"The {noun} {quote(labels[line])} equals the sum of the other {side}"
+        elif isinstance(labels[-1], str) and _TOTAL.search(labels[-1]):
+            doubt = (
+                f"The {noun} {quote(labels[-1])} is named like a total but is not the sum of the other {side}"
+            )
+        else:
+            continue
+        found.notes.append(f'{doubt}. It was kept: remove it if it holds totals, or else pass totals="keep".')
+    return found
+
+
+def _says_total(label: object) -> bool:
+    parts = label if isinstance(label, tuple) else (label,)
+    return any(
+        isinstance(part, str) and (_TOTAL.search(part) or _MAYBE_TOTAL.fullmatch(part)) for part in parts
+    )
+
+
+def _sum_line(table: Labelled, row_totals: Floats) -> int | None:
+    """Return the row that is the sum of the others: exactly, or within rounding if it is named so."""
+    line = len(row_totals) - 1 - int(row_totals[::-1].argmax())
+    if not abs(2 * row_totals[line] - row_totals.sum()) < 0.03 * row_totals[line]:
+        return None
+    named = _says_total(table.rows[line])
+    if not named and np.count_nonzero(row_totals) < 3:
+        return None
+    candidate = table.values[line]
+    error = np.abs(table.values.sum(axis=0) - 2 * candidate).sum()
+    return line if error <= (0.03 if named else 1e-12) * row_totals[line] else None
+
+
+def _is_proportional(table: Labelled, margins: tuple[Floats, Floats]) -> bool:
+    rows, columns = margins
+    return bool(np.allclose(table.values, np.outer(rows / rows.sum(), columns), rtol=1e-12, atol=0))

@@ -1,0 +1,124 @@
+"""The symmetric map: clouds of points on two axes, on equal scales, with their regions."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+from matplotlib.patches import Ellipse, Patch, Polygon
+
+from inercia.kernels._arguments import Floats
+
+from ._labels import place_labels
+
+# From the palette of Okabe and Ito, which colour-blind readers can tell apart.
+BLUE, VERMILION = "#0072B2", "#D55E00"
+_MOST_LABELS = 100
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A cloud to draw. ``points`` has one column for each axis of the map, and ``weights`` rank the labels."""
+
+    name: str
+    points: pd.DataFrame
+    weights: Floats
+    colour: str
+    marker: str
+    filled: bool
+    ellipses: pd.DataFrame | None = None
+    hulls: Mapping[Hashable, pd.DataFrame] | None = None
+
+
+def new_axes(make_figure: Callable[..., Figure]) -> Axes:
+    """Make a figure for one plot."""
+    return make_figure(figsize=(8, 6.5), layout="constrained").add_subplot()
+
+
+def draw_map(
+    layers: Sequence[Layer], titles: Sequence[str], caption: str, trusted: bool, ax: Axes | None
+) -> Axes:
+    """Draw the layers. ``caption`` says what the regions mean; they are dashed unless ``trusted``."""
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        ax = new_axes(plt.figure)
+    style = "solid" if trusted else "dashed"
+    # On one axis each point gets a line of its own, in order, so that its interval can be read.
+    order = np.concatenate([layer.points.iloc[:, 0] for layer in layers]).argsort(kind="stable").argsort()
+    heights = np.split(order, np.cumsum([len(layer.points) for layer in layers]))
+    places, handles = [], []
+    for layer, height in zip(layers, heights, strict=False):
+        xy = np.column_stack([layer.points, height])[:, :2]
+        face = layer.colour if layer.filled else "none"
+        handles.append(
+            ax.scatter(
+                *xy.T,
+                s=22,
+                marker=layer.marker,
+                facecolor=face,
+                edgecolor=layer.colour,
+                label=layer.name,
+                zorder=3,
+            )
+        )
+        (_draw_regions if len(titles) == 2 else _draw_intervals)(ax, layer, xy, style)
+        places.append(xy)
+
+    _draw_frame(ax, titles)
+    key = [Patch(facecolor="0.93", edgecolor="0.4", linestyle=style, label=caption)] if caption else []
+    ax.legend(
+        handles=[*handles, *key],
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=1 if caption else 4,
+        frameon=False,
+        fontsize="small",
+        borderaxespad=0.2,
+    )
+    labels = [(str(label), layer.colour) for layer in layers for label in layer.points.index]
+    ranked = np.argsort(-np.concatenate([layer.weights for layer in layers]), kind="stable")[:_MOST_LABELS]
+    place_labels(ax, np.vstack(places), {int(point): labels[point] for point in ranked})
+    return ax
+
+
+def _draw_frame(ax: Axes, titles: Sequence[str]) -> None:
+    ax.set_xlabel(titles[0])
+    ax.axvline(0, color="0.8", linewidth=0.8, zorder=0)
+    if len(titles) == 2:
+        ax.set_ylabel(titles[1])
+        ax.axhline(0, color="0.8", linewidth=0.8, zorder=0)
+        ax.set_aspect("equal", adjustable="datalim")
+    else:
+        ax.set_yticks([])
+    ax.margins(0.08)
+    ax.autoscale_view()
+
+
+def _draw_regions(ax: Axes, layer: Layer, xy: Floats, style: str) -> None:
+    shapes: list[Patch] = [Polygon(corners.to_numpy()) for corners in (layer.hulls or {}).values()]
+    if layer.ellipses is not None:
+        sizes = layer.ellipses[["semi_major", "semi_minor", "angle"]].to_numpy()
+        for centre, (major, minor, angle) in zip(xy, sizes, strict=True):
+            shapes.append(Ellipse(tuple(centre), 2 * major, 2 * minor, angle=angle))
+    for shape in shapes:
+        shape.set(
+            facecolor=to_rgba(layer.colour, 0.04),
+            edgecolor=to_rgba(layer.colour, 0.55),
+            linewidth=0.8,
+            linestyle=style,
+        )
+        ax.add_patch(shape)
+
+
+def _draw_intervals(ax: Axes, layer: Layer, xy: Floats, style: str) -> None:
+    if layer.ellipses is not None:
+        ends = xy[:, :1] + np.outer(layer.ellipses["semi_major"], [-1, 1])
+    elif layer.hulls is not None:
+        ends = np.array([np.quantile(corners, [0, 1]) for corners in layer.hulls.values()])
+    else:
+        return
+    ax.hlines(xy[:, 1], *ends.T, colors=layer.colour, linewidth=1, linestyles=style)

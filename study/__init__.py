@@ -1,0 +1,1 @@
+"""The calibration study: do the default tests hold their level, and the default regions their coverage?"""

@@ -1,0 +1,114 @@
+"""How often default regions and intervals hold the population's own values."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.path import Path
+from scipy.linalg import orthogonal_procrustes
+
+import inercia as ia
+
+from .populations import Sites, counts, real, with_singular_values
+
+LOW, HIGH = 0.92, 0.98
+RESAMPLES = 999
+HULL_EVERY = 5  # Hulls cost more than all the rest, so only some samples get them.
+
+
+class Case(NamedTuple):
+    """A population table, and how its samples are drawn."""
+
+    name: str
+    population: np.ndarray
+    sample: Callable
+    unit: str = "counts"
+
+
+def cases():
+    """List the populations."""
+    for name in (
+        "caith",
+        "housetasks",
+        "author",
+        "age_by_disease_groups",
+        "diseases_by_drugs_6x4",
+        "depression_by_anxiety_scores",
+        "diseases_by_drugs_22x15",
+        "disease_groups_by_drugs",
+        "students_by_field",
+    ):
+        yield Case(name, real(name), counts(real(name)))
+    for values in [(0.3, 0.15), (0.24, 0.17), (0.22, 0.2), (0.2, 0.2), (0.3, 0.15, 0.14)]:
+        table = with_singular_values(values, 4000)
+        yield Case(f"singular values {values}", table, counts(table))
+    for rows, noise in [(60, "tripled"), (200, "tripled"), (200, "dirichlet")]:
+        sites = Sites(rows, 8, 400, noise, [0.65, 0.35])
+        yield Case(
+            f"{rows} x 8 sites, {noise} noise", sites(np.random.default_rng(0), 1_000_000), sites, "rows"
+        )
+
+
+def measure(case, samples, method="total"):
+    """Return the mean of each outcome over the samples in which it applies, and how many those are."""
+    truth = ia.CA(4, totals="keep").fit(case.population)
+    rng = np.random.default_rng(list(case.name.encode()))
+    outcomes = defaultdict(list)
+    for seed in range(samples):
+        ca = ia.CA(3, totals="keep").fit(case.sample(rng))
+        boot = ca.bootstrap(RESAMPLES, method=method, unit=case.unit, random_state=seed, n_jobs=1)
+        for name, value in _outcomes(truth, ca, boot, hulls=seed % HULL_EVERY == 0):
+            outcomes[name].append(value)
+    return {name: (np.mean(values), len(values)) for name, values in outcomes.items()}
+
+
+def _outcomes(truth, ca, boot, hulls):
+    flags = boot.axes[:2]
+    supported, rotated = flags["supported"].all(), flags["rotated"].any()
+    usable = (flags["supported"] | flags["rotated"]).all()
+    yield "supported", supported
+    yield "rotated", usable and rotated
+
+    targets = _targets(truth, ca, boot)
+    covered = np.concatenate([getattr(boot, side).contains(points) for side, points in targets.items()])
+    yield "ellipses, all", covered.mean()
+    yield "unflagged misses", usable * (1 - covered.mean())
+    yield "area", np.mean([getattr(boot, side).ellipses["area"].mean() for side in targets])
+    if usable:
+        yield "ellipses", covered.mean()
+    if usable and hulls:
+        pairs = (
+            zip(getattr(boot, side).hulls.values(), points, strict=True) for side, points in targets.items()
+        )
+        yield "hulls", np.mean([Path(hull).contains_point(point) for side in pairs for hull, point in side])
+
+    contributions = boot.contribution_intervals("columns")
+    for k in np.flatnonzero(flags["supported"]):
+        line, axis = boot.intervals.iloc[k], f"Dim{k + 1}"
+        yield f"eigenvalue {k + 1}", line["lower"] <= truth.eigenvalues_[k] <= line["upper"]
+        yield f"share {k + 1}", line["share_lower"] <= truth.explained_inertia_[k] <= line["share_upper"]
+        bounds = contributions.xs(axis, level="axis")
+        true = truth.columns_.contributions[axis][bounds.index]
+        yield f"contributions {k + 1}", true.between(bounds["lower"], bounds["upper"]).mean()
+
+
+def _targets(truth, ca, boot):
+    """Return the population's points, turned to the sample's axes by signs, or by rotation within a block."""
+    seen, points = {}, {}
+    for side in ("rows", "columns") if boot.unit == "counts" else ("columns",):
+        seen[side] = getattr(ca, f"{side}_")
+        points[side] = getattr(truth, f"{side}_").coordinates.loc[seen[side].labels].to_numpy()
+    # Singular vectors, so that the turn weighs the axes equally.
+    roots = np.sqrt(np.concatenate([cloud.masses for cloud in seen.values()]))[:, None]
+    true = np.vstack(list(points.values())) * roots / np.sqrt(truth.eigenvalues_)
+    fitted = np.vstack([cloud.standard_coordinates for cloud in seen.values()]) * roots
+    size = min(true.shape[1], fitted.shape[1])
+    turn = np.diag(np.sign(np.sum(true[:, :size] * fitted[:, :size], axis=0)))
+    block = np.flatnonzero(boot.axes["rotated"][:size])
+    if block.size:
+        turn[np.ix_(block, block)] = orthogonal_procrustes(true[:, block], fitted[:, block])[0]
+    if boot.unit == "rows":
+        whole = ca.table_.reindex(columns=truth.columns_.labels, fill_value=0)
+        points["rows"] = truth.transform(whole.to_numpy())
+    return {side: (coordinates[:, :size] @ turn)[:, :2] for side, coordinates in points.items()}
