@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import matplotlib
+import matplotlib.pyplot as plt
+import pytest
+
+import inercia as ia
+
+matplotlib.use("Agg")
+PUBLISHED = Path(__file__).parent / "published"
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--cases",
+        metavar="DIR",
+        type=Path,
+        default=Path(__file__).parent / "reference",
+        help="a folder of reference results, with cases/ and data/",
+    )
+
+
+@pytest.fixture
+def patients():
+    return ia.read_table(PUBLISHED / "data" / "depression_by_anxiety_scores.csv")
+
+
+@pytest.fixture
+def drugs():
+    return ia.read_table(PUBLISHED / "data" / "diseases_by_drugs_22x15.csv")
+
+
+@pytest.fixture
+def caith():
+    """Eye by hair colour: two axes that are beyond doubt."""
+    return ia.read_table(Path(__file__).parent / "reference" / "data" / "caith.csv")
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
