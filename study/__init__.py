@@ -1,1 +1,1 @@
-"""The calibration study: do the default tests hold their level, and the default regions their coverage?"""
+"""The calibration study: the level of each default test, and the coverage of each default region."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,19 @@ import inercia as ia
 
 from .populations import Sites, counts, real, with_singular_values
 
+COLUMNS = [
+    "Population",
+    "Supported",
+    "Rotated",
+    "Ellipses",
+    "Hulls",
+    "Unflagged misses",
+    "Ellipses, flags ignored",
+    "Area",
+    "Eigenvalues",
+    "Shares",
+    "Contributions",
+]
 LOW, HIGH = 0.92, 0.98
 RESAMPLES = 999
 HULL_EVERY = 5  # Hulls cost more than all the rest, so only some samples get them.
@@ -24,6 +38,12 @@ class Case(NamedTuple):
     population: np.ndarray
     sample: Callable
     unit: str = "counts"
+
+
+@cache
+def _sites(rows, noise):
+    sites = Sites(rows, 8, 400, noise, [0.65, 0.35])
+    return sites(np.random.default_rng(0), 1_000_000), sites
 
 
 def cases():
@@ -44,20 +64,43 @@ def cases():
         table = with_singular_values(values, 4000)
         yield Case(f"singular values {values}", table, counts(table))
     for rows, noise in [(60, "tripled"), (200, "tripled"), (200, "dirichlet")]:
-        sites = Sites(rows, 8, 400, noise, [0.65, 0.35])
-        yield Case(
-            f"{rows} x 8 sites, {noise} noise", sites(np.random.default_rng(0), 1_000_000), sites, "rows"
-        )
+        yield Case(f"{rows} x 8 sites, {noise} noise", *_sites(rows, noise), "rows")
 
 
-def measure(case, samples, method="total"):
+def line(case, samples):
+    """Tabulate a case. A coverage is given where at least half of the samples have one to measure."""
+    means, holds = measure(case, samples), []
+
+    def coverage(name, every=1):
+        rate, count = means.get(name, (0, 0))
+        if count < samples / every / 2:
+            return "-"
+        holds.append(LOW <= round(rate, 3) <= HIGH)
+        return f"{rate:.1%}"
+
+    cells = [
+        case.name,
+        *(f"{means[name][0]:.0%}" for name in ("supported", "rotated")),
+        coverage("ellipses"),
+        coverage("hulls", HULL_EVERY),
+        *(f"{means[name][0]:.1%}" for name in ("unflagged misses", "ellipses, all")),
+        f"{means['area'][0]:.3f}",
+        *(
+            f"{coverage(f'{name} 1')}, {coverage(f'{name} 2')}"
+            for name in ("eigenvalue", "share", "contributions")
+        ),
+    ]
+    return cells, all(holds) and means["unflagged misses"][0] <= 1 - LOW
+
+
+def measure(case, samples):
     """Return the mean of each outcome over the samples in which it applies, and how many those are."""
     truth = ia.CA(4, totals="keep").fit(case.population)
     rng = np.random.default_rng(list(case.name.encode()))
     outcomes = defaultdict(list)
     for seed in range(samples):
         ca = ia.CA(3, totals="keep").fit(case.sample(rng))
-        boot = ca.bootstrap(RESAMPLES, method=method, unit=case.unit, random_state=seed, n_jobs=1)
+        boot = ca.bootstrap(RESAMPLES, unit=case.unit, random_state=seed, n_jobs=1)
         for name, value in _outcomes(truth, ca, boot, hulls=seed % HULL_EVERY == 0):
             outcomes[name].append(value)
     return {name: (np.mean(values), len(values)) for name, values in outcomes.items()}
@@ -85,9 +128,9 @@ def _outcomes(truth, ca, boot, hulls):
 
     contributions = boot.contribution_intervals("columns")
     for k in np.flatnonzero(flags["supported"]):
-        line, axis = boot.intervals.iloc[k], f"Dim{k + 1}"
-        yield f"eigenvalue {k + 1}", line["lower"] <= truth.eigenvalues_[k] <= line["upper"]
-        yield f"share {k + 1}", line["share_lower"] <= truth.explained_inertia_[k] <= line["share_upper"]
+        ends, axis = boot.intervals.iloc[k], f"Dim{k + 1}"
+        yield f"eigenvalue {k + 1}", ends["lower"] <= truth.eigenvalues_[k] <= ends["upper"]
+        yield f"share {k + 1}", ends["share_lower"] <= truth.explained_inertia_[k] <= ends["share_upper"]
         bounds = contributions.xs(axis, level="axis")
         true = truth.columns_.contributions[axis][bounds.index]
         yield f"contributions {k + 1}", true.between(bounds["lower"], bounds["upper"]).mean()

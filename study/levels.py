@@ -9,6 +9,7 @@ import inercia as ia
 
 from .populations import Sites, counts, independent, real, with_singular_values
 
+COLUMNS = ["Test", "Population", "False rejections", "Power"]
 ALPHA, LIMIT = 0.05, 0.065
 RESAMPLES = 199  # (b + 1) / 200 is exact at 5%, and more replicates change only the power.
 
@@ -62,7 +63,7 @@ def cases():
     yield Case("Axis 1, early stopping", "patients' margins, n = 200", sparse, axis(1, early_stopping=True))
     yield Case("Closeness", "12 x 5, no group", counts(np.full((12, 5), 10.0)), closeness)
 
-    uneven = {"row_masses": np.geomspace(1, 8, 9), "column_masses": np.geomspace(8, 1, 9)}
+    uneven = {"row_masses": [3, 16, 1, 5, 2, 8, 1, 12, 6], "column_masses": [10, 2, 5, 1, 20, 2, 4, 1, 12]}
     for number, name, table in [
         (2, "medium axis 1 (0.15), n = 2,000", with_singular_values([0.15], 2000)),
         (2, "strong axis 1 (0.5), n = 2,000", with_singular_values([0.5], 2000)),
@@ -107,3 +108,10 @@ def rejection_rate(case, samples):
     """Return the share of ``samples`` data sets on which the test rejects."""
     rng = np.random.default_rng(list(f"{case.test}{case.population}".encode()))
     return np.mean([case.pvalue(case.sample(rng), seed) <= ALPHA for seed in range(samples)])
+
+
+def line(case, samples):
+    """Tabulate a case."""
+    rate = rejection_rate(case, samples)
+    rates = [f"{rate:.1%}", ""] if case.null else ["", f"{rate:.1%}"]
+    return [case.test, case.population, *rates], not case.null or rate <= LIMIT

@@ -63,13 +63,14 @@ def _analyse_table(options: argparse.Namespace) -> None:
     if not ca.eigenvalues_.size and ax is None:
         return
 
-    shared = {"unit": options.unit or "counts", "random_state": Run.start(options.seed, None).seed}
+    shared: dict[str, Any] = {
+        "unit": options.unit or "counts",
+        "random_state": Run.start(options.seed, None).seed,
+    }
     if options.unit or (ca.table_ % 1 == 0).all(axis=None):
         print(f"\n{ca.test(**shared)}", flush=True)
     else:
-        print(
-            "\nThe axes were not tested: the cells are not whole counts. If the rows are samples, pass --unit rows."
-        )
+        print("\nNo test: the cells are not whole counts. If the rows are samples, pass --unit rows.")
     boot = None if options.bootstrap is None else ca.bootstrap(options.bootstrap, **shared)
     if boot is not None:
         print(f"\n{boot}")

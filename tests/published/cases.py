@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 
 HERE = Path(__file__).parent
-CASES = {case["id"]: case for case in json.loads((HERE / "expected.json").read_text(encoding="utf-8"))["cases"]}
+CASES = {
+    case["id"]: case for case in json.loads((HERE / "expected.json").read_text(encoding="utf-8"))["cases"]
+}
 
 
 def data_file(case):
@@ -23,4 +25,6 @@ def check_figure(figure, ours, tolerance=1e-9):
     np.testing.assert_allclose(ours.ravel(), recomputed, rtol=0, atol=bound, err_msg=figure["name"])
     if figure["agrees"] and figure["precision"] != "exact":
         printed = np.array(figure["published"], float)
-        np.testing.assert_allclose(ours.ravel(), printed, rtol=0, atol=figure["precision"] / 2 + bound, err_msg=figure["name"])
+        np.testing.assert_allclose(
+            ours.ravel(), printed, rtol=0, atol=figure["precision"] / 2 + bound, err_msg=figure["name"]
+        )

@@ -105,9 +105,13 @@ def test_reference_results_are_reproduced_with_their_signs(name):
     ours = references(table)
     for key, stored in CASES[name]["reference"].items():
         if key not in OTHER_METHODS:
-            check_reference(separate_tests(table) if key == "valid_separate_tests" else ours[key], stored, key)
+            check_reference(
+                separate_tests(table) if key == "valid_separate_tests" else ours[key], stored, key
+            )
 
 
 @pytest.mark.parametrize("cutoff", CASES["thesis_first_axis_cutoffs"]["reference"]["cutoffs"], ids=str)
 def test_wishart_points_match_to_their_three_decimals(cutoff):
-    assert ia.wishart_point(cutoff["rows"], cutoff["columns"]) == pytest.approx(cutoff["largest_root_95"], abs=5.1e-4)
+    assert ia.wishart_point(cutoff["rows"], cutoff["columns"]) == pytest.approx(
+        cutoff["largest_root_95"], abs=5.1e-4
+    )

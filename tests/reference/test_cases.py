@@ -48,7 +48,9 @@ def axis_signs(results, expected):
 
 
 def check(case, folder):
-    assert case.keys() == {"name", "method", "data", "options", "oracle", "expected"}, "unknown or missing key"
+    assert case.keys() == {"name", "method", "data", "options", "oracle", "expected"}, (
+        "unknown or missing key"
+    )
     assert case["method"] in ADAPTERS, f"unknown method {case['method']}"
     run, tolerance = ADAPTERS[case["method"]]
     results, expected = run(read_data(folder / "data" / case["data"]), **case["options"]), case["expected"]
@@ -63,7 +65,9 @@ def check(case, folder):
         assert ours.shape == theirs.shape, key
         if theirs.dtype.kind in "fi":
             bound = tolerance * np.abs(theirs).max(initial=0)
-            np.testing.assert_allclose(ours.astype(float), theirs, rtol=0, atol=bound, equal_nan=False, err_msg=key)
+            np.testing.assert_allclose(
+                ours.astype(float), theirs, rtol=0, atol=bound, equal_nan=False, err_msg=key
+            )
         else:
             np.testing.assert_array_equal(ours, theirs, err_msg=key)
 

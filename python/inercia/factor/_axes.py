@@ -14,10 +14,10 @@ def principal_axes(
 ) -> kernels.Svd:
     """Decompose a centred table that is already scaled by the square roots of its weights.
 
-    Each axis points at the row that lies farthest along it. Axes with equal eigenvalues are turned so that the
-    first points at the row that is farthest out in their space, and so on. Among rows that are equally far,
-    the label that sorts first as text decides. So an axis depends neither on the solver, nor on ``count``, nor
-    on the order of the rows.
+    Each axis points at the row that lies farthest along it. Axes with equal eigenvalues are turned so that
+    the first points at the row that is farthest out in their space, and so on. Among rows that are equally
+    far, the label that sorts first as text decides. So an axis depends neither on the solver, nor on
+    ``count``, nor on the order of the rows.
     """
     values, left, right = kernels.leading_svd(weighted, count, noise)
     standard = left / np.sqrt(row_masses)[:, None]
@@ -33,7 +33,7 @@ def _farthest(distances: Floats, rows: pd.Index) -> np.typing.NDArray[np.intp]:
     near = distances >= (1 - 1e-8) * distances.max(axis=0)
     farthest: np.typing.NDArray[np.intp] = near.argmax(axis=0)
     for column in np.flatnonzero(near.sum(axis=0) > 1):
-        farthest[column] = min(np.flatnonzero(near[:, column]), key=lambda row: str(rows[row]))
+        farthest[column] = min(np.flatnonzero(near[:, column]), key=lambda row: str(rows[int(row)]))
     return farthest
 
 

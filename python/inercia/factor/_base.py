@@ -72,7 +72,8 @@ class FactorMethod(TransformerMixin, BaseEstimator):
         self._require_axes("draw")
         check_choice("shape", shape, ("ellipses", "hulls"))
         plane = check_plane(axes, len(self.eigenvalues_))
-        shapes, caption, trusted = {}, [], True
+        shapes: dict[str, dict[str, Any]] = {}
+        caption, trusted = [], True
         if regions is not None:
             self._require_own(regions)
             numbers = [axis + 1 for axis in plane]
@@ -85,7 +86,7 @@ class FactorMethod(TransformerMixin, BaseEstimator):
             Layer(
                 name,
                 cloud.coordinates.iloc[:, list(plane)],
-                cloud.inertias.to_numpy(),
+                cloud.inertias.to_numpy(np.float64),
                 *style,
                 cloud.active,
                 **shapes.get(name.lower(), {}),

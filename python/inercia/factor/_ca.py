@@ -92,7 +92,7 @@ class CA(FactorMethod):
         return self
 
     def transform(self, X: Any) -> Any:
-        """Return the principal coordinates of the rows of ``X``: a frame for a frame, and otherwise an array."""
+        """Return the principal coordinates of the rows of ``X``: a frame for a frame, else an array."""
         coordinates = self.project_rows(X).coordinates
         return coordinates if hasattr(X, "columns") else coordinates.to_numpy(copy=True)
 
@@ -153,7 +153,7 @@ class CA(FactorMethod):
         return pd.DataFrame(squareform(pdist(self._fitted.scaled_profiles(of))), labels, labels, copy=False)
 
     def reconstruct(self, n_axes: int | None = None) -> pd.DataFrame:
-        """Rebuild the table from its first ``n_axes``, by default those kept. Zero axes give independence."""
+        """Rebuild the table from its first ``n_axes``, by default those kept. Zero gives independence."""
         count = self._fitted.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
         return self._fitted.table.cells.frame(self._fitted.with_axes(count).rebuilt(count))
 
@@ -166,7 +166,7 @@ class CA(FactorMethod):
         Swap the two to reverse the scale. The rows' means are ``ca.row_profiles_ @ scores``.
         """
         self._require_axes("take a scale from")
-        scores = self._cloud(of).standard_coordinates["Dim1"].rename("score")
+        scores: pd.Series[float] = self._cloud(of).standard_coordinates["Dim1"].rename("score")
         if low is None and high is None:
             return scores
         if low is None or high is None or low == high or not np.isfinite([low, high]).all():
@@ -183,7 +183,7 @@ class CA(FactorMethod):
         return pd.DataFrame({"eigenvalue": eigenvalues, "angle": angles}, axis_names(len(angles)))
 
     def stability(self, of: Side = "rows") -> pd.DataFrame:
-        """Leave out each row, or each column, in turn. ``["eigenvalue"]`` and ``["angle"]`` are points by axes."""
+        """Leave out each point in turn. ``["eigenvalue"]`` and ``["angle"]`` are then points by axes."""
         labels, none = self._cloud(of).labels, np.empty(0, np.int64)
         lines = [(one, none) if of == "rows" else (none, one) for one in np.arange(len(labels))[:, None]]
         columns = pd.MultiIndex.from_product([["eigenvalue", "angle"], axis_names(self._fitted.size)])

@@ -81,4 +81,4 @@ class Cloud:
         return len(self.labels)
 
     def __repr__(self) -> str:
-        return f"Cloud of {len(self):,} {'active' if self.active else 'supplementary'} points\n{self.coordinates}"
+        return f"{len(self):,} {'active' if self.active else 'supplementary'} points\n{self.coordinates}"

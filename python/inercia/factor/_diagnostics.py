@@ -31,8 +31,10 @@ def suspicions(solution: Solution) -> list[str]:
 def _blocks(cells: Labelled) -> list[str]:
     from scipy import sparse
 
-    links = sparse.coo_array(cells.values > 0)
-    count, block = sparse.csgraph.connected_components(sparse.block_array([[None, links], [links.T, None]]))
+    links = sparse.coo_array(cells.values)
+    count, block = sparse.csgraph.connected_components(
+        sparse.block_array([[None, links], [links.T, None]]).sign()
+    )
     rows, columns = np.split(block, [len(cells.rows)])
     return [
         f"rows {listing(cells.rows[rows == k], 4)} with columns {listing(cells.columns[columns == k], 4)}"
@@ -51,7 +53,8 @@ def _rare_points(solution: Solution, side: Side) -> list[str]:
             label = quote(solution.table.facing(side).cells.rows[point])
             notes.append(
                 f"The {side[:-1]} {label} has {masses[point]:.2%} of the counts but makes "
-                f"{vectors[point, axis] ** 2:.0%} of axis {axis + 1}. Consider listing it in supplementary_{side}."
+                f"{vectors[point, axis] ** 2:.0%} of axis {axis + 1}. "
+                f"Consider listing it in supplementary_{side}."
             )
     return notes
 

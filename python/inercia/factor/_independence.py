@@ -78,7 +78,7 @@ class IndependenceTest:
         pvalue = f"p = {self.pvalue:.4g}" if self.pvalue > 1e-300 else "p < 1e-300"
         how = f"{self.n_resamples:,} replicates, seed {self.seed}" if self.n_resamples else self.method
         return (
-            f"Test of independence of the counts: {self._statistic_name} = {self.statistic:.6g} on {self.df} df, "
+            f"Independence of the counts: {self._statistic_name} = {self.statistic:.6g} on {self.df} df, "
             f"{pvalue} ({how}); Cramér's V = {self.cramers_v:.3f}"
         )
 
@@ -102,9 +102,9 @@ def independence_test(
     table : frame or array
         Whole counts of independent items.
     method : {"auto", "pearson", "g", "exact", "monte_carlo"}
-        ``"pearson"`` and ``"g"`` use the chi-square law, which needs large counts. ``"exact"`` is Fisher's test
-        for any shape, and refuses tables that would take long. ``"auto"`` simulates if any expected count is
-        below 5, and is otherwise ``"pearson"``.
+        ``"pearson"`` and ``"g"`` use the chi-square law, which needs large counts. ``"exact"`` is Fisher's
+        test for any shape, and refuses tables that would take long. ``"auto"`` simulates if any expected
+        count is below 5 or the statistic is G, and is otherwise ``"pearson"``.
     n_resamples : int
     statistic : {"pearson", "g"}
         What a Monte Carlo test compares.

@@ -9,7 +9,12 @@ import pandas as pd
 from inercia import kernels
 from inercia._errors import check_choice, listing
 from inercia.kernels._arguments import Floats
-from inercia.resample._intervals import contribution_intervals, eigenvalue_interval, share_interval
+from inercia.resample._intervals import (
+    contribution_intervals,
+    eigenvalue_interval,
+    normal_point,
+    share_interval,
+)
 from inercia.resample._regions import STORED_REPLICATES, Regions
 from inercia.tables._labelled import SIDES, Side
 from inercia.views._text import axis_names, format_table
@@ -129,14 +134,14 @@ class TableBootstrap(TableRegions):
 
     @property
     def sides(self) -> tuple[Side, ...]:
-        """The sides that have regions. Whole rows keep their profiles, so only the total bootstrap moves them."""
+        """The sides that have regions. Only the total bootstrap moves rows that are drawn whole."""
         if self._replicates.rows.means.shape[1] == 0:
             return ()
         return SIDES if self.unit == "counts" or self.method == "total" else ("columns",)
 
     @cached_property
     def intervals(self) -> pd.DataFrame:
-        """For each axis: its eigenvalue and its share of inertia, their intervals, and whether it is supported.
+        """For each axis: its eigenvalue and share of inertia, their intervals, and whether it is supported.
 
         They are intervals for the population's values, which are smaller than a sample's eigenvalues. In a
         thin table the sample's own figure may lie outside.
@@ -144,14 +149,16 @@ class TableBootstrap(TableRegions):
         fitted = self._resampler.fitted
         total, lines = fitted.total_inertia, []
         for observed, replicates in zip(fitted.eigenvalues, self.eigenvalues.T, strict=True):
-            bounds = np.minimum(eigenvalue_interval(observed, replicates, self.confidence), 1)
-            shares = share_interval(observed, total, replicates, self.total_inertias, self.confidence)
+            bounds = np.minimum(eigenvalue_interval(observed, replicates, self._point), 1)
+            shares = share_interval(
+                observed, total, replicates, self.total_inertias, self.confidence, self._resampler.widening
+            )
             lines.append([observed, *bounds, observed / total, *shares])
         names = ["eigenvalue", "lower", "upper", "share", "share_lower", "share_upper"]
         return pd.DataFrame(lines, axis_names(fitted.size), names).assign(supported=self.axes["supported"])
 
     def contribution_intervals(self, of: Side = "rows") -> pd.DataFrame:
-        """Return the contribution of each point to each axis with its interval, from 10,000 replicates at most."""
+        """Return each point's contribution to each axis with its interval, from up to 10,000 replicates."""
         check_choice("of", of, SIDES)
         if of == "rows" and self.unit == "rows":
             raise ValueError(
@@ -159,7 +166,7 @@ class TableBootstrap(TableRegions):
             )
         loadings = self._resampler.fitted.vectors(of)
         errors = np.einsum("paa->pa", mean_squares(getattr(self._loadings, of)))
-        lower, upper = contribution_intervals(loadings, errors, self.confidence)
+        lower, upper = contribution_intervals(loadings, errors, self._point)
         supported = np.broadcast_to(self.axes["supported"], loadings.shape)
         columns = {"contribution": loadings**2, "lower": lower, "upper": upper, "supported": supported}
         index = pd.MultiIndex.from_product(
@@ -195,6 +202,10 @@ class TableBootstrap(TableRegions):
             f"({self.method} bootstrap of the {self.unit}, {self.n_resamples:,} replicates)"
         )
 
+    @property
+    def _point(self) -> float:
+        return normal_point(self.confidence) * self._resampler.widening
+
     @cached_property
     def _loadings(self) -> kernels.TableReplicates:
         return self._resampler.draw("loading", STORED_REPLICATES)
@@ -211,8 +222,8 @@ class TableBootstrap(TableRegions):
 
     def __repr__(self) -> str:
         heading = (
-            f"Bootstrap ({self.method}; unit: {self.unit}; {self.n_resamples:,} replicates; seed {self.seed}), "
-            f"with {self.confidence * 100:g}% intervals"
+            f"Bootstrap ({self.method}; unit: {self.unit}; {self.n_resamples:,} replicates; "
+            f"seed {self.seed}), with {self.confidence * 100:g}% intervals"
         )
         table = format_table(self.intervals, shares=["share", "share_lower", "share_upper"])
         return "\n".join([heading, table, *(f"- {note}" for note in self.notes)])

@@ -9,6 +9,7 @@ import numpy as np
 from inercia import kernels
 from inercia.kernels._arguments import Floats
 from inercia.kernels._bootstrap import Deviation
+from inercia.resample._intervals import few_units_factor
 from inercia.resample._regions import in_plane, with_covariance
 from inercia.resample._run import Run
 from inercia.resample._support import AxisSupport
@@ -49,6 +50,11 @@ class TableResampler:
         tester = AxisTester(self._wider, self.run, _SCREENING_RESAMPLES, self.unit, early_stopping=True)
         return AxisSupport(gaps, tester.test(needed, alpha=0.05, stop=True).n_significant)
 
+    @property
+    def widening(self) -> float:
+        """The allowance for a sample of few rows."""
+        return few_units_factor(self.fitted.table.row_totals) if self.unit == "rows" else 1.0
+
     def draw(
         self, deviation: Deviation | None, count: int, stored_axes: tuple[int, ...] = ()
     ) -> kernels.TableReplicates:
@@ -75,10 +81,9 @@ class TableResampler:
             return replicates.covariances
         # Ellipses are centred on the observed points, so the bias counts as error.
         errors = mean_squares(replicates)
-        if self.unit == "counts":
-            return errors + _unseen_counts(self.fitted, side)
-        rows = len(self.fitted.table.row_totals)
-        return errors * INFL(rows)
+        return (
+            errors + _unseen_counts(self.fitted, side) if self.unit == "counts" else errors * self.widening**2
+        )
 
     def offsets(self, side: Side, covariances: Floats, axes: tuple[int, ...], count: int) -> list[Floats]:
         """Return each point's replicates on ``axes``, as offsets from its observed place."""
@@ -90,10 +95,6 @@ class TableResampler:
         if self.method != "total":
             return clouds
         return list(map(with_covariance, clouds, in_plane(covariances, axes)))
-
-
-def INFL(rows):
-    return 1
 
 
 def mean_squares(replicates: kernels.PointReplicates) -> Floats:

@@ -18,6 +18,10 @@ from ._solution import Solution
 Unit: TypeAlias = Literal["counts", "rows"]
 Margins: TypeAlias = Literal["fixed", "free"]
 
+# Fitting shrinks the residuals of heavy lines most. A power of 1/2 undoes that if all cells are equally
+# noisy; 0.6 also holds the level when the heavy columns are the noisier ones, as with overdispersed counts.
+_LEVERAGE_POWER = 0.6
+
 
 def check_unit(table: CountTable, unit: Unit) -> None:
     """Refuse a unit that is unknown, or that the table does not have."""
@@ -47,7 +51,7 @@ class AxisTester:
     early_stopping: bool = False
 
     def test(self, count: int, alpha: float, stop: bool) -> AxesTest:
-        """Test the total and ``count`` axes, or with ``stop`` only up to the first that is not significant."""
+        """Test the total and ``count`` axes; with ``stop``, only up to the first that is not significant."""
         tests = self._in_turn()
         total, by_axis = next(tests), []
         for _ in range(min(count, self.solution.size)):
@@ -102,16 +106,11 @@ class AxisTester:
         share = float(self.solution.eigenvalues[axis] / np.sum(residuals**2)) if self.solution.size else 0.0
         left = np.column_stack([np.sqrt(self.solution.masses("rows")), left])
         right = np.column_stack([np.sqrt(self.solution.masses("columns")), right])
-        # Fitting shrinks the residuals of heavy lines most. Undo that, or the replicates would be too even.
-        residuals /= np.outer(
-            *(np.maximum(1 - np.sum(side**2, axis=1), 1e-9) ** POWER[0] for side in (left, right))
-        )
+        unfitted = [np.maximum(1 - np.sum(side**2, axis=1), 1e-9) for side in (left, right)]
+        residuals /= np.outer(*unfitted) ** _LEVERAGE_POWER
 
         def simulate(tally: kernels.Tally) -> Floats:
             with self.run.plan(self.n_resamples, axis + 1, f"Testing axis {axis + 1}") as plan:
                 return kernels.simulate_sign_flips(residuals, left, right, plan, tally).values
 
         return simulated_tests([min(share, 1.0)], simulate, self.early_stopping)[0]
-
-
-POWER = [0.5]

@@ -25,14 +25,14 @@ def _real_array(name: str, values: ArrayLike, ndim: int) -> NDArray[np.generic]:
 
 def as_floats(name: str, values: ArrayLike, ndim: int) -> Floats:
     """Return a C-ordered float64 array, copying only if needed."""
-    return np.require(_real_array(name, values, ndim), np.float64, "CA")
+    return np.require(_real_array(name, values, ndim), np.float64, ("C", "A"))
 
 
 def as_integers(name: str, values: ArrayLike, ndim: int) -> Integers:
     """Return a C-ordered int64 array, refusing values that are not whole numbers."""
     array = _real_array(name, values, ndim)
     with np.errstate(invalid="ignore"):
-        whole = np.require(array, np.int64, "CA")
+        whole = np.require(array, np.int64, ("C", "A"))
     if whole is not array and not np.array_equal(whole, array):
         raise ValueError(f"{name} must hold whole numbers.")
     return whole
@@ -42,7 +42,7 @@ def as_lines(name: str, matrix: ArrayLike) -> tuple[Floats, bool]:
     """Return a C-ordered matrix and whether it is the transpose, so that neither order is copied."""
     array = _real_array(name, matrix, 2)
     transposed = array.flags.f_contiguous and not array.flags.c_contiguous
-    return as_floats(name, array.T if transposed else array, 2), transposed  # type: ignore[arg-type]
+    return as_floats(name, array.T if transposed else array, 2), transposed
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -61,5 +61,5 @@ def require_memory(size: float, what: str, remedy: str) -> None:
     installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     if size > installed:
         raise ValueError(
-            f"{what} would need {size / 1e9:,.1f} GB, and this machine has {installed / 1e9:,.1f} GB. {remedy}"
+            f"{what} would need {size / 1e9:,.1f} GB, but there are only {installed / 1e9:,.1f} GB. {remedy}"
         )

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from inercia._errors import check_choice, check_integer
+from inercia._errors import check_choice, check_fraction, check_integer
 
 from ._arguments import Floats, Integers, as_floats, as_integers
 from ._linalg import Svd
@@ -99,6 +99,8 @@ def bootstrap_table(
     )
     if (len(left), len(right)) != cells.shape:
         raise ValueError("observed must have a left entry for each row, and a right entry for each column.")
+    if not all(np.allclose(side.T @ side, np.eye(side.shape[1]), atol=0.01) for side in (left, right)):
+        raise ValueError("observed must have orthonormal vectors, as leading_svd gives them.")
     kept = as_integers("stored_axes", stored_axes if deviation else (), 1)
     points = sum(cells.shape)
     spectra = replicate_rows(plan.count, 1 + check_integer("axes", axes, maximum=len(values)))
@@ -120,11 +122,13 @@ def bootstrap_table(
         plan.progress,
     )
     by_point = stored.reshape(len(stored), points, 1 + kept.size)
-    moments = _moments(sums.T, axes) if deviation else _moments(np.zeros((points, 1)), 0)
+    counts, means, covariances = _moments(sums.T, axes) if deviation else _moments(np.zeros((points, 1)), 0)
     sides = [
         PointReplicates(
             vanished[side].astype(np.int64),
-            *(moment[side] for moment in moments),
+            counts[side],
+            means[side],
+            covariances[side],
             stored=by_point[:, side, 1:],
             present=by_point[:, side, 0] > 0,
         )
@@ -166,5 +170,7 @@ def peeled_hull(points: ArrayLike, share: float) -> tuple[Floats, float]:
     >>> corners.tolist(), held
     ([[1.0, 1.0], [2.0, 1.0], [1.0, 2.0]], 0.5)
     """
-    hull: tuple[Floats, float] = native.peeled_hull(as_bounded("points", points, 2), float(share))
+    hull: tuple[Floats, float] = native.peeled_hull(
+        as_bounded("points", points, 2), check_fraction("share", share)
+    )
     return hull

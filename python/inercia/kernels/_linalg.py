@@ -35,6 +35,14 @@ def leading_svd(matrix: ArrayLike, count: int, noise: float = 0.0) -> Svd:
     """
     lines, transposed = as_lines("matrix", matrix)
     count = min(check_integer("count", count), *lines.shape)
+    if not 1e-100 < np.vdot(lines, lines) < 1e100 and (peak := np.abs(lines).max(initial=0)) != 0:
+        if not np.isfinite(peak):
+            raise ValueError("matrix must be finite.")
+        # The cross-product, or the squares that its solvers take, would overflow or underflow.
+        scaled = leading_svd(
+            (lines.T if transposed else lines) / peak, count, min(noise / float(peak), lines.size)
+        )
+        return scaled._replace(values=scaled.values * peak)
     floor = noise**2, max(lines.shape) ** 0.5 * 8 * np.finfo(np.float64).eps
 
     of_rows, solved = False, None
@@ -81,8 +89,7 @@ def _dense_eigenpairs(lines: Floats, of_rows: bool, count: int) -> tuple[Floats,
         return pairs
     import scipy.linalg
 
-    with np.errstate(over="ignore", invalid="ignore"):  # SciPy refuses what is not finite.
-        product = lines @ lines.T if of_rows else lines.T @ lines
+    product = lines @ lines.T if of_rows else lines.T @ lines
     if 4 * count < order:
         values, vectors = scipy.linalg.eigh(product, subset_by_index=(order - count - 1, order - 1))
         # LAPACK may return too few when the subset ends inside a tie.

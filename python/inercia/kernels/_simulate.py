@@ -120,7 +120,7 @@ def require_lanes(cells: int, plan: Plan) -> None:
 
 
 def _is_wide(matrix: Floats) -> bool:
-    return matrix.shape[0] <= matrix.shape[1]
+    return len(matrix) <= len(matrix.T)
 
 
 def _axes(axes: int | Literal["g"]) -> int | None:

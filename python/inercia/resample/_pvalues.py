@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from inercia import kernels
 from inercia.kernels._arguments import Floats
@@ -50,9 +49,13 @@ def monte_carlo_pvalue(reached: int, n_resamples: int) -> float:
     return float((reached + 1) / (n_resamples + 1))
 
 
-def tally(observed: ArrayLike, *, early_stopping: bool = False, keep: bool = True) -> kernels.Tally:
+def tally(
+    observed: float | Sequence[float], *, early_stopping: bool = False, keep: bool = True
+) -> kernels.Tally:
     """Count the replicates that reach ``observed``, ties included."""
-    return kernels.Tally(observed - _TIES * np.abs(observed), _ENOUGH if early_stopping else None, keep)
+    return kernels.Tally(
+        np.asarray(observed) - _TIES * np.abs(observed), _ENOUGH if early_stopping else None, keep
+    )
 
 
 def simulated_tests(
@@ -119,7 +122,7 @@ class AxesTest:
 
     @cached_property
     def axes(self) -> pd.DataFrame:
-        """One row for each axis tested: eigenvalue, pvalue, its standard_error, n_resamples and significant."""
+        """For each axis tested: eigenvalue, pvalue, its standard_error, n_resamples and significant."""
         behind = [max(self.by_axis[: k + 1], key=lambda test: test.pvalue) for k in range(len(self.by_axis))]
         columns = {
             "eigenvalue": self.eigenvalues,

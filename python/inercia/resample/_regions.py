@@ -85,7 +85,7 @@ class Regions:
                 f"Their shape is {pairs.shape}."
             )
         lengths, directions = (part[chosen] for part in self._principal_axes)
-        offsets = pairs[..., : len(self._axes)] - self.centres[np.ix_(chosen, self._axes)]
+        offsets = pairs[..., : len(self._axes)] - self.centres[chosen][:, self._axes]
         # The floor keeps an ellipse with no width from dividing by zero.
         scaled = np.einsum("pa,pab->pb", offsets, directions) / np.maximum(lengths, 1e-12)
         return pd.Series((scaled**2).sum(axis=1) <= 1, self.labels[chosen], name="contains")
@@ -142,7 +142,10 @@ def with_covariance(cloud: Floats, covariance: Floats) -> Floats:
     if len(cloud) < 2:
         return cloud
     centred = cloud - cloud.mean(axis=0)
-    return centred @ _power(centred.T @ centred / (len(cloud) - 1), -0.5) @ _power(covariance, 0.5)
+    stretched: Floats = (
+        centred @ _power(centred.T @ centred / (len(cloud) - 1), -0.5) @ _power(covariance, 0.5)
+    )
+    return stretched
 
 
 def _power(covariance: Floats, exponent: float) -> Floats:

@@ -9,8 +9,8 @@ import pandas as pd
 from inercia.kernels._arguments import Floats, Integers
 from inercia.views._text import axis_names
 
-# Two equal singular values come apart by a Rayleigh variable: this many standard errors, one time in twenty.
-_APART = np.sqrt(-2 * np.log(0.05))
+# Two equal singular values come apart by a Rayleigh variable: this many standard errors, one time in forty.
+_APART = np.sqrt(-2 * np.log(0.025))
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class AxisSupport:
     @property
     def supported(self) -> np.typing.NDArray[np.bool_]:
         """Whether each axis is significant and apart from its neighbours."""
-        return (self._sizes == 1) & (np.arange(len(self.gaps)) < self.n_significant)
+        return np.logical_and(self._sizes == 1, np.arange(len(self.gaps)) < self.n_significant)
 
     @property
     def rotatable(self) -> np.typing.NDArray[np.bool_]:
@@ -48,7 +48,8 @@ class AxisSupport:
 
         A run that fades into noise is not: rotating noise to fit would make it look stable.
         """
-        return (self._sizes > 1) & (self._groups[:-1] < self._groups[min(self.n_significant, len(self.gaps))])
+        first_weak = self._groups[min(self.n_significant, len(self.gaps))]
+        return np.logical_and(self._sizes > 1, self._groups[:-1] < first_weak)
 
     def run_end(self, axis: int) -> int:
         """Count the axes up to the last one that is close to ``axis``, itself included."""

@@ -3,7 +3,9 @@
 from functools import lru_cache
 
 import numpy as np
+from numpy.polynomial import legendre
 from scipy import optimize, stats
+from scipy.special import roots_legendre
 
 from inercia._errors import check_fraction, check_integer
 from inercia.kernels._arguments import Floats
@@ -36,7 +38,8 @@ def _upper_point(short: int, long: int, alpha: float) -> float:
     if short > _LARGEST_EXACT:
         return _tracy_widom_point(short, long, alpha)
     law = _LargestSingularValue(short, long)
-    return float(optimize.brentq(lambda x: law.cdf(x) - (1 - alpha), law.low, law.high, xtol=1e-11) ** 2)
+    start = max(law.low, law.high - 18)
+    return float(optimize.brentq(lambda x: law.cdf(x) - (1 - alpha), start, law.high, xtol=1e-11) ** 2)
 
 
 def _tracy_widom_point(short: int, long: int, alpha: float) -> float:
@@ -50,7 +53,7 @@ class _LargestSingularValue:
     """The exact law, as a Pfaffian.
 
     The singular values have a density proportional to the determinant of the functions
-    ``t^(long - short) exp(-t^2 / 2) t^(2k)``. By de Bruijn's identity, the chance that all are below x is then
+    ``t^(long - short) exp(-t^2 / 2) t^(2k)``. By de Bruijn's identity, the chance that all are below x is
     proportional to the Pfaffian of their integrals against sign(v - u) over [0, x]^2. Any basis of these
     functions will do: an orthonormal one keeps the digits that powers would lose.
     """
@@ -59,14 +62,12 @@ class _LargestSingularValue:
         # An extreme singular value strays d past its edge with a chance below exp(-d^2 / 2).
         self.low = max(0.0, np.sqrt(long) - np.sqrt(short) - 9)
         self.high = np.sqrt(long) + np.sqrt(short) + 9
-        nodes, self._weights = np.polynomial.legendre.leggauss(4 * short + 100)
+        nodes, self._weights = roots_legendre(3 * short + 100)
         self._nodes = (nodes + 1) / 2
-        legendre = np.polynomial.legendre.legvander(nodes, len(nodes) - 1)
-        to_series = (legendre * self._weights[:, None] * (np.arange(len(nodes)) + 0.5)).T
+        series = legendre.legvander(nodes, len(nodes))
+        to_series = (series[:, :-1] * self._weights[:, None] * (np.arange(len(nodes)) + 0.5)).T
         # Takes values at the nodes to their integrals from the first end up to each node.
-        self._integrate = np.polynomial.legendre.legval(
-            nodes, np.polynomial.legendre.legint(to_series, lbnd=-1)
-        ).T
+        self._integrate = series @ legendre.legint(to_series, lbnd=-1)
         self._short, self._power = short, long - short
         self._whole = self._log_pfaffian(self.high)
 

@@ -54,7 +54,7 @@ class CountTable:
             row, column = np.argwhere(fractions)[0]
             raise ValueError(
                 f"{self.cells.cell(row, column)} is {self.cells.values[row, column]}, but this needs whole "
-                f"counts: percentages and measurements have no sample size. Use the counts themselves{remedy}."
+                f"counts: percentages and measurements have no sample size. Use the raw counts{remedy}."
             )
         if self.total > kernels.MAX_TOTAL:
             raise ValueError(
@@ -104,7 +104,7 @@ def split_table(
     """Check a table, and set aside its totals, its supplementary lines and its empty lines."""
     check_choice("totals", totals, ("auto", "keep"))
     whole = as_labelled(data)
-    _require_two_by_two(*whole.values.shape, "")
+    _require_two_by_two(len(whole.rows), len(whole.columns), "")
     extra: dict[Side, Integers] = {
         "rows": positions(supplementary_rows, whole.rows, "supplementary_rows"),
         "columns": positions(supplementary_columns, whole.columns, "supplementary_columns"),

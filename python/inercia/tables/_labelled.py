@@ -49,7 +49,7 @@ class Labelled:
 
 
 def as_labelled(data: Any) -> Labelled:
-    """Copy a pandas frame, another frame or an array. In frames with no index, leading text labels the rows."""
+    """Copy a frame or an array. In a frame with no index, a first column of text labels the rows."""
     if isinstance(data, pd.DataFrame):
         return _from_pandas(data)
     if hasattr(data, "columns"):
@@ -124,6 +124,7 @@ def positions(wanted: Labels | None, known: pd.Index, option: str) -> Integers:
     for label in labels:
         if label not in place or (isinstance(label, bool | np.bool_) and known.dtype != bool):
             raise ValueError(
-                f"{option} names {quote(label)}, which is not a label here. The nearest is {nearest(label, known)}."
+                f"{option} names {quote(label)}, which is not a label. "
+                f"The nearest is {nearest(label, known)}."
             )
     return np.array([place[label] for label in labels], np.int64)

@@ -38,7 +38,7 @@ def matched_lines(data: Any, fitted: SplitTable, side: Side) -> tuple[Labelled, 
 
 def empty_lines_note(lines: Labelled, side: Side) -> list[str]:
     """Name the lines to project that have no counts, and so no profile."""
-    empty = lines.rows[~lines.values.any(axis=1)]
+    empty = lines.rows[np.flatnonzero(~lines.values.any(axis=1))]
     return (
         [f"These {side} have no counts, and were placed at the centre: {listing(empty)}."]
         if len(empty)
@@ -57,6 +57,6 @@ def _by_label(new: pd.Index, known: pd.Index, active: Integers, noun: str) -> In
     order = new.get_indexer(known[active]).astype(np.int64)
     if (order < 0).any():
         raise ValueError(
-            f"The {noun} {listing(known[active][order < 0])} is missing. Add it, with zeros if it is empty."
+            f"The {noun} {listing(known[active][order < 0])} is missing. Add it, with zeros if empty."
         )
     return order

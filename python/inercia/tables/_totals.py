@@ -30,7 +30,7 @@ def find_totals(table: Labelled, margins: tuple[Floats, Floats]) -> Totals:
     be a coincidence, so it is kept and named.
     """
     sums = [_sum_line(table.facing(side), totals) for side, totals in zip(SIDES, margins, strict=True)]
-    # Both occur by chance in a table as small as [[1, 1, 2], [1, 1, 2], [2, 2, 4]], whose rows are proportional.
+    # Proportional rows, as in [[1, 1, 2], [1, 1, 2], [2, 2, 4]], can give both by chance.
     both = None not in sums and not _is_proportional(table, margins)
     found = Totals([], [], [])
     for side, line, aside in zip(SIDES, sums, (found.rows, found.columns), strict=True):

@@ -40,7 +40,7 @@ def place_labels(ax: Axes, points: Floats, labels: Mapping[int, tuple[str, str]]
     taken = np.stack([anchors - _MARKER, anchors + _MARKER], axis=1)[list(labels)]
     gaps, directions = np.repeat(_GAPS, len(_DIRECTIONS)), np.tile(_DIRECTIONS, (len(_GAPS), 1))
     for point, text in texts.items():
-        half = text.get_window_extent().size * to_points / 2
+        half = np.multiply(text.get_window_extent().size, to_points / 2)
         offsets = directions * (half + gaps[:, None])
         boxes = anchors[point] + np.stack([offsets - half, offsets + half], axis=1)
         outside = 4 * half.prod() - _overlaps(boxes, frame[None])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,11 +18,12 @@ from ._labels import place_labels
 # From the palette of Okabe and Ito, which colour-blind readers can tell apart.
 BLUE, VERMILION = "#0072B2", "#D55E00"
 _MOST_LABELS = 100
+_Style: TypeAlias = Literal["solid", "dashed"]
 
 
 @dataclass(frozen=True)
 class Layer:
-    """A cloud to draw. ``points`` has one column for each axis of the map, and ``weights`` rank the labels."""
+    """A cloud to draw. ``points`` has a column for each axis of the map, and ``weights`` rank the labels."""
 
     name: str
     points: pd.DataFrame
@@ -46,7 +48,7 @@ def draw_map(
         import matplotlib.pyplot as plt
 
         ax = new_axes(plt.figure)
-    style = "solid" if trusted else "dashed"
+    style: _Style = "solid" if trusted else "dashed"
     # On one axis each point gets a line of its own, in order, so that its interval can be read.
     order = np.concatenate([layer.points.iloc[:, 0] for layer in layers]).argsort(kind="stable").argsort()
     heights = np.split(order, np.cumsum([len(layer.points) for layer in layers]))
@@ -56,7 +58,8 @@ def draw_map(
         face = layer.colour if layer.filled else "none"
         handles.append(
             ax.scatter(
-                *xy.T,
+                xy[:, 0],
+                xy[:, 1],
                 s=22,
                 marker=layer.marker,
                 facecolor=face,
@@ -98,7 +101,7 @@ def _draw_frame(ax: Axes, titles: Sequence[str]) -> None:
     ax.autoscale_view()
 
 
-def _draw_regions(ax: Axes, layer: Layer, xy: Floats, style: str) -> None:
+def _draw_regions(ax: Axes, layer: Layer, xy: Floats, style: _Style) -> None:
     shapes: list[Patch] = [Polygon(corners.to_numpy()) for corners in (layer.hulls or {}).values()]
     if layer.ellipses is not None:
         sizes = layer.ellipses[["semi_major", "semi_minor", "angle"]].to_numpy()
@@ -114,11 +117,11 @@ def _draw_regions(ax: Axes, layer: Layer, xy: Floats, style: str) -> None:
         ax.add_patch(shape)
 
 
-def _draw_intervals(ax: Axes, layer: Layer, xy: Floats, style: str) -> None:
+def _draw_intervals(ax: Axes, layer: Layer, xy: Floats, style: _Style) -> None:
     if layer.ellipses is not None:
         ends = xy[:, :1] + np.outer(layer.ellipses["semi_major"], [-1, 1])
     elif layer.hulls is not None:
         ends = np.array([np.quantile(corners, [0, 1]) for corners in layer.hulls.values()])
     else:
         return
-    ax.hlines(xy[:, 1], *ends.T, colors=layer.colour, linewidth=1, linestyles=style)
+    ax.hlines(xy[:, 1], ends[:, 0], ends[:, 1], colors=layer.colour, linewidth=1, linestyles=style)

@@ -42,7 +42,7 @@ def check_plane(axes: Iterable[int], kept: int) -> tuple[int, ...]:
 
 
 def format_table(frame: pd.DataFrame, shares: Iterable[str] = (), fixed: Iterable[str] = ()) -> str:
-    """Write a frame with four significant digits, ``shares`` as percentages and ``fixed`` to three decimals."""
-    formats = {name: "{:.1%}".format for name in shares} | {name: "{:z.3f}".format for name in fixed}
+    """Write four significant digits, but ``shares`` as percentages and ``fixed`` to three decimals."""
+    formats = dict.fromkeys(shares, "{:.1%}".format) | dict.fromkeys(fixed, "{:z.3f}".format)
     shown = frame.map(lambda cell: ("no", "yes")[cell] if isinstance(cell, bool) else cell)
     return shown.to_string(formatters=formats, float_format="{:.4g}".format, index_names=False)

@@ -1,7 +1,7 @@
 """One function for each ``method`` of the reference cases, found in the modules of this package.
 
-An adapter takes the data frame, and the case's options as keywords, so that an unknown option fails. It returns
-every key that such a case may store. Wrap a result in `Signed` if it changes sign with its axis.
+An adapter takes the data frame, and the case's options as keywords, so that an unknown option fails. It
+returns every key that a case may store. Wrap a result in `Signed` if it changes sign with its axis.
 """
 
 import importlib

@@ -1,0 +1,36 @@
+"""A small, seeded part of the study. The bounds allow for its few samples; ``make study`` is the real check."""
+
+import pytest
+
+from study import coverage, levels
+from study.populations import counts, real, with_singular_values
+
+pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
+LEVELS = {(case.test, case.population): case for case in levels.cases()}
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        ("`independence_test`", "patients' margins, n = 200"),  # The chi-square law rejects 13% here.
+        ("Axis 2", "strong axis 1 (0.5), n = 2,000"),  # Simulating independence rejects a third.
+        ('Axis 1, `unit="rows"`', "40 x 8 sites, dirichlet noise"),  # Resampling counts rejects nearly all.
+    ],
+    ids=" ".join,
+)
+def test_true_nulls_are_rarely_rejected(key):
+    assert 0.01 < levels.rejection_rate(LEVELS[key], 600) < 0.08
+
+
+@pytest.mark.parametrize("key", [key for key, case in LEVELS.items() if not case.null], ids=" ".join)
+def test_real_axes_are_mostly_found(key):
+    assert levels.rejection_rate(LEVELS[key], 100) > 0.5
+
+
+@pytest.mark.parametrize(
+    "table", [real("housetasks"), with_singular_values([0.2, 0.2], 4000)], ids=["apart", "tied"]
+)
+def test_regions_cover_the_population(table):
+    means = coverage.measure(coverage.Case("table", table, counts(table)), 100)
+    assert 0.9 < means["ellipses"][0] < 0.985
+    assert 0.85 < means["hulls"][0] < 0.995
