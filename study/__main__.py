@@ -1,7 +1,7 @@
 """Run the study, and rewrite its tables in docs/calibration.md. The exit status is 1 if a default misses.
 
-Each part is a module with ``COLUMNS``, ``cases()`` and ``line(case, samples)``. A line is the cells of one row
-of its table, and whether the case meets the standard.
+Each part is a module with ``COLUMNS``, ``cases()`` and ``line(case, samples)``. A line is the cells of one
+row of its table, and whether the case meets the standard.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""A small, seeded part of the study. The bounds allow for its few samples; ``make study`` is the real check."""
+"""A small, seeded part of the study. Its bounds allow for few samples; ``make study`` is the full check."""
 
 import pytest
 

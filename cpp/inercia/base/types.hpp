@@ -3,7 +3,7 @@
 #include <cstdint>
 
 namespace inercia {
-using Index = Eigen::Index;
+using Eigen::Index;
 using Count = std::int64_t;
 
 /// Row-major, as NumPy's arrays are by default.

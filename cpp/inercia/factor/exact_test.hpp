@@ -79,7 +79,8 @@ class ExactTest {
   }
 
   void spend(Count steps) {
-    if ((budget_ -= steps) < 0) throw OverBudget{};
+    budget_ -= steps;
+    if (budget_ < 0) throw OverBudget{};
     pacer_.spend(8 * steps);
   }
 

@@ -67,8 +67,10 @@ class CrossProductOperator {
     std::array<const double*, kBlock> in;
     std::array<double*, kBlock> out;
     for (Index r = 0; r < kCount; ++r) rows[r] = x_->row(first + r).data();
-    for (Index b = 0; b < kBlock; ++b) in[b] = vectors.row(b).data();
-    for (Index b = 0; b < kBlock; ++b) out[b] = products.row(b).data();
+    for (Index b = 0; b < kBlock; ++b) {
+      in[b] = vectors.row(b).data();
+      out[b] = products.row(b).data();
+    }
 
     std::array<std::array<Lanes, kBlock>, kCount> scores{};
     for (Index j = 0; j < whole; j += kLanes) {
@@ -87,7 +89,7 @@ class CrossProductOperator {
       }
     }
     // This loop reads only the cache, so it fetches the next rows meanwhile.
-    const Index ahead = first + 2 * kCount <= x_->rows() ? kCount * x_->outerStride() : 0;
+    const Index ahead = std::min(kCount, x_->rows() - first - kCount) * x_->outerStride();
     for (Index j = 0; j < whole; j += kLanes) {
       std::array<Lanes, kCount> cells;
       for (Index r = 0; r < kCount; ++r) {

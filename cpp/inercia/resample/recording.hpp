@@ -24,8 +24,10 @@ struct Tally {
 template <class Measure>
 class Recording {
  public:
-  Recording(Measure measure, const Tally& tally)
-      : measure_(std::move(measure)), tally_(tally), reached_(IndexVector::Zero(measure_.size())) {}
+  Recording(Measure measure, Tally tally)
+      : measure_(std::move(measure)),
+        tally_(std::move(tally)),
+        reached_(IndexVector::Zero(measure_.size())) {}
 
   template <class Draw>
   void add(const Draw& draw, const Batch& batch, Pacer& pacer) {

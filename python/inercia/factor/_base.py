@@ -86,7 +86,7 @@ class FactorMethod(TransformerMixin, BaseEstimator):
             Layer(
                 name,
                 cloud.coordinates.iloc[:, list(plane)],
-                cloud.inertias.to_numpy(np.float64),
+                np.asarray(cloud.inertias, np.float64),
                 *style,
                 cloud.active,
                 **shapes.get(name.lower(), {}),

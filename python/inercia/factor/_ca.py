@@ -153,7 +153,7 @@ class CA(FactorMethod):
         return pd.DataFrame(squareform(pdist(self._fitted.scaled_profiles(of))), labels, labels, copy=False)
 
     def reconstruct(self, n_axes: int | None = None) -> pd.DataFrame:
-        """Rebuild the table from its first ``n_axes``, by default those kept. Zero gives independence."""
+        """Rebuild the table from its first ``n_axes``, by default those kept; 0 gives independence."""
         count = self._fitted.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
         return self._fitted.table.cells.frame(self._fitted.with_axes(count).rebuilt(count))
 

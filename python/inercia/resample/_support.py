@@ -40,7 +40,7 @@ class AxisSupport:
     @property
     def supported(self) -> np.typing.NDArray[np.bool_]:
         """Whether each axis is significant and apart from its neighbours."""
-        return np.logical_and(self._sizes == 1, np.arange(len(self.gaps)) < self.n_significant)
+        return np.asarray((self._sizes == 1) & (np.arange(len(self.gaps)) < self.n_significant))
 
     @property
     def rotatable(self) -> np.typing.NDArray[np.bool_]:
@@ -49,7 +49,7 @@ class AxisSupport:
         A run that fades into noise is not: rotating noise to fit would make it look stable.
         """
         first_weak = self._groups[min(self.n_significant, len(self.gaps))]
-        return np.logical_and(self._sizes > 1, self._groups[:-1] < first_weak)
+        return np.asarray((self._sizes > 1) & (self._groups[:-1] < first_weak))
 
     def run_end(self, axis: int) -> int:
         """Count the axes up to the last one that is close to ``axis``, itself included."""

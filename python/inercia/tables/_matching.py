@@ -51,8 +51,8 @@ def _by_label(new: pd.Index, known: pd.Index, active: Integers, noun: str) -> In
         return active
     for label in new[~new.isin(known)]:
         raise ValueError(
-            f"The {noun} {quote(label)} is not in the fitted table, whose nearest is {nearest(label, known)}. "
-            "Rename it or remove it."
+            f"The {noun} {quote(label)} is not in the fitted table, whose nearest is "
+            f"{nearest(label, known)}. Rename it or remove it."
         )
     order = new.get_indexer(known[active]).astype(np.int64)
     if (order < 0).any():
