@@ -10,11 +10,11 @@ void require_wide(Index rows, Index cols) {
   require(0 < rows && rows <= cols, "need a wide, non-empty table");
 }
 
-std::tuple<Vector, Vector, double> table_margins(MatrixView counts) {
+std::tuple<Vector, Vector, bool> table_margins(MatrixView counts) {
   require(counts.size() > 0, "the table is empty");
   const py::gil_scoped_release unlocked;
   Margins totals = margins(counts);
-  return {std::move(totals.rows), std::move(totals.columns), totals.least};
+  return {std::move(totals.rows), std::move(totals.columns), totals.valid};
 }
 
 std::pair<Vector, Vector> standardize_table(MatrixView counts, VectorView rows, VectorView columns,

@@ -47,7 +47,7 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
 
 def check_integer(name: str, value: object, minimum: int = 1, maximum: int = 2**63 - 1) -> int:
     """Return an option as an integer, or refuse it."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < minimum:
+    if isinstance(value, bool) or not isinstance(value, int | numbers.Integral) or int(value) < minimum:
         raise ValueError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
     if int(value) > maximum:
         raise ValueError(f"{name} must be at most {maximum:,}, not {int(value):,}.")

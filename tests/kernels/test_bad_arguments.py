@@ -21,7 +21,12 @@ CALLS = {
         TABLE.sum(1),
         TABLE.sum(0),
     ),
-    "svd": (kernels.leading_svd, TABLE, 2),
+    "svd": (
+        lambda table, count, masses: kernels.leading_svd(table, count, row_masses=masses),
+        TABLE,
+        2,
+        TABLE.sum(1),
+    ),
     "exact": (kernels.exact_p_value, TABLE),
     "hull": (kernels.peeled_hull, TABLE[:, :2], 0.5),
     "words": (lambda size: kernels.random_words(size, PLAN), 3),

@@ -43,7 +43,7 @@ def test_triplets_agree_with_lapack(name, order):
 
     values, left, right = kernels.leading_svd(matrix, 5)
 
-    assert len(values) >= min(5, np.count_nonzero(expected > 1e-12 * expected[0]))
+    assert len(values) == min(5, np.count_nonzero(expected > 1e-12 * expected[0]))
     np.testing.assert_allclose(values**2, expected[: len(values)], rtol=0, atol=1e-12 * expected[0])
     np.testing.assert_allclose(matrix @ right, left * values, atol=1e-10 * values[0])
     np.testing.assert_allclose(matrix.T @ left, right * values, atol=1e-10 * values[0])
@@ -51,8 +51,15 @@ def test_triplets_agree_with_lapack(name, order):
         np.testing.assert_allclose(vectors.T @ vectors, np.eye(len(values)), atol=1e-8)
 
 
-def test_a_tie_is_returned_whole():
-    assert len(kernels.leading_svd(with_spectrum((9, 8), [3, 2, 2, 2, 1]), 2).values) == 4
+@pytest.mark.parametrize("shape", [(9, 8), (2000, 90), (300, 280)], ids=["eigen", "lapack", "lanczos"])
+def test_tied_axes_point_at_the_farthest_row_however_many_are_kept(shape):
+    matrix, masses = with_spectrum(shape, [3, 2, 2, 2, 1]), RNG.uniform(1, 9, shape[0])
+    tied = np.linalg.svd(matrix, full_matrices=False).U[:, 1:4]
+    farthest = np.argmax(np.sum(tied**2, axis=1) / masses)
+
+    left = kernels.leading_svd(matrix, 2, row_masses=masses).left
+
+    np.testing.assert_allclose(left[:, 1], tied @ tied[farthest] / np.linalg.norm(tied[farthest]), atol=1e-10)
 
 
 @pytest.mark.parametrize("shape", [(3, 2), (100, 100), (700, 600)])

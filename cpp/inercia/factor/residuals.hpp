@@ -3,17 +3,18 @@
 #include <limits>
 #include <utility>
 
+#include "inercia/base/errors.hpp"
 #include "inercia/base/types.hpp"
 
 namespace inercia {
 struct Margins {
   Vector rows, columns;
-  double least;  // The smallest cell. A NaN or an infinity shows in the totals.
+  bool valid;  // No cell is negative, NaN, or so large that sums could overflow.
 };
 
 /// One pass over the table.
 [[nodiscard]] inline Margins margins(MatrixView counts) {
-  Margins totals{Vector(counts.rows()), Vector::Zero(counts.cols()), 0};
+  Margins totals{Vector(counts.rows()), Vector::Zero(counts.cols()), false};
   Vector least = Vector::Constant(counts.cols(), std::numeric_limits<double>::infinity());
   Vector line(counts.cols());  // A copy is aligned, so the order of its sum does not depend on an address.
   for (Index i = 0; i < counts.rows(); ++i) {
@@ -22,7 +23,7 @@ struct Margins {
     totals.columns += line;
     least = least.cwiseMin(line);
   }
-  totals.least = least.minCoeff();
+  totals.valid = least.minCoeff() >= 0 && (totals.rows.array() < 1e290).all();
   return totals;
 }
 
@@ -38,12 +39,13 @@ inline std::pair<Vector, Vector> standardize(MatrixView counts, VectorView row_t
   Vector line(counts.cols());
   for (Index i = 0; i < counts.rows(); ++i) {
     // Subtract before squaring: the expanded form cancels for profiles near the centroid.
-    line = (counts.row(i).transpose() / row_totals(i) - column_masses).cwiseProduct(column_scales) *
-           std::sqrt(row_totals(i) / total);
+    line = (counts.row(i).transpose() - row_totals(i) * column_masses).cwiseProduct(column_scales) *
+           (1 / std::sqrt(row_totals(i)) / std::sqrt(total));
     residuals.row(i) = line;
     row_inertias(i) = line.squaredNorm();
     column_inertias += line.cwiseAbs2();
   }
+  require(row_inertias.allFinite(), "A row or column is empty, or negligible beside the others. Remove it.");
   return {row_inertias, column_inertias};
 }
 }  // namespace inercia

@@ -15,9 +15,16 @@ struct Eigenpairs {
   Matrix vectors;  // One in each row.
 };
 
+/// A cross-product that is zero or not finite, or whose squares would overflow or underflow.
+struct BadScale : std::exception {};
+
+inline void check_scale(double size_of_product) {
+  if (size_of_product > 1e-100 && size_of_product < 1e100) return;
+  throw BadScale{};
+}
+
 /// Reads the lower triangle.
 [[nodiscard]] inline Eigenpairs symmetric_eigenpairs(const Eigen::MatrixXd& matrix) {
-  require(matrix.allFinite(), "the matrix must be finite, and so must its squares");
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(matrix);
   require(solver.info() == Eigen::Success, "the eigenvalues did not converge");
   return {solver.eigenvalues().reverse(), solver.eigenvectors().transpose().colwise().reverse()};
@@ -32,6 +39,7 @@ struct Eigenpairs {
   } else {
     product.selfadjointView<Eigen::Lower>().rankUpdate(x.transpose());
   }
+  check_scale(product.trace());
   return symmetric_eigenpairs(product);
 }
 
@@ -44,6 +52,8 @@ class CrossProductOperator {
   explicit CrossProductOperator(const MatrixView& x) : x_(&x) {}
 
   [[nodiscard]] Index size() const { return x_->cols(); }
+  /// About the nanoseconds that `apply` takes.
+  [[nodiscard]] double cost() const { return 0.5 * x_->size(); }
 
   /// `vectors` and `products` hold kBlock rows.
   void apply(MatrixView vectors, MatrixOutput products, Pacer& pacer) const {

@@ -1,7 +1,8 @@
 // Leading eigenpairs of a positive semi-definite operator, by block Lanczos with full reorthogonalisation and
-// thick restarts. It iterates until the residuals are at rounding level, so it is as exact as a dense solver.
+// thick restarts. It iterates until each vector is right to 1e-10, and so each eigenvalue to rounding.
 #pragma once
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "inercia/linalg/cross_product.hpp"
@@ -14,7 +15,7 @@ class Lanczos {
   Lanczos(const Operator& op, Index count)
       : op_(&op),
         count_(count),
-        capacity_(2 * count + 12 * kBlock),
+        capacity_(capacity(op, count)),
         basis_(capacity_ + kBlock, op.size()),
         projection_(Eigen::MatrixXd::Zero(capacity_ + kBlock, capacity_)),
         products_(kBlock, op.size()) {
@@ -25,9 +26,14 @@ class Lanczos {
   /// `max_passes`. A repeated eigenvalue is found at most kBlock times: callers must look for ties.
   std::optional<Eigenpairs> solve(Index max_passes, Pacer& pacer) {
     for (Index b = 0; b < kBlock; ++b) append_random(b);
+    double unchecked = 0;  // Convergence is checked only as often as keeps that a small part of the work.
     for (Index pass = 0; pass < max_passes; ++pass) {
       extend(pacer);
-      if (size_ <= count_ + 1) continue;
+      unchecked += op_->cost();
+      const bool full = size_ + kBlock > capacity_;
+      if (size_ < 2 * count_ + 2 * kBlock || (!full && unchecked < 6 * kRitzCost * size_ * size_ * size_))
+        continue;
+      unchecked = 0;
       const Eigenpairs ritz = symmetric_eigenpairs(projection_.topLeftCorner(size_, size_).transpose());
       const Vector residuals = (projection_.block(size_, size_ - kBlock, kBlock, kBlock) *
                                 ritz.vectors.rightCols(kBlock).transpose())
@@ -38,16 +44,27 @@ class Lanczos {
         values(count_) += residuals(count_);
         return Eigenpairs{values, ritz.vectors.topRows(count_) * basis_.topRows(size_)};
       }
-      if (size_ + kBlock > capacity_) restart(ritz);
+      if (full) restart(ritz);
     }
     return std::nullopt;
   }
 
  private:
   static constexpr Index kBlock = Operator::kBlock;
+  static constexpr double kRitzCost = 2;  // Nanoseconds to solve the projection, over the cube of its order.
+
+  /// A larger basis saves passes, and costs more to solve.
+  static Index capacity(const Operator& op, Index count) {
+    const auto affordable = static_cast<Index>(std::cbrt(4 * op.cost() / kRitzCost));
+    return 2 * count + std::max(12 * kBlock, std::min({affordable, 40 * kBlock, op.size() / 4}));
+  }
 
   [[nodiscard]] bool converged(const Vector& values, const Vector& residuals) const {
-    const auto settled = [&](Index k) { return residuals(k) <= 1e-12 * values(k) + 1e-15 * values(0); };
+    // A vector's error is its residual over the gap to the nearest other eigenvalue.
+    const auto settled = [&](Index k) {
+      const double gap = std::min(values(k) - values(k + 1), k > 0 ? values(k - 1) - values(k) : values(0));
+      return residuals(k) <= 1e-10 * gap + 1e-15 * values(0);
+    };
     for (Index k = 0; k < count_; ++k) {
       if (!settled(k)) return false;
     }
@@ -57,7 +74,7 @@ class Lanczos {
   /// Multiplies the newest block, and appends what is new in the products as the next block.
   void extend(Pacer& pacer) {
     op_->apply(basis_.middleRows(size_, kBlock), products_, pacer);
-    require(products_.allFinite(), "the matrix must be finite, and so must its squares");
+    if (size_ == 0) check_scale(products_.cwiseAbs().sum());
     for (Index b = 0; b < kBlock; ++b) {
       const Index row = size_ + kBlock + b;
       Vector vector = products_.row(b);
@@ -95,7 +112,7 @@ class Lanczos {
   }
 
   void restart(const Eigenpairs& ritz) {
-    const Index kept = count_ + 4 * kBlock;
+    const Index kept = count_ + capacity_ / 4;
     basis_.topRows(kept) = ritz.vectors.topRows(kept) * basis_.topRows(size_);
     basis_.middleRows(kept, kBlock) = basis_.middleRows(size_, kBlock);
     projection_.setZero();

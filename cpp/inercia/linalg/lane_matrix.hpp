@@ -2,9 +2,9 @@
 #pragma once
 #include <algorithm>
 #include <array>
-#include <vector>
 
 #include "inercia/base/lanes.hpp"
+#include "inercia/base/scratch.hpp"
 #include "inercia/base/watch.hpp"
 
 namespace inercia {
@@ -23,6 +23,7 @@ struct Window {
   return {matrix.data(), matrix.rows(), matrix.cols(), matrix.cols(), 1};
 }
 
+/// Working memory: it starts as zeros, and so does a copy.
 class LaneMatrix {
  public:
   LaneMatrix(Index rows, Index cols) : rows_(rows), cols_(cols), entries_(rows * cols) {}
@@ -38,7 +39,7 @@ class LaneMatrix {
 
  private:
   Index rows_, cols_;
-  std::vector<Lanes> entries_;
+  Scratch<Lanes> entries_;
 };
 
 [[nodiscard]] inline Lanes dot(const Lanes* a, const Lanes* b, Index size) {

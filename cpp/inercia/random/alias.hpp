@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "inercia/base/types.hpp"
+#include "inercia/base/watch.hpp"
 #include "inercia/random/stream.hpp"
 
 namespace inercia {
@@ -21,7 +21,7 @@ class AliasTables {
   };
 
   /// Adds the law proportional to `weights`: fewer than 2^31 of them, none negative, not all zero.
-  Table add(std::span<const double> weights) {
+  Table add(std::span<const double> weights, Pacer& pacer) {
     const std::size_t size = std::bit_ceil(weights.size());
     const Table table{static_cast<HalfWord>(buckets_.size()), static_cast<HalfWord>(size - 1)};
     const Word capacity = kWhole / size;
@@ -31,6 +31,7 @@ class AliasTables {
     for (HalfWord i = 0; i < size; ++i) {
       (shares[i] < capacity ? light : heavy).push_back(i);
       buckets_.push_back(i);  // A full bucket is its own alias.
+      pacer.spend(8);
     }
     trailing_.resize(buckets_.size());
     // In integers the shares fit exactly, so a heavy outcome is left for as long as a light one is.
@@ -38,6 +39,7 @@ class AliasTables {
       const HalfWord taker = light.back();
       const HalfWord giver = heavy.back();
       light.pop_back();
+      pacer.spend(8);
       const Word threshold = shares[taker] * size * 2;
       buckets_[table.offset + taker] = (static_cast<HalfWord>(threshold >> 32) & ~table.mask) | giver;
       trailing_[table.offset + taker] = static_cast<HalfWord>(threshold / size);

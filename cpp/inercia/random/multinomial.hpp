@@ -44,7 +44,7 @@ class Multinomial {
       prepare_splits(chances, pacer);
       return;
     }
-    item_ = tables_.add(std::span(chances.data(), cells_));
+    item_ = tables_.add(std::span(chances.data(), cells_), pacer);
     if (method_ == Method::kPoisson) prepare_poisson(means, pacer);
   }
 
@@ -124,14 +124,14 @@ class Multinomial {
     std::unordered_map<double, PoissonLaw> by_mean;
     for (const double mean : means) {
       const auto [law, fresh] = by_mean.try_emplace(mean);
-      if (fresh) law->second = add_poisson_law(mean);
+      if (fresh) law->second = add_poisson_law(mean, pacer);
       laws_.push_back(law->second);
-      pacer.spend(fresh ? Count{32} * law->second.table.mask : 8);
+      pacer.spend(8);
     }
   }
 
   /// Tabulates the chances outward from the mode, until they are too small for a table to hold.
-  PoissonLaw add_poisson_law(double mean) {
+  PoissonLaw add_poisson_law(double mean, Pacer& pacer) {
     const auto mode = static_cast<HalfWord>(mean);
     std::vector<double> chances{1};
     HalfWord least = mode;
@@ -140,7 +140,7 @@ class Multinomial {
     std::ranges::reverse(chances);
     for (HalfWord k = mode + 1; chances.back() > kNegligible; ++k)
       chances.push_back(chances.back() * (mean / k));
-    return {tables_.add(chances), least};
+    return {tables_.add(chances, pacer), least};
   }
 
   Count draw_poisson(Stream& stream, Count* counts) const {

@@ -37,17 +37,24 @@ class CountTables {
     const Index cells = cost();
     for (Index lane = 0; lane < kLanes; ++lane) {
       Stream stream = batch.stream(lane);
-      std::visit([&](auto& sampler) { sampler.draw(stream, &counts_[lane * cells], pacer); }, sampler_);
+      std::visit([&](auto& sampler) { sampler.draw(stream, counts_.data() + lane * cells, pacer); },
+                 sampler_);
     }
     const Count* counts = counts_.data();
     Lanes* table = table_.row(0);
-    for (Index cell = 0; cell < cells; ++cell) {
-      table[cell] = gather(counts + cell, cells, std::make_index_sequence<kLanes>());
+    for (Index begin = 0; begin < cells; begin += kCellsBetweenChecks) {
+      const Index end = std::min(begin + kCellsBetweenChecks, cells);
+      for (Index cell = begin; cell < end; ++cell) {
+        table[cell] = gather(counts + cell, cells, std::make_index_sequence<kLanes>());
+      }
+      pacer.spend(kLanes * (end - begin));
     }
     return table_;
   }
 
  private:
+  static constexpr Index kCellsBetweenChecks = 1 << 16;
+
   /// A count below 2^52, written into the mantissa of 2^52, converts in a whole register on any processor.
   template <std::size_t... kLane>
   static Lanes gather(const Count* first, Index stride, std::index_sequence<kLane...> /*lanes*/) {
@@ -55,7 +62,7 @@ class CountTables {
   }
 
   Sampler sampler_;
-  std::vector<Count> counts_;
+  Scratch<Count> counts_;
   LaneMatrix table_;
 };
 

@@ -9,11 +9,11 @@ from sklearn.exceptions import NotFittedError
 
 from inercia._errors import check_choice
 from inercia.kernels._arguments import Floats
+from inercia.resample._bootstrap import MapRegions
 from inercia.views._summary import factor_summary
 from inercia.views._text import Text, axis_names, check_plane
 
 from ._cloud import Cloud
-from ._table_bootstrap import TableRegions
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,7 +52,7 @@ class FactorMethod(TransformerMixin, BaseEstimator):
         self,
         axes: Sequence[int] = (1, 2),
         *,
-        regions: TableRegions | None = None,
+        regions: MapRegions | None = None,
         shape: Literal["ellipses", "hulls"] = "ellipses",
         ax: "Axes | None" = None,
     ) -> "Axes":
@@ -120,8 +120,8 @@ class FactorMethod(TransformerMixin, BaseEstimator):
         if not self.eigenvalues_.size:
             raise ValueError(f"The inertia is 0, so there are no axes to {verb}.")
 
-    def _require_own(self, regions: TableRegions) -> None:
-        if not isinstance(regions, TableRegions) or not regions.sides:
+    def _require_own(self, regions: MapRegions) -> None:
+        if not isinstance(regions, MapRegions) or not regions.sides:
             raise ValueError("regions must come from bootstrap(regions=True) or delta_regions().")
         centres, own = regions.columns.centres, self.columns_.coordinates.to_numpy()
         if centres.shape != own.shape or not np.allclose(centres, own):

@@ -1,5 +1,6 @@
 """Correspondence analysis of a two-way table."""
 
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -7,10 +8,12 @@ import pandas as pd
 
 from inercia._errors import check_choice, check_fraction, check_integer, warn
 from inercia.kernels._arguments import Floats, require_memory
+from inercia.resample._bootstrap import Bootstrap, DeltaRegions
 from inercia.resample._pvalues import AxesTest
+from inercia.resample._resampler import METHODS, Method
 from inercia.resample._run import RandomState, Run
 from inercia.tables._counts import split_table
-from inercia.tables._labelled import SIDES, Labels, Side, positions
+from inercia.tables._labelled import NO_LINES, SIDES, Labels, Side, positions
 from inercia.tables._matching import empty_lines_note, matched_lines
 from inercia.views._text import axis_names
 
@@ -19,8 +22,7 @@ from ._closeness import ClosenessTest, closeness_test
 from ._cloud import Cloud
 from ._diagnostics import leave_out, suspicions
 from ._solution import Solution
-from ._table_bootstrap import TableBootstrap, TableRegions
-from ._table_resampling import Method, TableResampler
+from ._table_resampling import TableResampler, delta_covariances
 from ._table_tests import AxisTester, Margins, Unit, check_unit
 
 _EVERY_AXIS = 2**31
@@ -82,10 +84,10 @@ class CA(FactorMethod):
             warn(note)
 
         self._split, self._solution, self.notes_ = split, solution, notes
-        self.eigenvalues_, self.total_inertia_ = solution.eigenvalues, solution.total_inertia
+        self.eigenvalues_, self.total_inertia_ = solution.eigenvalues.copy(), solution.total_inertia
         self.rows_, self.columns_ = solution.cloud("rows"), solution.cloud("columns")
         self.supplementary_rows_, self.supplementary_columns_ = (
-            solution.project(side, extra[side]) if side in extra else Cloud.empty(self.eigenvalues_)
+            solution.project(side, extra[side]) if side in extra else Cloud.empty(solution.eigenvalues)
             for side in SIDES
         )
         self.n_features_in_ = len(split.whole.columns)
@@ -140,7 +142,7 @@ class CA(FactorMethod):
 
     def spectrum(self) -> Floats:
         """Return every eigenvalue up to the rank, however few axes were kept."""
-        return self._fitted.with_axes(_EVERY_AXIS).eigenvalues
+        return self._fitted.with_axes(_EVERY_AXIS).eigenvalues.copy()
 
     def distances(self, of: Side = "rows") -> pd.DataFrame:
         """Return the chi-square distance between each two profiles."""
@@ -153,7 +155,7 @@ class CA(FactorMethod):
         return pd.DataFrame(squareform(pdist(self._fitted.scaled_profiles(of))), labels, labels, copy=False)
 
     def reconstruct(self, n_axes: int | None = None) -> pd.DataFrame:
-        """Rebuild the table from its first ``n_axes``, by default those kept; 0 gives independence."""
+        """Rebuild the table from its first ``n_axes``, by default those kept. 0 is independence."""
         count = self._fitted.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
         return self._fitted.table.cells.frame(self._fitted.with_axes(count).rebuilt(count))
 
@@ -184,8 +186,10 @@ class CA(FactorMethod):
 
     def stability(self, of: Side = "rows") -> pd.DataFrame:
         """Leave out each point in turn. ``["eigenvalue"]`` and ``["angle"]`` are then points by axes."""
-        labels, none = self._cloud(of).labels, np.empty(0, np.int64)
-        lines = [(one, none) if of == "rows" else (none, one) for one in np.arange(len(labels))[:, None]]
+        labels = self._cloud(of).labels
+        lines = [
+            (one, NO_LINES) if of == "rows" else (NO_LINES, one) for one in np.arange(len(labels))[:, None]
+        ]
         columns = pd.MultiIndex.from_product([["eigenvalue", "angle"], axis_names(self._fitted.size)])
         return pd.DataFrame(
             [np.concatenate(leave_out(self._fitted, *pair)) for pair in lines], labels, columns
@@ -256,7 +260,7 @@ class CA(FactorMethod):
         unit: Unit = "counts",
         random_state: RandomState = None,
         n_jobs: int | None = None,
-    ) -> TableBootstrap:
+    ) -> Bootstrap:
         """Resample the table, for intervals on the eigenvalues and a confidence region around each point.
 
         Parameters
@@ -277,26 +281,23 @@ class CA(FactorMethod):
         """
         self._require_axes("resample")
         check_unit(self._fitted.table, unit)
-        check_choice("method", method, ("total", "ringrose", "partial"))
+        check_choice("method", method, METHODS)
         confidence, n_resamples = (
             check_fraction("confidence", confidence),
             check_integer("n_resamples", n_resamples),
         )
-        resampler = TableResampler(self._fitted, method, unit, n_resamples, Run.start(random_state, n_jobs))
-        result = TableBootstrap(
-            resampler, confidence, resampler.draw(method if regions else None, n_resamples)
-        )
-        for caveat in result.caveats((0, 1)[: self._fitted.size]) if regions else []:
-            warn(caveat)
-        return result
+        resampler = TableResampler(method, unit, n_resamples, Run.start(random_state, n_jobs), self._fitted)
+        return Bootstrap.run(resampler, confidence, regions)
 
-    def delta_regions(self, confidence: float = 0.95) -> TableRegions:
+    def delta_regions(self, confidence: float = 0.95) -> DeltaRegions:
         """Return closed-form ellipses that hold the axes fixed, as the partial bootstrap does."""
         self._require_axes("draw regions on")
         check_unit(self._fitted.table, "counts")
         # The seed serves only the short test that flags unsupported axes.
-        resampler = TableResampler(self._fitted, "partial", "counts", 0, Run(seed=0, n_jobs=None))
-        return TableRegions(resampler, check_fraction("confidence", confidence))
+        resampler = TableResampler("partial", "counts", 0, Run(seed=0, n_jobs=None), self._fitted)
+        return DeltaRegions(
+            resampler, check_fraction("confidence", confidence), partial(delta_covariances, self._fitted)
+        )
 
     @property
     def _fitted(self) -> Solution:

@@ -6,11 +6,13 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.internals import create_dataframe_from_blocks
 
 from inercia.kernels._arguments import Floats
 from inercia.views._text import axis_names
 
 _NO_LABELS = pd.Index([])
+_NONE = np.empty(0)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -34,12 +36,12 @@ class Cloud:
     @classmethod
     def empty(cls, eigenvalues: Floats) -> Self:
         """Return a supplementary cloud with no points."""
-        return cls(_NO_LABELS, np.empty((0, len(eigenvalues))), eigenvalues, np.empty(0), np.empty(0), False)
+        return cls(_NO_LABELS, np.empty((0, len(eigenvalues))), eigenvalues, _NONE, _NONE, False)
 
     @cached_property
     def coordinates(self) -> pd.DataFrame:
         """Principal coordinates: for active points, the weighted variance on an axis is its eigenvalue."""
-        return self._frame(self._principal.copy())
+        return self._frame(self._principal.copy(order="K"))
 
     @cached_property
     def standard_coordinates(self) -> pd.DataFrame:
@@ -75,7 +77,12 @@ class Cloud:
         return pd.Series(np.sqrt(self._squared_distances), self.labels, name="distance")
 
     def _frame(self, values: Floats) -> pd.DataFrame:
-        return pd.DataFrame(values, self.labels.view(), axis_names(values.shape[1]), copy=False)
+        # The usual constructor would take a fifth of the time of a small fit.
+        axes = values.shape[1]
+        frame: pd.DataFrame = create_dataframe_from_blocks(
+            [(values.T, np.arange(axes))], self.labels.view(), axis_names(axes)
+        )
+        return frame
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -44,13 +44,15 @@ def _blocks(cells: Labelled) -> list[str]:
 
 def _rare_points(solution: Solution, side: Side) -> list[str]:
     masses, vectors = solution.masses(side), solution.vectors(side)
-    rare = masses < min(0.05, 0.25 / len(masses))
     notes = []
-    for point, axis in zip(*np.nonzero(rare[:, None] & (vectors**2 > 0.5)), strict=True):
+    for place in (vectors * vectors > 0.5).ravel().nonzero()[0].tolist():
+        point, axis = divmod(place, solution.size)
+        if masses[point] >= min(0.05, 0.25 / len(masses)):
+            continue
         # Some point must make each of the minor axes, so those prove nothing.
         average = solution.total_inertia / (min(solution.table.cells.values.shape) - 1)
         if axis == 0 or solution.eigenvalues[axis] > average:
-            label = quote(solution.table.facing(side).cells.rows[point])
+            label = quote(solution.table.cells.labels(side)[point])
             notes.append(
                 f"The {side[:-1]} {label} has {masses[point]:.2%} of the counts but makes "
                 f"{vectors[point, axis] ** 2:.0%} of axis {axis + 1}. "

@@ -1,6 +1,7 @@
 """The correspondence analysis of a checked table, as arrays."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,6 @@ from inercia.kernels._arguments import Floats
 from inercia.tables._counts import CountTable, other
 from inercia.tables._labelled import Labelled, Side
 
-from ._axes import principal_axes
 from ._cloud import Cloud
 
 # Each residual carries a rounding error near 1e-16 of its expected share, and their norm is no larger.
@@ -23,6 +23,8 @@ class Solution:
 
     table: CountTable
     svd: kernels.Svd
+    eigenvalues: Floats
+    total_inertia: float
     inertias: dict[Side, Floats]
     complete: bool
 
@@ -31,16 +33,20 @@ class Solution:
         """Find at most ``count`` axes."""
         residuals = table.residuals()
         most = min(residuals.values.shape) - 1
-        svd = principal_axes(
-            residuals.values, table.row_totals / table.total, table.cells.rows, min(count, most), _NOISE
+        svd = kernels.leading_svd(
+            residuals.values,
+            min(count, most),
+            noise=_NOISE,
+            row_masses=table.masses["rows"],
+            # By label, so that the order of the rows changes nothing.
+            tie_break=partial(min, key=lambda row: str(table.cells.rows[row])),
         )
         np.minimum(svd.values, 1, out=svd.values)
-        exists = svd.values.size > 0
-        inertias: dict[Side, Floats] = {
-            "rows": exists * residuals.row_inertias,
-            "columns": exists * residuals.column_inertias,
-        }
-        return cls(table, svd, inertias, complete=svd.values.size < count or svd.values.size == most)
+        inertias: dict[Side, Floats] = {"rows": residuals.row_inertias, "columns": residuals.column_inertias}
+        if svd.values.size == 0:
+            inertias = {side: np.zeros_like(rounding) for side, rounding in inertias.items()}
+        complete = svd.values.size < count or svd.values.size == most
+        return cls(table, svd, svd.values * svd.values, float(inertias["rows"].sum()), inertias, complete)
 
     def with_axes(self, count: int) -> Self:
         """Return a solution with at least ``count`` axes, or with all that exist."""
@@ -51,19 +57,9 @@ class Solution:
         """The number of axes."""
         return len(self.svd.values)
 
-    @property
-    def eigenvalues(self) -> Floats:
-        """The inertia of each axis."""
-        return self.svd.values**2
-
-    @property
-    def total_inertia(self) -> float:
-        """Chi-square over the grand total."""
-        return float(self.inertias["rows"].sum())
-
     def masses(self, side: Side) -> Floats:
         """Return each point's share of the grand total."""
-        return (self.table.row_totals if side == "rows" else self.table.column_totals) / self.table.total
+        return self.table.masses[side]
 
     def vectors(self, side: Side) -> Floats:
         """Return the singular vectors, points by axes."""
@@ -90,9 +86,14 @@ class Solution:
 
     def cloud(self, side: Side) -> Cloud:
         """Return the active points."""
-        labels = self.table.cells.rows if side == "rows" else self.table.cells.columns
         masses = self.masses(side)
-        return Cloud(labels, self.principal(side), self.eigenvalues, masses, self.inertias[side] / masses)
+        return Cloud(
+            self.table.cells.labels(side),
+            self.principal(side),
+            self.eigenvalues,
+            masses,
+            self.inertias[side] / masses,
+        )
 
     def project(self, side: Side, lines: Labelled) -> Cloud:
         """Place supplementary points of ``side``, given as rows. One with no counts goes to the centre."""

@@ -2,104 +2,96 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from inercia import kernels
 from inercia.kernels._arguments import Floats
 from inercia.kernels._bootstrap import Deviation
 from inercia.resample._intervals import few_units_factor
-from inercia.resample._regions import in_plane, with_covariance
-from inercia.resample._run import Run
-from inercia.resample._support import AxisSupport
+from inercia.resample._resampler import SPARE_AXES, Resampler
 from inercia.tables._counts import other
-from inercia.tables._labelled import Side
+from inercia.tables._labelled import SIDES, Side
 
 from ._solution import Solution
 from ._table_tests import AxisTester, Unit
 
-Method: TypeAlias = Literal["total", "ringrose", "partial"]
-
-_SPARE_AXES = 2  # A replicate's axis may match one just past those kept.
-_SCREENING_RESAMPLES = 999
 _PRIOR_COUNTS = 4
 
 
 @dataclass(frozen=True)
-class TableResampler:
-    """Everything that fixes the replicates, so that any of them can be drawn again."""
+class TableResampler(Resampler):
+    """Resamples the counts of a table, or its whole rows."""
 
-    fitted: Solution
-    method: Method
     unit: Unit
-    n_resamples: int
-    run: Run
+    fitted: Solution
+
+    @property
+    def eigenvalues(self) -> Floats:
+        return self.fitted.eigenvalues
+
+    @property
+    def total_inertia(self) -> float:
+        return self.fitted.total_inertia
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        # Whole rows keep their profiles, so only moving axes can move them.
+        return ("columns",) if self.rows_are_the_sample and self.method != "total" else SIDES
+
+    @property
+    def rows_are_the_sample(self) -> bool:
+        return self.unit == "rows"
+
+    @property
+    def widening(self) -> float:
+        return few_units_factor(self.fitted.table.row_totals) if self.unit == "rows" else 1.0
+
+    def labels(self, side: Side) -> pd.Index:
+        return self.fitted.table.cells.labels(side)
+
+    def points(self, side: Side) -> Floats:
+        return self.fitted.principal(side)
+
+    def loadings(self, side: Side) -> Floats:
+        return self.fitted.vectors(side)
+
+    def covariances(self, side: Side, replicates: kernels.PointReplicates) -> Floats:
+        covariances = super().covariances(side, replicates)
+        if self.method == "total" and self.unit == "counts":
+            return covariances + _unseen_counts(self.fitted, side)
+        return covariances
 
     @cached_property
     def _wider(self) -> Solution:
         """The fit with its spare axes, and one more to measure the gap after them."""
-        return self.fitted.with_axes(self.fitted.size + _SPARE_AXES + 1)
+        return self.fitted.with_axes(self.fitted.size + SPARE_AXES + 1)
 
-    @cached_property
-    def support(self) -> AxisSupport:
-        """Which axes are significant, by a short test at 5%, and which are apart."""
-        gaps = _gaps(self._wider, self.unit)[: self.fitted.size + _SPARE_AXES]
-        # Later axes matter only while they are close to a kept one.
-        needed = AxisSupport(gaps, 0).run_end(self.fitted.size - 1)
-        tester = AxisTester(self._wider, self.run, _SCREENING_RESAMPLES, self.unit, early_stopping=True)
-        return AxisSupport(gaps, tester.test(needed, alpha=0.05, stop=True).n_significant)
+    def _gaps(self) -> Floats:
+        return _gaps(self._wider, self.unit)
 
-    @property
-    def widening(self) -> float:
-        """The allowance for a sample of few rows."""
-        return few_units_factor(self.fitted.table.row_totals) if self.unit == "rows" else 1.0
+    def _count_significant(self, axes: int, n_resamples: int) -> int:
+        tester = AxisTester(self._wider, self.run, n_resamples, self.unit, early_stopping=True)
+        return tester.test(axes, alpha=0.05, stop=True).n_significant
 
-    def draw(
-        self, deviation: Deviation | None, count: int, stored_axes: tuple[int, ...] = ()
+    def _replicates(
+        self, deviation: Deviation | None, plan: kernels.Plan, stored_axes: tuple[int, ...]
     ) -> kernels.TableReplicates:
-        """Run the first ``count`` replicates."""
         observed, blocks = self.fitted.svd, None
         if deviation not in (None, "partial"):
             blocks = self.support.blocks()
             observed = kernels.Svd(*(part[..., : len(blocks)] for part in self._wider.svd))
-        with self.run.plan(min(count, self.n_resamples), 0, "Bootstrap") as plan:
-            return kernels.bootstrap_table(
-                self.fitted.table.cells.values,
-                observed,
-                self.fitted.size,
-                plan,
-                deviation=deviation,
-                unit=self.unit,
-                blocks=blocks,
-                stored_axes=stored_axes,
-            )
-
-    def covariances(self, side: Side, replicates: kernels.PointReplicates) -> Floats:
-        """Return the covariance behind each point's ellipse."""
-        if self.method != "total":
-            return replicates.covariances
-        # Ellipses are centred on the observed points, so the bias counts as error.
-        errors = mean_squares(replicates)
-        return (
-            errors + _unseen_counts(self.fitted, side) if self.unit == "counts" else errors * self.widening**2
+        return kernels.bootstrap_table(
+            self.fitted.table.cells.values,
+            observed,
+            self.fitted.size,
+            plan,
+            deviation=deviation,
+            unit=self.unit,
+            blocks=blocks,
+            stored_axes=stored_axes,
         )
-
-    def offsets(self, side: Side, covariances: Floats, axes: tuple[int, ...], count: int) -> list[Floats]:
-        """Return each point's replicates on ``axes``, as offsets from its observed place."""
-        replicates: kernels.PointReplicates = getattr(self.draw(self.method, count, axes), side)
-        clouds = [
-            cloud[present]
-            for cloud, present in zip(replicates.stored.swapaxes(0, 1), replicates.present.T, strict=True)
-        ]
-        if self.method != "total":
-            return clouds
-        return list(map(with_covariance, clouds, in_plane(covariances, axes)))
-
-
-def mean_squares(replicates: kernels.PointReplicates) -> Floats:
-    """Return the second moments of each point's replicates about its observed place."""
-    return replicates.covariances + replicates.means[:, :, None] * replicates.means[:, None, :]
 
 
 def delta_covariances(solution: Solution, side: Side) -> Floats:

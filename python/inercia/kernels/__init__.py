@@ -6,7 +6,7 @@ instruction set in use.
 """
 
 from ._bootstrap import PointReplicates, TableReplicates, bootstrap_table, peeled_hull
-from ._linalg import Svd, leading_svd, tied_with_next
+from ._linalg import Svd, leading_svd
 from ._loader import ISA, available_isas
 from ._plan import Plan
 from ._random import MAX_TOTAL, fixed_margin_tables, multinomial_tables, random_words
@@ -45,5 +45,4 @@ __all__ = [
     "simulate_sign_flips",
     "simulate_subsets",
     "standardized_residuals",
-    "tied_with_next",
 ]

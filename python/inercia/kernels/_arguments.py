@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,7 @@ from inercia._errors import check_integer
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 Progress: TypeAlias = Callable[[int], object]
+_Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
 def _real_array(name: str, values: ArrayLike, ndim: int) -> NDArray[np.generic]:
@@ -23,16 +24,20 @@ def _real_array(name: str, values: ArrayLike, ndim: int) -> NDArray[np.generic]:
     return array
 
 
+def _aligned(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
+    return array if array.flags.aligned else array.copy()
+
+
 def as_floats(name: str, values: ArrayLike, ndim: int) -> Floats:
     """Return a C-ordered float64 array, copying only if needed."""
-    return np.require(_real_array(name, values, ndim), np.float64, ("C", "A"))
+    return _aligned(np.ascontiguousarray(_real_array(name, values, ndim), np.float64))
 
 
 def as_integers(name: str, values: ArrayLike, ndim: int) -> Integers:
     """Return a C-ordered int64 array, refusing values that are not whole numbers."""
     array = _real_array(name, values, ndim)
     with np.errstate(invalid="ignore"):
-        whole = np.require(array, np.int64, ("C", "A"))
+        whole = _aligned(np.ascontiguousarray(array, np.int64))
     if whole is not array and not np.array_equal(whole, array):
         raise ValueError(f"{name} must hold whole numbers.")
     return whole
@@ -40,8 +45,8 @@ def as_integers(name: str, values: ArrayLike, ndim: int) -> Integers:
 
 def as_lines(name: str, matrix: ArrayLike) -> tuple[Floats, bool]:
     """Return a C-ordered matrix and whether it is the transpose, so that neither order is copied."""
-    array = _real_array(name, matrix, 2)
-    transposed = array.flags.f_contiguous and not array.flags.c_contiguous
+    array = np.asarray(matrix)
+    transposed = array.flags.fnc
     return as_floats(name, array.T if transposed else array, 2), transposed
 
 

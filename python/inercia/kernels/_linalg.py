@@ -1,13 +1,14 @@
 """The singular value decomposition, and the one place that chooses its solver."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from inercia._errors import check_integer
 
-from ._arguments import Floats, as_lines
+from ._arguments import Floats, as_floats, as_lines
 from ._loader import native
 
 _LARGEST_FOR_EIGEN = 80  # Past this order, LAPACK's blocked solver is the faster.
@@ -21,12 +22,33 @@ class Svd(NamedTuple):
     right: Floats
 
 
-def leading_svd(matrix: ArrayLike, count: int, noise: float = 0.0) -> Svd:
+def leading_svd(
+    matrix: ArrayLike,
+    count: int,
+    *,
+    noise: float = 0.0,
+    row_masses: ArrayLike | None = None,
+    tie_break: Callable[[list[int]], int] = min,
+) -> Svd:
     """Return the ``count`` largest singular triplets, to rounding, whatever the spectrum.
 
-    Fewer come back if the rank is lower, and more if the last is tied with later ones, because tied vectors
-    are defined only as a set. Signs are arbitrary. It works from the cross-product, so singular values
-    below about 1e-7 of the largest count as zero, as do those below ``noise``.
+    Each axis points at the row that lies farthest along it. Axes with equal singular values are turned so
+    that the first points at the row that is farthest out in their space, and so on. So an axis depends
+    neither on the solver nor on ``count``.
+
+    Parameters
+    ----------
+    matrix : 2-D array
+        Either memory order is read without a copy.
+    count : int
+        Fewer come back if the rank is lower. The solvers work from the cross-product, so singular values
+        below about 1e-7 of the largest count as zero.
+    noise : float
+        Singular values below this count as zero too.
+    row_masses : array, optional
+        Row i lies at ``left[i] / sqrt(row_masses[i])``.
+    tie_break : callable
+        Chooses among the positions of rows that lie equally far.
 
     Examples
     --------
@@ -35,65 +57,42 @@ def leading_svd(matrix: ArrayLike, count: int, noise: float = 0.0) -> Svd:
     """
     lines, transposed = as_lines("matrix", matrix)
     count = min(check_integer("count", count), *lines.shape)
-    if not 1e-100 < np.vdot(lines, lines) < 1e100 and (peak := np.abs(lines).max(initial=0)) != 0:
+    masses = (
+        np.ones(lines.shape[transposed]) if row_masses is None else as_floats("row_masses", row_masses, 1)
+    )
+    try:
+        values, left, right = _solve(lines, transposed, count, noise, masses, tie_break)
+    except FloatingPointError:
+        peak = float(np.abs(lines).max())
         if not np.isfinite(peak):
-            raise ValueError("matrix must be finite.")
-        # The cross-product, or the squares that its solvers take, would overflow or underflow.
-        scaled = leading_svd(
-            (lines.T if transposed else lines) / peak, count, min(noise / float(peak), lines.size)
+            raise ValueError("matrix must be finite.") from None
+        if peak == 0:
+            return Svd(np.empty(0), np.empty((len(masses), 0)), np.empty((lines.shape[not transposed], 0)))
+        values, left, right = _solve(
+            lines / peak, transposed, count, min(noise / peak, 1e100), masses, tie_break
         )
-        return scaled._replace(values=scaled.values * peak)
-    floor = noise**2, max(lines.shape) ** 0.5 * 8 * np.finfo(np.float64).eps
-
-    of_rows, solved = False, None
-    if _lanczos_pays(lines.shape, count):
-        solved = native.lanczos_eigenpairs(lines, count, max_passes=min(lines.shape) // 2)
-    # Lanczos may miss copies of a repeated eigenvalue, so any tie goes to a dense solver.
-    if solved is None or tied_with_next(solved[0][: _rank(solved[0], *floor)]).any():
-        of_rows = lines.shape[0] < lines.shape[1]
-        solved = _dense_eigenpairs(lines, of_rows, count)
-    squares, vectors = solved
-
-    rank = _rank(squares, *floor)
-    tied = tied_with_next(squares[:rank])
-    while count < rank and tied[count - 1]:
-        count += 1
-    known = vectors[: min(count, rank)]
-    other = known @ (lines if of_rows else lines.T)
-    values = np.sqrt(np.einsum("ij,ij->i", other, other))
-    other /= values[:, None]
-    left, right = (known, other) if of_rows != transposed else (other, known)
-    return Svd(np.minimum.accumulate(values), left.T, right.T)
+        values *= peak
+    return Svd(values, left.T, right.T)
 
 
-def tied_with_next(eigenvalues: Floats) -> np.typing.NDArray[np.bool_]:
-    """Tell which of the descending ``eigenvalues``, the last apart, equal the next one up to rounding."""
-    return eigenvalues[1:] >= (1 - 1e-10) * eigenvalues[:-1] - 1e-14 * eigenvalues[:1]
-
-
-def _rank(squares: Floats, absolute: float, relative: float) -> int:
-    return int(np.count_nonzero(squares > max(absolute, relative * squares[0])))
-
-
-def _lanczos_pays(shape: tuple[int, ...], count: int) -> bool:
-    """Weigh some tens of passes over the matrix against forming its cross-product and solving that."""
-    short, long = sorted(shape)
-    return short / 40 + 0.15 * short**2 / long > 10 + 2 * count and short > 2 * count + 64
-
-
-def _dense_eigenpairs(lines: Floats, of_rows: bool, count: int) -> tuple[Floats, Floats]:
-    """Return descending eigenvalues, at least up to the first gap after ``count``, and vectors in rows."""
-    order = min(lines.shape)
-    if order <= _LARGEST_FOR_EIGEN:
-        pairs: tuple[Floats, Floats] = native.cross_product_eigenpairs(lines, of_rows)
-        return pairs
+def _solve(lines: Floats, transposed: bool, count: int, *rule: object) -> Any:
+    """Raise FloatingPointError if the cross-product is too large or too small to be squared."""
+    request = lines, transposed, count, *rule
+    short, long = sorted(lines.shape)
+    if short <= _LARGEST_FOR_EIGEN:
+        return native.svd_by_eigen(*request)
+    # In nanoseconds for each cell: forming the cross-product and solving it, against some tens of passes.
+    lanczos_pays = short / 40 + (0.06 * short + 30) * short / long > 8 + count and short > 2 * count + 64
+    if lanczos_pays and (solved := native.svd_by_lanczos(*request)):
+        return solved
     import scipy.linalg
 
-    product = lines @ lines.T if of_rows else lines.T @ lines
-    if 4 * count < order:
-        values, vectors = scipy.linalg.eigh(product, subset_by_index=(order - count - 1, order - 1))
-        # LAPACK may return too few when the subset ends inside a tie.
-        if values.size > count and not tied_with_next(values[::-1])[-1]:
-            return values[::-1], vectors.T[::-1]
+    with np.errstate(all="ignore"):
+        product = lines @ lines.T if len(lines) < long else lines.T @ lines
+        native.check_scale(product.diagonal().max())
+    if 4 * count < short:
+        values, vectors = scipy.linalg.eigh(product, subset_by_index=(short - count - 1, short - 1))
+        if solved := native.svd_from_eigenpairs(*request, values[::-1], vectors.T[::-1]):
+            return solved
     values, vectors = scipy.linalg.eigh(product, driver="evd")
-    return values[::-1], vectors.T[::-1]
+    return native.svd_from_eigenpairs(*request, values[::-1], vectors.T[::-1])

@@ -22,8 +22,8 @@ class Residuals(NamedTuple):
 def margins(table: ArrayLike) -> tuple[Floats, Floats]:
     """Return the row and column totals, refusing a cell that is negative, missing or infinite."""
     lines, transposed = as_lines("table", table)
-    first, second, least = native.margins(lines)
-    if not (least >= 0 and first.max() < 1e290):
+    first, second, valid = native.margins(lines)
+    if not valid:
         cells = lines.T if transposed else lines
         row, column = np.argwhere(~((cells >= 0) & (cells < 1e290 / lines.shape[1])))[0]
         raise BadCellError(int(row), int(column), cells[row, column])
@@ -48,13 +48,12 @@ def standardized_residuals(table: ArrayLike, totals: tuple[ArrayLike, ArrayLike]
     [0.125, 0.125]
     """
     lines, transposed = as_lines("table", table)
-    order = slice(None, None, -1 if transposed else 1)
-    rows, columns = (as_floats("totals", side, 1) for side in (margins(table) if totals is None else totals))
-    values = np.empty_like(lines)
-    inertias = native.standardize(lines, *(rows, columns)[order], values)[order]
-    if not np.isfinite(inertias[0].sum()):
-        raise ValueError("A row or column is empty, or negligible beside the others. Remove it.")
-    return Residuals(values.T if transposed else values, *inertias)
+    given = margins(table) if totals is None else totals
+    rows, columns = as_floats("totals", given[0], 1), as_floats("totals", given[1], 1)
+    values = np.empty(lines.shape)
+    if transposed:
+        return Residuals(values.T, *native.standardize(lines, columns, rows, values)[::-1])
+    return Residuals(values, *native.standardize(lines, rows, columns, values))
 
 
 def exact_p_value(table: ArrayLike) -> float | None:

@@ -1,7 +1,6 @@
 """Checks a table of counts, and separates its active part from what is set aside."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -14,18 +13,16 @@ from ._labelled import SIDES, Labelled, Labels, Side, as_labelled, positions
 from ._totals import Totals, find_totals
 
 
-@dataclass(frozen=True)
 class CountTable:
-    """Non-negative cells with no empty row or column, and their totals."""
+    """Non-negative cells with no empty row or column, their totals, and each line's share of the whole."""
 
-    cells: Labelled
-    row_totals: Floats
-    column_totals: Floats
-
-    @cached_property
-    def total(self) -> float:
-        """The grand total."""
-        return float(self.row_totals.sum())
+    def __init__(self, cells: Labelled, row_totals: Floats, column_totals: Floats) -> None:
+        self.cells, self.row_totals, self.column_totals = cells, row_totals, column_totals
+        self.total = float(row_totals.sum())
+        self.masses: dict[Side, Floats] = {
+            "rows": row_totals / self.total,
+            "columns": column_totals / self.total,
+        }
 
     def facing(self, side: Side) -> Self:
         """Turn the table so that ``side`` is in its rows."""
@@ -41,7 +38,7 @@ class CountTable:
 
     def expected(self) -> Floats:
         """Return the counts that independence predicts."""
-        return np.outer(self.row_totals / self.total, self.column_totals)
+        return np.outer(self.masses["rows"], self.column_totals)
 
     def residuals(self) -> kernels.Residuals:
         """Return the standardized residuals, whose squares add up to the inertia."""
@@ -118,11 +115,7 @@ def split_table(
     notes = found.notes
     if part.drop(extra["rows"], extra["columns"]) and totals == "auto" and not (found.rows or found.columns):
         notes = part.drop_totals().notes
-    empty = [part.lines[side][sums == 0] for side, sums in zip(SIDES, part.margins, strict=True)]
-    for side, lines in zip(SIDES, empty, strict=True):
-        if lines.size:
-            notes.append(f"Empty {side} were set aside: {listing(whole.facing(side).rows[lines])}.")
-    part.drop(*empty)
+    notes += part.drop_empty()
     return SplitTable(whole, CountTable(part.cells, *part.margins), part.lines, extra, notes)
 
 
@@ -150,9 +143,18 @@ class _ActivePart:
         self.margins = checked_margins(self.cells)
         return True
 
+    def drop_empty(self) -> list[str]:
+        if all(np.count_nonzero(sums) == len(sums) for sums in self.margins):
+            return []
+        empty = {side: self.lines[side][sums == 0] for side, sums in zip(SIDES, self.margins, strict=True)}
+        self.drop(empty["rows"], empty["columns"])
+        labels = {side: self.whole.labels(side)[lines] for side, lines in empty.items() if lines.size}
+        return [f"Empty {side} were set aside: {listing(labels[side])}." for side in labels]
+
     def drop_totals(self) -> Totals:
         found = find_totals(self.cells, self.margins)
-        self.drop(self.lines["rows"][found.rows], self.lines["columns"][found.columns])
+        if found.rows or found.columns:
+            self.drop(self.lines["rows"][found.rows], self.lines["columns"][found.columns])
         return found
 
 

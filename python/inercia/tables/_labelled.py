@@ -14,6 +14,7 @@ from inercia.kernels._arguments import Floats, Integers
 Side: TypeAlias = Literal["rows", "columns"]
 Labels: TypeAlias = Iterable[Hashable] | Hashable
 SIDES: tuple[Side, Side] = ("rows", "columns")
+NO_LINES: Integers = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,10 @@ class Labelled:
         """Turn the matrix so that ``side`` is in its rows, for code that serves both sides."""
         return self if side == "rows" else self.transposed()
 
+    def labels(self, side: Side) -> pd.Index:
+        """Return the labels of one side."""
+        return self.rows if side == "rows" else self.columns
+
     def take(self, rows: Integers, columns: Integers) -> Self:
         """Keep these positions."""
         return type(self)(
@@ -41,7 +46,9 @@ class Labelled:
 
     def frame(self, values: Floats | None = None) -> pd.DataFrame:
         """Label a copy of the numbers, or other ``values`` of their shape."""
-        return pd.DataFrame(self.values if values is None else values, self.rows, self.columns, copy=True)
+        return pd.DataFrame(
+            self.values if values is None else values, self.rows.view(), self.columns.view(), copy=True
+        )
 
     def cell(self, row: int, column: int) -> str:
         """Name a cell in a message."""
@@ -78,7 +85,7 @@ def _from_pandas(frame: pd.DataFrame) -> Labelled:
         if not labels.is_unique:
             repeated = listing(labels[labels.duplicated()].unique())
             raise ValueError(f"More than one {noun} is labelled {repeated}. Rename them, or add them up.")
-    return _from_cells(frame.to_numpy(), frame.index.view(), frame.columns.view(), named=True)
+    return _from_cells(frame.to_numpy(), frame.index, frame.columns, named=True)
 
 
 def _from_cells(cells: np.ndarray[Any, Any], rows: pd.Index, columns: pd.Index, named: bool) -> Labelled:
@@ -114,7 +121,7 @@ def _is_number(value: Any) -> bool:
 def positions(wanted: Labels | None, known: pd.Index, option: str) -> Integers:
     """Find the labels that an option lists, in its order and once each."""
     if wanted is None:
-        return np.empty(0, np.int64)
+        return NO_LINES
     labels = (
         list(dict.fromkeys(wanted))
         if isinstance(wanted, Iterable) and not isinstance(wanted, str)

@@ -8,11 +8,12 @@ import numpy as np
 from inercia._errors import quote
 from inercia.kernels._arguments import Floats
 
-from ._labelled import SIDES, Labelled
+from ._labelled import SIDES, Labelled, Side
 
 _TOTAL = re.compile(r"\b(tot(al|ale|ales|als|aux|aal)?|gesamt|insgesamt)\b", re.IGNORECASE)
 # These may also be ordinary answers, as in "None, Some, All".
 _MAYBE_TOTAL = re.compile(r"\W*(all|overall|sum|suma|summe|somme|ensemble|margin|todos|n)\W*", re.IGNORECASE)
+_ROUNDING = 0.03
 
 
 class Totals(NamedTuple):
@@ -29,12 +30,13 @@ def find_totals(table: Labelled, margins: tuple[Floats, Floats]) -> Totals:
     Such a line is taken for totals if its label says so, or if the other side has one too. Otherwise it may
     be a coincidence, so it is kept and named.
     """
-    sums = [_sum_line(table.facing(side), totals) for side, totals in zip(SIDES, margins, strict=True)]
+    half = float(margins[0].sum()) / 2
+    sums = _sum_line(table, "rows", margins[0], half), _sum_line(table, "columns", margins[1], half)
     # Proportional rows, as in [[1, 1, 2], [1, 1, 2], [2, 2, 4]], can give both by chance.
     both = None not in sums and not _is_proportional(table, margins)
     found = Totals([], [], [])
     for side, line, aside in zip(SIDES, sums, (found.rows, found.columns), strict=True):
-        labels, noun = table.facing(side).rows, side[:-1]
+        labels, noun = table.labels(side), side[:-1]
         if line is not None and (both or _says_total(labels[line])):
             aside.append(line)
             found.notes.append(
@@ -44,10 +46,8 @@ def find_totals(table: Labelled, margins: tuple[Floats, Floats]) -> Totals:
             continue
         if line is not None:
             doubt = f"The {noun} {quote(labels[line])} equals the sum of the other {side}"
-        elif isinstance(labels[-1], str) and _TOTAL.search(labels[-1]):
-            doubt = (
-                f"The {noun} {quote(labels[-1])} is named like a total but is not the sum of the other {side}"
-            )
+        elif isinstance(last := labels.values[-1], str) and _TOTAL.search(last):
+            doubt = f"The {noun} {quote(last)} is named like a total but is not the sum of the other {side}"
         else:
             continue
         found.notes.append(f'{doubt}. It was kept: remove it if it holds totals, or else pass totals="keep".')
@@ -61,17 +61,17 @@ def _says_total(label: object) -> bool:
     )
 
 
-def _sum_line(table: Labelled, row_totals: Floats) -> int | None:
-    """Return the row that is the sum of the others: exactly, or within rounding if it is named so."""
-    line = len(row_totals) - 1 - int(row_totals[::-1].argmax())
-    if not abs(2 * row_totals[line] - row_totals.sum()) < 0.03 * row_totals[line]:
+def _sum_line(table: Labelled, side: Side, totals: Floats, half: float) -> int | None:
+    """Return the line that is the sum of the others: exactly, or within rounding if it is named so."""
+    line = len(totals) - 1 - int(totals[::-1].argmax())
+    if not abs(totals[line] - half) < _ROUNDING * half:
         return None
-    named = _says_total(table.rows[line])
-    if not named and np.count_nonzero(row_totals) < 3:
+    named = _says_total(table.labels(side)[line])
+    if not named and np.count_nonzero(totals) < 3:
         return None
-    candidate = table.values[line]
-    error = np.abs(table.values.sum(axis=0) - 2 * candidate).sum()
-    return line if error <= (0.03 if named else 1e-12) * row_totals[line] else None
+    lines = table.facing(side).values
+    error = np.abs(lines.sum(axis=0) - 2 * lines[line]).sum()
+    return line if error <= (_ROUNDING if named else 1e-12) * half else None
 
 
 def _is_proportional(table: Labelled, margins: tuple[Floats, Floats]) -> bool:

@@ -1,37 +1,40 @@
-"""The results of bootstrapping a table, and its closed-form regions."""
+"""The results of a bootstrap, and the regions of both clouds of a map."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from inercia import kernels
-from inercia._errors import check_choice, listing
+from inercia._errors import check_choice, listing, warn
 from inercia.kernels._arguments import Floats
-from inercia.resample._intervals import (
+from inercia.tables._labelled import SIDES, Side
+from inercia.views._text import format_table
+
+from ._intervals import (
     contribution_intervals,
     eigenvalue_interval,
     normal_point,
     share_interval,
 )
-from inercia.resample._regions import STORED_REPLICATES, Regions
-from inercia.tables._labelled import SIDES, Side
-from inercia.views._text import axis_names, format_table
-
-from ._table_resampling import TableResampler, delta_covariances, mean_squares
+from ._regions import STORED_REPLICATES, Regions
+from ._resampler import Resampler, mean_squares
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class TableRegions:
-    """Delta-method regions, which hold the axes fixed: where each true profile lies on the sample's map.
+class MapRegions(ABC):
+    """Confidence regions for the rows and the columns.
 
     Attributes
     ----------
     confidence : float
     """
 
-    _resampler: TableResampler
+    _resampler: Resampler
     confidence: float
 
     @cached_property
@@ -45,59 +48,65 @@ class TableRegions:
         return self._regions("columns")
 
     @property
-    def method(self) -> str:
-        """How the regions were made."""
-        return "delta"
-
-    @property
     def unit(self) -> str:
-        """What was taken to be independent: ``"counts"`` or ``"rows"``."""
+        """What was taken to be independent, such as ``"counts"`` or ``"rows"``."""
         return self._resampler.unit
 
     @property
     def sides(self) -> tuple[Side, ...]:
         """The sides that have regions."""
-        return SIDES
+        return self._resampler.sides
 
     @cached_property
     def axes(self) -> pd.DataFrame:
         """Whether each axis is significant, apart from its neighbours, rotated with them, and supported."""
-        return self._resampler.support.frame(self._resampler.fitted.size, self._rotates)
+        return self._resampler.support.frame(len(self._resampler.eigenvalues), self._rotates)
 
     def caveats(self, axes: tuple[int, ...]) -> list[str]:
         """Say why regions on these axes, counted from 0, cannot be taken at face value."""
         return self._resampler.support.notes(axes, self._rotates)
 
     @property
+    @abstractmethod
     def description(self) -> str:
         """What a region means, for a legend."""
-        return f"{self.confidence * 100:g}% confidence regions (delta method, axes held fixed)"
 
     @property
     def _rotates(self) -> bool:
         return self._resampler.method != "partial"
 
-    def _regions(self, side: Side) -> Regions:
-        fitted = self._resampler.fitted
-        covariances = delta_covariances(fitted, side)
-        return Regions(
-            self._labels(side),
-            fitted.principal(side),
-            covariances,
-            self.confidence,
-            self._resampler.support,
-            None,
-        )
-
-    def _labels(self, side: Side) -> pd.Index:
-        return self._resampler.fitted.table.facing(side).cells.rows
+    @abstractmethod
+    def _regions(self, side: Side) -> Regions: ...
 
     def __repr__(self) -> str:
         return self.description
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class TableBootstrap(TableRegions):
+class DeltaRegions(MapRegions):
+    """Closed-form regions, which hold the axes fixed: where each true profile lies on the sample's map."""
+
+    _covariances: Callable[[Side], Floats]
+
+    @property
+    def description(self) -> str:
+        """What a region means, for a legend."""
+        return f"{self.confidence * 100:g}% confidence regions (delta method, axes held fixed)"
+
+    def _regions(self, side: Side) -> Regions:
+        fitted = self._resampler
+        return Regions(
+            fitted.labels(side),
+            fitted.points(side),
+            self._covariances(side),
+            self.confidence,
+            fitted.support,
+            None,
+        )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Bootstrap(MapRegions):
     """How sure each eigenvalue and each point is. Frames are built when first asked for.
 
     Attributes
@@ -106,6 +115,18 @@ class TableBootstrap(TableRegions):
     """
 
     _replicates: kernels.TableReplicates
+
+    @classmethod
+    def run(cls, resampler: Resampler, confidence: float, regions: bool) -> Self:
+        """Draw the replicates, and warn if the first plane cannot be taken at face value."""
+        result = cls(
+            resampler,
+            confidence,
+            resampler.draw(resampler.method if regions else None, resampler.n_resamples),
+        )
+        for caveat in result.caveats((0, 1)[: len(resampler.eigenvalues)]) if regions else []:
+            warn(caveat)
+        return result
 
     @property
     def eigenvalues(self) -> Floats:
@@ -134,10 +155,8 @@ class TableBootstrap(TableRegions):
 
     @property
     def sides(self) -> tuple[Side, ...]:
-        """The sides that have regions. Only the total bootstrap moves rows that are drawn whole."""
-        if self._replicates.rows.means.shape[1] == 0:
-            return ()
-        return SIDES if self.unit == "counts" or self.method == "total" else ("columns",)
+        """The sides that have regions."""
+        return self._resampler.sides if self._replicates.columns.means.shape[1] else ()
 
     @cached_property
     def intervals(self) -> pd.DataFrame:
@@ -146,7 +165,7 @@ class TableBootstrap(TableRegions):
         They are intervals for the population's values, which are smaller than a sample's eigenvalues. In a
         thin table the sample's own figure may lie outside.
         """
-        fitted = self._resampler.fitted
+        fitted = self._resampler
         total, lines = fitted.total_inertia, []
         for observed, replicates in zip(fitted.eigenvalues, self.eigenvalues.T, strict=True):
             bounds = np.minimum(eigenvalue_interval(observed, replicates, self._point), 1)
@@ -155,42 +174,44 @@ class TableBootstrap(TableRegions):
             )
             lines.append([observed, *bounds, observed / total, *shares])
         names = ["eigenvalue", "lower", "upper", "share", "share_lower", "share_upper"]
-        return pd.DataFrame(lines, axis_names(fitted.size), names).assign(supported=self.axes["supported"])
+        return pd.DataFrame(lines, self.axes.index, names).assign(supported=self.axes["supported"])
 
     def contribution_intervals(self, of: Side = "rows") -> pd.DataFrame:
         """Return each point's contribution to each axis with its interval, from up to 10,000 replicates."""
         check_choice("of", of, SIDES)
-        if of == "rows" and self.unit == "rows":
+        if of == "rows" and self._resampler.rows_are_the_sample:
             raise ValueError(
                 'The rows are the sample, so their contributions estimate nothing. Use of="columns".'
             )
-        loadings = self._resampler.fitted.vectors(of)
+        loadings = self._resampler.loadings(of)
         errors = np.einsum("paa->pa", mean_squares(getattr(self._loadings, of)))
         lower, upper = contribution_intervals(loadings, errors, self._point)
         supported = np.broadcast_to(self.axes["supported"], loadings.shape)
         columns = {"contribution": loadings**2, "lower": lower, "upper": upper, "supported": supported}
         index = pd.MultiIndex.from_product(
-            [self._labels(of).to_flat_index(), self.axes.index], names=[of[:-1], "axis"]
+            [self._resampler.labels(of).to_flat_index(), self.axes.index], names=[of[:-1], "axis"]
         )
         return pd.DataFrame({name: values.ravel() for name, values in columns.items()}, index)
 
     @cached_property
     def vanished_rows(self) -> "pd.Series[int]":
         """In how many replicates each row had no counts. Those replicates are analysed without it."""
-        return pd.Series(self._replicates.rows.vanished, self._labels("rows"), name="vanished")
+        return pd.Series(self._replicates.rows.vanished, self._resampler.labels("rows"), name="vanished")
 
     @cached_property
     def vanished_columns(self) -> "pd.Series[int]":
         """In how many replicates each column had no counts."""
-        return pd.Series(self._replicates.columns.vanished, self._labels("columns"), name="vanished")
+        return pd.Series(
+            self._replicates.columns.vanished, self._resampler.labels("columns"), name="vanished"
+        )
 
     @property
     def notes(self) -> list[str]:
         """What limits the regions: axes that are not supported, and points that often vanish."""
-        notes = self.caveats(tuple(range(self._resampler.fitted.size)))
+        notes = self.caveats(tuple(range(len(self._resampler.eigenvalues))))
         for side, vanished in zip(SIDES, (self.vanished_rows, self.vanished_columns), strict=True):
             often = vanished.index[vanished > self.n_resamples / 100]
-            if len(often) and side != self.unit:
+            if len(often) and not (side == "rows" and self._resampler.rows_are_the_sample):
                 notes.append(f"These {side} vanish from over 1% of the replicates: {listing(often)}.")
         return notes
 
@@ -217,8 +238,10 @@ class TableBootstrap(TableRegions):
         resampler = self._resampler
         covariances = resampler.covariances(side, getattr(self._replicates, side))
         offsets = partial(resampler.offsets, side, covariances)
-        centres = resampler.fitted.principal(side)
-        return Regions(self._labels(side), centres, covariances, self.confidence, resampler.support, offsets)
+        centres = resampler.points(side)
+        return Regions(
+            self._resampler.labels(side), centres, covariances, self.confidence, resampler.support, offsets
+        )
 
     def __repr__(self) -> str:
         heading = (
