@@ -1,0 +1,47 @@
+// The tie rule. A cluster stands at the position of its first row, and of the pairs whose costs agree to
+// rounding, the one nearest the top left of the distance table merges first.
+#pragma once
+#include <algorithm>
+#include <limits>
+#include <tuple>
+
+#include "inercia/base/types.hpp"
+
+namespace inercia {
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// Costs are equal when they differ by less than this fraction, about a thousand roundings.
+inline constexpr double kTieTolerance = 0x1p-42;
+
+/// The bound under which a cost is lower than `cost`, and does not merely tie with it.
+[[nodiscard]] inline double below(double cost) { return cost * (1 - kTieTolerance); }
+
+/// The cluster that is cheapest to merge with.
+struct Neighbor {
+  Index index = -1;
+  double cost = kInfinity;
+};
+
+/// Two clusters, each named by one of its rows, with `first < second`.
+struct Merge {
+  double cost;
+  Index first;
+  Index second;
+
+  [[nodiscard]] static Merge of(double cost, Index a, Index b) {
+    return {cost, std::min(a, b), std::max(a, b)};
+  }
+
+  /// The tie rule on exact costs: a total order, as sorting needs.
+  [[nodiscard]] bool operator<(const Merge& other) const {
+    return std::tie(cost, first, second) < std::tie(other.cost, other.first, other.second);
+  }
+
+  /// The tie rule, allowing for rounding.
+  [[nodiscard]] bool precedes(const Merge& other) const {
+    if (cost < below(other.cost)) return true;
+    if (other.cost < below(cost)) return false;
+    return std::tie(first, second) < std::tie(other.first, other.second);
+  }
+};
+}  // namespace inercia
