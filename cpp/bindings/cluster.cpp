@@ -1,4 +1,5 @@
 #include "bindings/bindings.hpp"
+#include "inercia/cluster/categorical.hpp"
 #include "inercia/cluster/linkage.hpp"
 
 namespace inercia::bindings {
@@ -39,5 +40,15 @@ void bind_cluster(py::module_& m) {
         });
       },
       array("distances"), array("masses"), py::arg("method"), py::arg("threads"), py::arg("before_table"));
+  m.def(
+      "linkage_of_codes",
+      [](CodesView codes, VectorView variable_weights, bool nested, Index threads, py::handle before_table) {
+        return run_unlocked([&](Watch& watch) {
+          return linkage_of_codes(codes, variable_weights, nested,
+                                  job_for(static_cast<int>(Method::kWard), threads, before_table, watch));
+        });
+      },
+      array("codes"), array("variable_weights"), py::arg("nested"), py::arg("threads"),
+      py::arg("before_table"));
 }
 }  // namespace inercia::bindings

@@ -16,10 +16,12 @@ namespace inercia {
 class Centroids {
  public:
   Centroids(const Matrix& points, const Indices& rows, const Vector& masses, const Vector& weights,
-            Method method)
+            Method method, Watch& watch)
       : Centroids(method, points.cols(), std::ssize(rows)) {
     for (Index k = 0; k < variables_; ++k) weights_[k / kLanes][k % kLanes] = weights(k);
+    Pacer pacer(watch);
     for (Index i = 0; i < size(); ++i) {
+      pacer.spend(16 * vectors());
       std::memcpy(&coordinates_[2 * i * vectors()], &points(rows[i], 0), variables_ * sizeof(double));
       set_mass(i, masses(i));
       records_[i].position = i;

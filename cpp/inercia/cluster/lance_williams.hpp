@@ -1,5 +1,4 @@
 #pragma once
-#include <algorithm>
 #include <cstdint>
 
 namespace inercia {
@@ -28,10 +27,12 @@ class LanceWilliams {
         shrink_(can_invert(method) ? a_ * b_ / (a_ + b_) : 0),
         between_(between) {}
 
-  [[nodiscard]] double operator()(double to_a, double to_b, double mass_c) const {
-    if (method_ == Method::kSingle) return std::min(to_a, to_b);
-    if (method_ == Method::kComplete) return std::max(to_a, to_b);
-    const double c = method_ == Method::kWard ? mass_c : 0;
+  /// For one C, or for one in each lane.
+  template <class Value>
+  [[nodiscard]] Value operator()(Value to_a, Value to_b, Value mass_c) const {
+    if (method_ == Method::kSingle) return to_a < to_b ? to_a : to_b;
+    if (method_ == Method::kComplete) return to_a > to_b ? to_a : to_b;
+    const Value c = method_ == Method::kWard ? mass_c : Value{};
     return ((a_ + c) * to_a + (b_ + c) * to_b - (shrink_ + c) * between_) / (a_ + b_ + c);
   }
 

@@ -42,7 +42,7 @@ template <class Source>
 [[nodiscard]] inline std::unique_ptr<CentroidTree> plant(const Observations& data, const Leaves& leaves,
                                                          Method method, const LinkageJob& job) {
   return std::make_unique<CentroidTree>(
-      Centroids(data.points, leaves.rows, leaves.masses, data.weights, method),
+      Centroids(data.points, leaves.rows, leaves.masses, data.weights, method, *job.watch),
       first_indices(leaves.masses.size()), job.threads, *job.watch);
 }
 
@@ -90,7 +90,7 @@ inline void join_massless_by_tree(const Observations& data, Leaves& leaves, cons
   if (leaves.massless.empty()) return;
   const auto hosts = plant(data, leaves, Method::kMedian, job);
   const Centroids guests(data.points, leaves.massless, Vector::Ones(std::ssize(leaves.massless)),
-                         data.weights, Method::kMedian);
+                         data.weights, Method::kMedian, *job.watch);
   const Indices nearest = hosts->nearest_positions(guests);
   for (Index guest = 0; guest < guests.size(); ++guest) {
     leaves.joined.push_back(Merge::of(0, leaves.massless[guest], leaves.rows[nearest[guest]]));

@@ -27,9 +27,10 @@ using Indices = std::vector<Index>;
   };
 }
 
-/// Puts merges in the order in which the plain recurrence makes them, and gives tied ones the same cost.
-/// Each cluster must be named by its first row, and be formed before it is used.
-[[nodiscard]] inline Merges in_order_of_cost(const Merges& found, Watch& watch) {
+/// Each merge's rank and its place in `found`, in the order of the plain recurrence. A rank's cost is the
+/// same for tied merges, and never less than that of a merge inside either cluster. Each cluster must be
+/// named by its first row, and be formed before it is used.
+[[nodiscard]] inline std::vector<std::pair<Merge, Index>> rank_merges(const Merges& found, Watch& watch) {
   const Index count = std::ssize(found);
   Pacer pacer(watch);
   std::vector<std::pair<double, Index>> costs(count);
@@ -43,7 +44,6 @@ using Indices = std::vector<Index>;
     ranked[step] = {{level, found[step].first, found[step].second}, step};
     pacer.spend(8);
   }
-  // Rounding must not rank a merge before those that formed its two clusters.
   std::vector<Merge> formed(count + 1, Merge{0, 0, 0});
   for (auto& [rank, step] : ranked) {
     rank = std::max({rank, formed[rank.first], formed[rank.second]}, std::less<Merge>{});
@@ -51,11 +51,16 @@ using Indices = std::vector<Index>;
     pacer.spend(8);
   }
   std::ranges::sort(ranked, paced_less(pacer));
+  return ranked;
+}
 
+/// Sorts the merges of a method that cannot invert, whose costs then never fall, even by rounding.
+[[nodiscard]] inline Merges in_order_of_cost(const Merges& found, Watch& watch) {
   Merges ordered;
-  ordered.reserve(count);
-  for (const auto& [rank, step] : ranked)
+  ordered.reserve(found.size());
+  for (const auto& [rank, step] : rank_merges(found, watch)) {
     ordered.push_back({rank.cost, found[step].first, found[step].second});
+  }
   return ordered;
 }
 

@@ -5,6 +5,8 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <functional>
+#include <limits>
 #include <vector>
 
 #include "inercia/base/lanes.hpp"
@@ -73,72 +75,92 @@ class PointDistances {
   [[nodiscard]] Index cost_of_one() const { return points_->cols(); }
 
   void measure(Index row, const Panels& targets, Index begin, Index end, double* out) const {
-    for (Index start = begin / kPanel * kPanel; start < end; start += kPanel) {
-      const Strip strip = to_panel(&(*points_)(row, 0), &targets[start / kPanel * points_->cols()]);
-      if (begin <= start && start + kPanel <= end) {
-        for (Index v = 0; v < kVectors; ++v) store(out + start - begin + v * kLanes, strip[v]);
-        continue;
+    const double* const point = &(*points_)(row, 0);
+    const auto for_each_panel = [&](const auto& distances_to) {
+      for (Index start = begin / kPanel * kPanel; start < end; start += kPanel) {
+        write(distances_to(&targets[start / kPanel * points_->cols()]), start - begin, end - begin, out);
       }
-      for (Index t = std::max(begin, start); t < std::min(end, start + kPanel); ++t) {
-        out[t - begin] = strip[t % kPanel / kLanes][t % kLanes];
-      }
+    };
+    const auto fold_with = [&](const auto& step, const auto& finish) {
+      for_each_panel([&](const Strip* panel) { return fold(point, panel, step, finish); });
+    };
+    switch (distance_.metric) {
+      case Metric::kEuclidean:
+        fold_with(kAddSquare, [](Lanes total) { return sqrt(total); });
+        break;
+      case Metric::kSquaredEuclidean:
+        fold_with(kAddSquare, std::identity{});
+        break;
+      case Metric::kCorrelation:
+        fold_with(kAddSquare, [](Lanes total) { return total / 2; });
+        break;
+      case Metric::kCityBlock:
+        fold_with(kAddGap, std::identity{});
+        break;
+      case Metric::kHamming:
+        fold_with(kAddMismatch, std::identity{});
+        break;
+      case Metric::kChebyshev:
+        fold_with(kKeepLargest, std::identity{});
+        break;
+      case Metric::kPower:
+        for_each_panel([&](const Strip* panel) { return power_distances(point, panel); });
+        break;
     }
     require_distances(out, end - begin);
   }
 
  private:
-  /// Folds the variables with `total = step(total, difference, weight, vector)`.
-  template <class Step>
-  [[nodiscard]] Strip fold(const double* point, const Strip* panel, const Step& step) const {
-    Strip totals{};
+  static constexpr auto kAddSquare = [](Lanes total, Lanes gap, Lanes weight, Index) {
+    return multiply_add(weight * gap, gap, total);
+  };
+  static constexpr auto kAddGap = [](Lanes total, Lanes gap, Lanes weight, Index) {
+    return multiply_add(weight, abs(gap), total);
+  };
+  static constexpr auto kAddMismatch = [](Lanes total, Lanes gap, Lanes weight, Index) {
+    return total + select(gap == 0, Lanes{}, weight);
+  };
+  static constexpr auto kKeepLargest = [](Lanes total, Lanes gap, Lanes, Index) {
+    return max(total, abs(gap));
+  };
+
+  /// Writes a strip from `out[first]` on, but nothing outside 0..count - 1.
+  [[gnu::always_inline]] static void write(const Strip& strip, Index first, Index count, double* out) {
+    if (0 <= first && first + kPanel <= count) {
+      for (Index v = 0; v < kVectors; ++v) store(out + first + v * kLanes, strip[v]);
+      return;
+    }
+    std::array<double, kPanel> distances;
+    for (Index v = 0; v < kVectors; ++v) store(&distances[v * kLanes], strip[v]);
+    for (Index t = std::max<Index>(first, 0); t < std::min(first + kPanel, count); ++t)
+      out[t] = distances[t - first];
+  }
+
+  /// Folds the variables with `total = step(total, difference, weight, vector)`. Inlined, the totals stay
+  /// in registers.
+  template <class Step, class Finish>
+  [[nodiscard, gnu::always_inline]] Strip fold(const double* point, const Strip* panel, const Step& step,
+                                               const Finish& finish) const {
+    Strip totals{Lanes{}, Lanes{}, Lanes{}, Lanes{}};
     for (Index k = 0; k < points_->cols(); ++k) {
       const Lanes weight = broadcast((*weights_)(k));
       for (Index v = 0; v < kVectors; ++v) totals[v] = step(totals[v], panel[k][v] - point[k], weight, v);
     }
+    for (Index v = 0; v < kVectors; ++v) totals[v] = finish(totals[v]);
     return totals;
-  }
-
-  [[nodiscard]] Strip largest_differences(const double* point, const Strip* panel) const {
-    return fold(point, panel, [](Lanes total, Lanes gap, Lanes, Index) { return max(total, abs(gap)); });
   }
 
   [[nodiscard]] Strip power_distances(const double* point, const Strip* panel) const {
     // In units of the largest difference, no exponent makes the sum overflow or vanish.
-    const Strip largest = largest_differences(point, panel);
-    Strip totals = fold(point, panel, [&](Lanes total, Lanes gap, Lanes weight, Index v) {
-      return multiply_add(weight, power(select(gap == 0, gap, abs(gap) / largest[v]), distance_.p), total);
-    });
-    for (Index v = 0; v < kVectors; ++v) {
-      totals[v] = power(totals[v], 1 / distance_.r) * power(largest[v], distance_.p / distance_.r);
-    }
+    const Strip largest = fold(point, panel, kKeepLargest, std::identity{});
+    Strip units = largest;
+    for (Lanes& unit : units) unit = 1 / max(unit, broadcast(std::numeric_limits<double>::min()));
+    const auto add_power = [&](Lanes total, Lanes gap, Lanes weight, Index v) {
+      return multiply_add(weight, power(abs(gap) * units[v], distance_.p), total);
+    };
+    Strip totals = fold(point, panel, add_power, [&](Lanes total) { return power(total, 1 / distance_.r); });
+    for (Index v = 0; v < kVectors; ++v) totals[v] *= power(largest[v], distance_.p / distance_.r);
     return totals;
-  }
-
-  [[nodiscard]] Strip to_panel(const double* point, const Strip* panel) const {
-    switch (distance_.metric) {
-      case Metric::kCityBlock:
-        return fold(point, panel, [](Lanes total, Lanes gap, Lanes weight, Index) {
-          return multiply_add(weight, abs(gap), total);
-        });
-      case Metric::kHamming:
-        return fold(point, panel, [](Lanes total, Lanes gap, Lanes weight, Index) {
-          return total + select(gap == 0, Lanes{}, weight);
-        });
-      case Metric::kChebyshev:
-        return largest_differences(point, panel);
-      case Metric::kPower:
-        return power_distances(point, panel);
-      default:
-        break;
-    }
-    Strip squares = fold(point, panel, [](Lanes total, Lanes gap, Lanes weight, Index) {
-      return multiply_add(weight * gap, gap, total);
-    });
-    for (Lanes& square : squares) {
-      if (distance_.metric == Metric::kEuclidean) square = sqrt(square);
-      if (distance_.metric == Metric::kCorrelation) square /= 2;
-    }
-    return squares;
   }
 
   const Matrix* points_;

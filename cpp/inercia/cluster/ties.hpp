@@ -5,7 +5,7 @@
 #include <limits>
 #include <tuple>
 
-#include "inercia/base/types.hpp"
+#include "inercia/base/lanes.hpp"
 
 namespace inercia {
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
@@ -14,12 +14,41 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr double kTieTolerance = 0x1p-42;
 
 /// The bound under which a cost is lower than `cost`, and does not merely tie with it.
-[[nodiscard]] inline double below(double cost) { return cost * (1 - kTieTolerance); }
+template <class Cost>
+[[nodiscard]] Cost below(Cost cost) {
+  return cost * (1 - kTieTolerance);
+}
 
 /// The cluster that is cheapest to merge with.
 struct Neighbor {
   Index index = -1;
   double cost = kInfinity;
+};
+
+/// Keeps the cheapest of candidates that come in ascending order, and so the first of those that tie.
+class Cheapest {
+ public:
+  explicit Cheapest(Neighbor start = {}) : best_(start), bound_(below(start.cost)) {}
+
+  [[nodiscard]] Neighbor best() const { return best_; }
+
+  void offer(Index candidate, double cost) {
+    // A rare branch. As a conditional move, it would make each step wait for the one before.
+    if (__builtin_expect_with_probability(static_cast<long>(cost < bound_), 0, 0.9999) != 0) {
+      *this = Cheapest({candidate, cost});
+    }
+  }
+
+  void offer(Index first, Lanes costs, LaneMask present) {
+    if (!any(present & (costs < bound_))) return;
+    for (Index lane = 0; lane < kLanes; ++lane) {
+      if (present[lane] != 0) offer(first + lane, costs[lane]);
+    }
+  }
+
+ private:
+  Neighbor best_;
+  double bound_;
 };
 
 /// Two clusters, each named by one of its rows, with `first < second`.

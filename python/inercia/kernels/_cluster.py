@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from inercia._errors import check_choice
 
-from ._arguments import Floats, as_floats, require_memory, thread_count
+from ._arguments import Floats, as_floats, as_integers, require_memory, thread_count
 from ._loader import native
 
 # Both are in the order of the C++ enumerations.
@@ -103,6 +103,53 @@ def linkage_of_distances(
         as_floats("distances", given, given.ndim).ravel(),
         _weights_or_ones("masses", masses, rows),
         METHODS.index(method),
+        thread_count(n_jobs),
+        _require_table,
+    )
+    return tree
+
+
+def linkage_of_codes(
+    codes: ArrayLike,
+    variable_weights: ArrayLike | None = None,
+    *,
+    nested: bool = False,
+    n_jobs: int | None = None,
+) -> Floats:
+    """Cluster rows of categories by Ward's method, and return SciPy's linkage matrix.
+
+    The squared distance between two rows is the total weight of the variables on which they differ.
+
+    Parameters
+    ----------
+    codes : array of shape (n, variables)
+        The categories of each variable, numbered from 0 and below n.
+    variable_weights : array of shape (variables,), optional
+        Positive, and used as given. By default 1 each.
+    nested : bool
+        Force the tree to split on the first variable, each side on the second, and so on.
+    n_jobs : int, optional
+        The number of threads, which does not change the result.
+
+    Examples
+    --------
+    >>> linkage_of_codes([[0, 0], [0, 1], [1, 0], [1, 1]], [8, 1]).tolist()
+    [[0.0, 1.0, 1.0, 2.0], [2.0, 3.0, 1.0, 2.0], [4.0, 5.0, 4.0, 4.0]]
+    """
+    codes = as_integers("codes", codes, 2)
+    rows, variables = codes.shape
+    last_codes = codes.max(axis=0, initial=0).clip(max=rows)
+    columns = int(np.where(last_codes > 1, last_codes + 1, 1).sum())
+    # The indicators, their scaled copy, and two double-length copies while the search tree is built.
+    require_memory(
+        6 * 8 * rows * columns,
+        f"Coding {rows:,} rows in {columns:,} columns",
+        "Pool the rare categories, or drop the variables that have most.",
+    )
+    tree: Floats = native.linkage_of_codes(
+        codes,
+        _weights_or_ones("variable_weights", variable_weights, variables),
+        bool(nested),
         thread_count(n_jobs),
         _require_table,
     )

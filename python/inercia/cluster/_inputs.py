@@ -1,0 +1,159 @@
+"""Reads arrays and frames, and keeps their labels for messages."""
+
+import math
+import sys
+from collections.abc import Collection, Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from inercia._errors import listing, nearest, quote
+from inercia.kernels._arguments import Floats, Integers, as_floats
+
+Weights: TypeAlias = ArrayLike | Mapping[Any, float]
+
+
+@dataclass(slots=True)
+class Labels:
+    """The names of rows and columns: a frame's own, or else positions."""
+
+    rows: Any
+    columns: Any
+
+    def cell(self, row: int, column: int) -> str:
+        """Write where a cell is."""
+        return f"row {quote(self.rows[row])}, column {quote(self.columns[column])}"
+
+
+def is_series(values: object) -> bool:
+    """Say whether this is one column of a pandas or Polars frame, without importing either."""
+    return any(
+        name in sys.modules and isinstance(values, sys.modules[name].Series) for name in ("pandas", "polars")
+    )
+
+
+def read_numbers(X: Any, *, allow_categories: bool = False) -> tuple[Floats, Labels]:
+    """Return a vector or a matrix, with NaN for what is missing. Categories become arbitrary numbers."""
+    if type(X) is not np.ndarray or X.dtype.kind not in "biuf":
+        X = X if hasattr(X, "columns") else _as_array(X)
+        if hasattr(X, "columns") or (X.ndim == 2 and X.dtype.kind not in "biuf"):
+            columns, labels = _read_columns(X)
+            values = np.empty((len(labels.rows), len(columns)))
+            for k, column in enumerate(columns):
+                values[:, k] = _as_numbers(column, labels.columns[k], allow_categories)
+            return values, labels
+    if X.ndim not in (1, 2):
+        raise ValueError(f"X must be a matrix, or a vector of condensed distances, but has shape {X.shape}.")
+    return as_floats("X", X, X.ndim), Labels(range(len(X)), range(X.shape[-1]))
+
+
+def read_categories(X: Any) -> tuple[Integers, Labels]:
+    """Number the categories of each column from 0, in order of first appearance."""
+    columns, labels = _read_columns(X if hasattr(X, "columns") else _as_array(X))
+    require_shape(len(labels.rows), len(columns))
+    codes = np.column_stack([column.factorize()[0] for column in columns]).astype(np.int64, copy=False)
+    if (missing := first_where(codes < 0)) is not None:
+        raise ValueError(
+            f"The value at {labels.cell(*missing)} is missing. Drop that row, or make 'missing' a category."
+        )
+    return codes, labels
+
+
+def read_weights(name: str, weights: Weights, labels: Any, kind: str) -> Floats:
+    """Return one weight for each label. A mapping, or a pandas Series with labels, is matched by label."""
+    given: Any = weights
+    if is_series(given) and hasattr(given, "index") and not isinstance(labels, range):
+        index = given.index
+        if not index.equals(labels) and (index.isin(labels).all() or list(index) != list(range(len(index)))):
+            if not index.is_unique:
+                raise ValueError(f"{name} repeats labels. Pass {name}.to_numpy() to match by position.")
+            given = given.to_dict()
+    if isinstance(given, Mapping):
+        given = _in_order_of(labels, given, name, kind)
+    values = as_floats(name, _as_array(given), 1)
+    if len(values) != len(labels):
+        raise ValueError(
+            f"{name} has {len(values):,} entries for {len(labels):,} {kind}s. Give one for each."
+        )
+    if (bad := first_where(~(values >= 0) | np.isinf(values))) is not None:
+        raise ValueError(
+            f"{name} is {describe(values[bad])} for {kind} {quote(labels[bad[0]])}. "
+            f"Use a finite weight of at least 0; a {kind} of weight 0 has no influence."
+        )
+    if not values.any():
+        raise ValueError(f"{name} is 0 for every {kind}. Give at least one a positive weight.")
+    return values
+
+
+def require_shape(rows: int, columns: int) -> None:
+    """Refuse data that are too small to have a tree."""
+    if rows < 2 or columns < 1:
+        raise ValueError(f"Clustering needs at least 2 rows and 1 column, but X has {rows} and {columns}.")
+
+
+def first_where(faults: NDArray[np.bool_]) -> tuple[int, ...] | None:
+    """Return the index of the first true entry, if there is one."""
+    return tuple(map(int, np.unravel_index(faults.argmax(), faults.shape))) if faults.any() else None
+
+
+def describe(value: float) -> str:
+    """Say what is wrong with a number that should be finite, or should not be negative."""
+    return (
+        "missing (NaN)" if math.isnan(value) else "infinite" if math.isinf(value) else f"negative ({value:g})"
+    )
+
+
+def _as_array(values: Any) -> NDArray[Any]:
+    if hasattr(values, "toarray"):
+        raise ValueError("Sparse matrices cannot be clustered as they are. Pass X.toarray().")
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(values.mask, np.nan if values.dtype.kind in "biuf" else None, values.data)  # type: ignore[arg-type]
+    array = np.asarray(values)
+    # NumPy turns a list that mixes text and numbers into text, where a NaN would pass for a category.
+    return np.asarray(values, dtype=object) if array.dtype.kind in "SU" else array
+
+
+def _read_columns(X: Any) -> tuple[list[Any], Labels]:
+    """Split a frame or a matrix into pandas columns."""
+    import narwhals
+    import pandas as pd
+
+    if isinstance(X, np.ndarray):
+        if X.ndim != 2:
+            raise ValueError(f"X must have rows and columns, but has shape {X.shape}.")
+        return [pd.Series(column) for column in X.T], Labels(range(X.shape[0]), range(X.shape[1]))
+    if isinstance(X, pd.DataFrame):
+        return [column for _, column in X.items()], Labels(X.index, X.columns)
+    frame = narwhals.from_native(X, eager_only=True)
+    columns = [pd.Series(column.to_numpy()) for column in frame.iter_columns()]
+    return columns, Labels(range(len(frame)), pd.Index(frame.columns))
+
+
+def _as_numbers(column: Any, label: Hashable, allow_categories: bool) -> Any:
+    if allow_categories:
+        codes = column.factorize()[0]
+        return np.where(codes < 0, np.nan, codes)
+    if column.dtype == object:
+        column = column.convert_dtypes()
+    if column.dtype.kind not in "biuf" and not column.isna().all():
+        raise ValueError(
+            f"Column {quote(label)} holds {column.dtype} values, not real numbers. Drop it or convert it. "
+            "For categories, use metric='hamming' or inercia.categorical_ward."
+        )
+    return column.to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def _in_order_of(
+    labels: Collection[Hashable], weights: Mapping[Any, float], name: str, kind: str
+) -> list[float]:
+    known = set(labels)
+    for label in weights:
+        if label not in known:
+            raise ValueError(
+                f"{name} names {quote(label)}, which is not a {kind}. Did you mean {nearest(label, labels)}?"
+            )
+    if absent := [label for label in labels if label not in weights]:
+        raise ValueError(f"{name} lacks {listing(absent)}. Give a weight for every {kind}.")
+    return [weights[label] for label in labels]
