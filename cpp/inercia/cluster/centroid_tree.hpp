@@ -197,8 +197,9 @@ class CentroidTree {
   void lower_gives(Index leaf) {
     for (Index node = leaf_nodes_[leaf]; node >= 0; node = nodes_[node].parent) {
       const double give = largest_give(node);
-      if (std::exchange(nodes_[node].give, give) == give) return;
+      if (std::exchange(nodes_[node].give, give) == give) break;
     }
+    screen_.rescale_gives(leaf, nodes_[leaf_nodes_[leaf]].give);
   }
 
   /// Takes those of the searches that can reach a node through it, the nearer child first.

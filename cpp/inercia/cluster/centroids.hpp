@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "inercia/cluster/float_lanes.hpp"
+#include "inercia/cluster/huge_vector.hpp"
 #include "inercia/cluster/lance_williams.hpp"
 #include "inercia/cluster/merges.hpp"
 
@@ -22,6 +23,7 @@ class Centroids {
     Pacer pacer(watch);
     for (Index i = 0; i < size(); ++i) {
       pacer.spend(16 * vectors());
+      std::fill_n(&coordinates_[2 * i * vectors()], 2 * vectors(), Lanes{});
       std::memcpy(&coordinates_[2 * i * vectors()], &points(rows[i], 0), variables_ * sizeof(double));
       set_mass(i, masses(i));
       records_[i].position = i;
@@ -108,7 +110,7 @@ class Centroids {
   Index variables_;
   Index vectors_;
   std::vector<Lanes> weights_;
-  std::vector<Lanes> coordinates_;
-  std::vector<Record> records_;
+  HugeVector<Lanes> coordinates_;
+  HugeVector<Record> records_;
 };
 }  // namespace inercia

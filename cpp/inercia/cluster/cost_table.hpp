@@ -10,7 +10,7 @@
 
 #include "inercia/base/threads.hpp"
 #include "inercia/cluster/given_distances.hpp"
-#include "inercia/cluster/huge_buffer.hpp"
+#include "inercia/cluster/huge_vector.hpp"
 #include "inercia/cluster/lance_williams.hpp"
 
 namespace inercia {
@@ -23,11 +23,11 @@ class CostTable {
             Watch& watch)
       : method_(method),
         positions_(first_indices(masses.size())),
-        costs_(allocate_huge(size() * (size() - 1) / 2 + kLanes)),
+        costs_(size() * (size() - 1) / 2 + kLanes),
         pacer_(watch) {
     lay_out(masses);
-    std::fill_n(costs_.get() + size() * (size() - 1) / 2, kLanes, 0);
-    fill(source, rows, size() * size() * source.cost_of_one() < (1 << 22) ? 1 : threads, watch);
+    std::fill_n(costs_.end() - kLanes, kLanes, 0);
+    fill(source, rows, size() * size() * source.cost_of_one() < 4'000'000 ? 1 : threads, watch);
     for (Index i = 0; i < size(); ++i) find_first_neighbor(i);
   }
 
@@ -112,7 +112,7 @@ class CostTable {
     LanceWilliams recurrence;
   };
 
-  [[nodiscard]] double& at(Index i, Index j) { return costs_.get()[offsets_[i] + j]; }
+  [[nodiscard]] double& at(Index i, Index j) { return costs_[offsets_[i] + j]; }
   [[nodiscard]] LaneMask present(Index first) const { return load(&masses_[first]) > 0; }
   [[nodiscard]] Index place_of(Index cluster) const {
     return std::ranges::lower_bound(live_, cluster) - live_.begin();
@@ -135,7 +135,7 @@ class CostTable {
   template <class Source>
   void fill(const Source& source, const Indices& rows, Index threads, Watch& watch) {
     constexpr Index kBand = 32;
-    const auto targets = source.targets(rows);
+    const auto targets = source.targets(rows, pacer_);
     const Eigen::ArrayXd gives = Eigen::Map<const Eigen::ArrayXd>(masses_.data(), size()).inverse();
     parallel_for((size() + kBand - 1) / kBand, threads, watch, [&](Index band) {
       Pacer pacer(watch);
@@ -185,7 +185,7 @@ class CostTable {
     positions_.resize(kept.size());
     lay_out(Eigen::Map<const Vector>(masses_.data(), old_size)(kept));
 
-    double* const costs = costs_.get();
+    double* const costs = costs_.data();
     Vector row(old_size);
     for (Index i = 0; i < size(); ++i) {
       const Index c = kept[i];
@@ -210,7 +210,7 @@ class CostTable {
 
   Method method_;
   Indices positions_;
-  HugeBuffer costs_;
+  HugeVector<double> costs_;
   Pacer pacer_;
   Indices live_;
   Indices offsets_;

@@ -1,5 +1,6 @@
 // What the searches need beyond `Lanes`: a register of floats as wide, and comparisons as bits.
 #pragma once
+#include <cstdint>
 #include <cstring>
 
 #include "inercia/base/lanes.hpp"
@@ -35,7 +36,7 @@ inline void store_rounded(float* target, Lanes value) {
   return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NGT_UQ));
 #else
   const auto bits = ~(a > b) & decltype(a > b){1, 2, 4, 8};
-  return bits[0] | bits[1] | bits[2] | bits[3];
+  return bits[0] + bits[1] + bits[2] + bits[3];
 #endif
 }
 
@@ -46,8 +47,13 @@ inline void store_rounded(float* target, Lanes value) {
   return _mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_NGT_UQ));
 #else
   const LaneMask bits = ~(a > b) & LaneMask{1, 2};
-  return static_cast<unsigned>(bits[0] | bits[1]);
+  return static_cast<unsigned>(bits[0] + bits[1]);
 #endif
+}
+
+/// The lowest `count` bits, for a count from 1 to 64.
+[[nodiscard]] constexpr std::uint64_t low_bits(Index count) {
+  return ~std::uint64_t{0} >> static_cast<unsigned>(64 - count);
 }
 
 /// Number k of those stored in consecutive registers.

@@ -1,4 +1,4 @@
-// A source of distances has `targets(rows)`, which prepares ascending rows for measuring, and
+// A source of distances has `targets(rows, pacer)`, which prepares ascending rows for measuring, and
 // `measure(row, targets, begin, end, out)`, which writes the distances from `row` to targets begin..end - 1.
 // `stretch()` is how many targets stay in the cache together, and `cost_of_one()` the operations that a
 // distance takes. `PointDistances` is the other source.
@@ -41,7 +41,7 @@ class GivenDistances {
   /// From now on, measure the squares of the distances times `scale`.
   void square_after(double scale) { scale_ = scale; }
 
-  [[nodiscard]] static Indices targets(const Indices& rows) { return rows; }
+  [[nodiscard]] static Indices targets(const Indices& rows, Pacer& /*pacer*/) { return rows; }
   [[nodiscard]] Index stretch() const { return std::ssize(offsets_); }
   [[nodiscard]] static Index cost_of_one() { return 4; }
 

@@ -53,13 +53,13 @@ namespace inercia {
     keys.resize(range.size());
     for (Index t = 0; t < std::ssize(range); ++t) {
       keys[t] = {clusters.coordinate(range[t], k), range[t]};
+      pacer.spend(16);
     }
     const Index middle = capacity * first_half((std::ssize(range) + capacity - 1) / capacity);
     std::nth_element(keys.begin(), keys.begin() + middle, keys.end());
     std::ranges::transform(keys, range.begin(), &Key::cluster);
     pending.push_back(range.subspan(middle));
     pending.push_back(range.first(middle));
-    pacer.spend(16 * std::ssize(range));
   }
   return order;
 }

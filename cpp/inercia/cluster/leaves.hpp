@@ -72,9 +72,9 @@ struct Leaves {
     for (const double value : point) {
       // Adding 0 turns -0 into 0.
       state = (state ^ std::bit_cast<std::uint64_t>(value + 0.0)) * kGolden;
-      state ^= state >> 32;
+      state ^= state >> 32U;
     }
-    return (state * kGolden) >> 24;
+    return (state * kGolden) >> 24U;
   }
 };
 }  // namespace inercia

@@ -19,14 +19,14 @@ struct LinkageJob {
   Method method;
   Index threads;
   Watch* watch;
-  /// Is told the number of rows before a table of costs is allocated, and may refuse by throwing.
+  /// Is told the number of rows before a table of over 4 MB is allocated, and may refuse by throwing.
   std::function<void(Index)> before_table;
 };
 
 template <class Source>
 [[nodiscard]] Merges merge_by_distances(const Source& source, const Leaves& leaves, const LinkageJob& job) {
   if (job.method == Method::kSingle) return spanning_tree(source, leaves.rows, *job.watch);
-  job.before_table(std::ssize(leaves.rows));
+  if (leaves.rows.size() > 1000) job.before_table(std::ssize(leaves.rows));
   CostTable table(source, leaves.rows, leaves.masses, job.method, job.threads, *job.watch);
   Merges merges;
   merges.reserve(leaves.rows.size());
@@ -72,9 +72,9 @@ template <class Source>
 template <class Source>
 void join_massless(const Source& source, Leaves& leaves, Watch& watch) {
   if (leaves.massless.empty()) return;
-  const auto targets = source.targets(leaves.rows);
-  Vector distances(leaves.masses.size());
   Pacer pacer(watch);
+  const auto targets = source.targets(leaves.rows, pacer);
+  Vector distances(leaves.masses.size());
   for (const Index row : leaves.massless) {
     source.measure(row, targets, 0, distances.size(), distances.data());
     const double least = distances.minCoeff();

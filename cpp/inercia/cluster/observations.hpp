@@ -32,15 +32,21 @@ struct Observations {
       weights /= weights.sum();
     }
     Pacer pacer(watch);
+    double largest = 0;
     for (Index i = 0; i < points.rows(); ++i) {
       require((all_points.row(i) * 0).sum() == 0, "The points must be finite.");
       for (Index k = 0; k < points.cols(); ++k) points(i, k) = all_points(i, columns[k]);
       if (metric == Metric::kCorrelation) standardise(points.row(i));
+      largest = std::max(largest, points.row(i).cwiseAbs().maxCoeff());
       pacer.spend(8 * points.cols());
     }
     if (metric == Metric::kEuclidean) {
-      const int lift = headroom(points.cwiseAbs().maxCoeff());
-      points *= std::ldexp(1.0, lift);
+      const int lift = headroom(largest);
+      const double scale = std::ldexp(1.0, lift);
+      for (auto row : points.rowwise()) {
+        row *= scale;
+        pacer.spend(row.size());
+      }
       exponent = normalise_weights(weights) - lift;
     }
   }

@@ -7,10 +7,10 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <vector>
 
 #include "inercia/base/lanes.hpp"
 #include "inercia/cluster/given_distances.hpp"
+#include "inercia/cluster/huge_vector.hpp"
 
 namespace inercia {
 enum class Metric : std::uint8_t {
@@ -55,18 +55,20 @@ class PointDistances {
 
  public:
   /// Panel after panel, variable after variable.
-  using Panels = std::vector<Strip>;
+  using Panels = HugeVector<Strip>;
 
   PointDistances(const Matrix& points, const Vector& weights, Distance distance)
       : points_(&points), weights_(&weights), distance_(distance) {}
 
-  [[nodiscard]] Panels targets(const Indices& rows) const {
+  [[nodiscard]] Panels targets(const Indices& rows, Pacer& pacer) const {
     const Index width = points_->cols();
     Panels panels((std::ssize(rows) + kPanel - 1) / kPanel * width);
+    std::fill_n(panels.end() - width, width, Strip{});
     for (Index t = 0; t < std::ssize(rows); ++t) {
       for (Index k = 0; k < width; ++k) {
         panels[t / kPanel * width + k][t % kPanel / kLanes][t % kLanes] = (*points_)(rows[t], k);
       }
+      pacer.spend(4 * width);
     }
     return panels;
   }

@@ -38,6 +38,8 @@ class Screen {
         members_(first_indices(clusters.size())),
         columns_(members_),
         rounded_(padded()) {
+    // The last panel in use may have spare columns, which are multiplied but never considered.
+    std::fill_n(&panels_[(clusters.size() - 1) / kPanel * lines()], lines(), Line{});
     for (Index leaf = 0; leaf < std::ssize(leaves_); ++leaf) {
       leaves_[leaf].count = std::min(capacity, clusters.size() - leaf * capacity);
       choose_frame(leaf);
@@ -56,8 +58,15 @@ class Screen {
     const Index column = columns_[cluster];
     const double norm = localise(*clusters_, cluster, leaf, rounded_.data());
     set(column, 0, norm < kFar ? (1 - error_) * norm : -kInfinity);
-    set(column, 1, std::max(clusters_->give(cluster) / leaves_[leaf].give, kTiny));
+    set_give(cluster);
     for (Index k = 0; k < clusters_->variables(); ++k) set(column, 2 + k, -2 * rounded_[k]);
+  }
+
+  /// Changes a leaf's unit of gives once the largest left is so small that the floats would lose the others.
+  void rescale_gives(Index leaf, double largest) {
+    if (largest == 0 || largest > 1e-10 * leaves_[leaf].give) return;
+    leaves_[leaf].give = largest;
+    for (const Index member : members(leaf)) set_give(member);
   }
 
   void remove(Index cluster) {
@@ -102,6 +111,10 @@ class Screen {
   void set(Index column, Index line, double value) {
     panels_[column / kPanel * lines() + line][column % kPanel / kFloatLanes][column % kFloatLanes] =
         static_cast<float>(value);
+  }
+
+  void set_give(Index cluster) {
+    set(columns_[cluster], 1, std::max(clusters_->give(cluster) / leaves_[cluster / capacity_].give, kTiny));
   }
 
   void choose_frame(Index leaf) {
@@ -157,7 +170,7 @@ class Screen {
     const Line* panel = &panels_[leaf * capacity_ / kPanel * lines()];
     for (Index start = 0; start < frame.count; start += kPanel, panel += lines()) {
       const std::array<Line, kCount> sums = products<kCount>(panel, variables, scratch, stride);
-      const auto present = static_cast<unsigned>((1ULL << std::min(frame.count - start, kPanel)) - 1);
+      const auto present = static_cast<unsigned>(low_bits(std::min(frame.count - start, kPanel)));
 #pragma GCC unroll 4
       for (Index s = 0; s < kCount; ++s) {
         unsigned open = survivors(sums[s], panel[1], tests[s]) & present;
@@ -191,7 +204,7 @@ class Screen {
     unsigned bits = 0;
     for (Index v = 0; v < kVectors; ++v) {
       const FloatLanes side = multiply_add(broadcast_float(test.slope), gives[v], sums[v]);
-      bits |= not_greater(side, broadcast_float(test.limit)) << (v * kFloatLanes);
+      bits |= not_greater(side, broadcast_float(test.limit)) << static_cast<unsigned>(v * kFloatLanes);
     }
     return bits;
   }
@@ -201,7 +214,7 @@ class Screen {
   double error_;
   std::vector<Leaf> leaves_;
   std::vector<Lanes> frames_;  // Each leaf's origin, then its factor for each variable.
-  std::vector<Line> panels_;
+  HugeVector<Line> panels_;
   Indices members_;  // The cluster in each column.
   Indices columns_;  // The column of each cluster.
   std::vector<float> rounded_;

@@ -45,7 +45,7 @@ class SearchGroup {
   }
 
   [[nodiscard]] const Centroids& searchers() const { return *searchers_; }
-  [[nodiscard]] SearchSet all() const { return ~SearchSet{0} >> (kCapacity - size_); }
+  [[nodiscard]] SearchSet all() const { return low_bits(size_); }
   [[nodiscard]] Index cluster(Index s) const { return clusters_[s]; }
   [[nodiscard]] double give(Index s) const { return gives_[s]; }
   [[nodiscard]] Neighbor best(Index s) const { return {nearest_[s], costs_[s]}; }
@@ -64,14 +64,13 @@ class SearchGroup {
   /// Those of `searches` whose best could be beaten or tied in a box, where no give exceeds `give`.
   [[nodiscard]] SearchSet reaching(SearchSet searches, const Lanes* lower, const Lanes* upper,
                                    double give) const {
-    constexpr SearchSet kOneVector = (1 << kLanes) - 1;
     constexpr double kMargin = 1 + 1e-9;  // Far above both rounding and the tolerance of ties.
     const Index variables = searchers_->variables();
     const Lanes* const weights = searchers_->weights();
     SearchSet found = 0;
     for (SearchSet left = searches; left != 0;) {
-      const Index first = std::countr_zero(left) / kLanes * kLanes;
-      left &= ~(kOneVector << first);
+      const auto first = static_cast<unsigned>(std::countr_zero(left) / kLanes * kLanes);
+      left &= ~(low_bits(kLanes) << first);
       const Lanes* const points = &points_[first / kLanes * variables];
       Lanes total{};
       for (Index k = 0; k < variables; ++k) {

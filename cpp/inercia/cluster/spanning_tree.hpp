@@ -87,10 +87,10 @@ template <class Source>
 [[nodiscard]] Merges spanning_tree(const Source& source, const Indices& rows, Watch& watch) {
   const Index count = std::ssize(rows);
   Frontier frontier(count);
-  auto targets = source.targets(rows);
+  Pacer pacer(watch);
+  auto targets = source.targets(rows, pacer);
   std::vector<double> distances(count + kLanes);
   Merges edges;
-  Pacer pacer(watch);
   for (Index place = 0, left = count - 1; left > 0; --left) {
     const Index newest = frontier.outside()[place];
     frontier.join(place);
@@ -98,7 +98,7 @@ template <class Source>
       frontier.drop_joined();
       Indices outside = frontier.outside();
       for (Index& position : outside) position = rows[position];
-      targets = source.targets(outside);
+      targets = source.targets(outside, pacer);
     }
     source.measure(rows[newest], targets, 0, std::ssize(frontier.outside()), distances.data());
     place = frontier.shortest_after(newest, distances.data());

@@ -38,7 +38,7 @@ def distance_fault(distances: Floats, labels: Labels) -> str | None:
         if (bad := first_where(~(row >= 0) | np.isinf(row))) is not None:
             return (
                 f"The distance between rows {quote(labels.rows[i])} and {quote(labels.rows[i + 1 + bad[0]])} "
-                f"is {describe(row[bad])}. Replace it with a finite number of at least 0, or drop one of them."
+                f"is {describe(row[bad])}. Use a finite number of at least 0, or drop one of the rows."
             )
     return None
 
@@ -48,8 +48,8 @@ def square_fault(square: Floats, labels: Labels) -> str | None:
     slack = _ROUNDING * np.abs(square[0]).max(initial=0, where=np.isfinite(square[0]))
     if (row := first_where(~(np.abs(square.diagonal()) <= slack))) is not None:
         return (
-            f"The distance from row {quote(labels.rows[row[0]])} to itself is {square.diagonal()[row]:g}, not 0. "
-            "If these are similarities, turn them into distances. If not, set the diagonal to 0."
+            f"The distance from row {quote(labels.rows[row[0]])} to itself is {square.diagonal()[row]:g}, "
+            "not 0. If these are similarities, turn them into distances. If not, set the diagonal to 0."
         )
     if (cell := _first_asymmetry(square, slack)) is not None:
         i, j = cell
@@ -68,7 +68,7 @@ def looks_like_distances(points: Floats, labels: Labels) -> bool:
 
 
 def _first_asymmetry(square: Floats, slack: float) -> tuple[int, int] | None:
-    """Compare tile by tile, which stays in the cache. What is bad above the diagonal is left to the kernel."""
+    """Compare tiles, which stay in the cache. What is bad above the diagonal is left to the kernel."""
     for top in range(0, len(square), _TILE):
         for left in range(top, len(square), _TILE):
             upper = square[top : top + _TILE, left : left + _TILE]

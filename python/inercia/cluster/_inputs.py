@@ -36,6 +36,8 @@ def is_series(values: object) -> bool:
 
 def read_numbers(X: Any, *, allow_categories: bool = False) -> tuple[Floats, Labels]:
     """Return a vector or a matrix, with NaN for what is missing. Categories become arbitrary numbers."""
+    if _is_plain_pandas(X):
+        return X.to_numpy(dtype=np.float64), Labels(X.index, X.columns)
     if type(X) is not np.ndarray or X.dtype.kind not in "biuf":
         X = X if hasattr(X, "columns") else _as_array(X)
         if hasattr(X, "columns") or (X.ndim == 2 and X.dtype.kind not in "biuf"):
@@ -46,7 +48,8 @@ def read_numbers(X: Any, *, allow_categories: bool = False) -> tuple[Floats, Lab
             return values, labels
     if X.ndim not in (1, 2):
         raise ValueError(f"X must be a matrix, or a vector of condensed distances, but has shape {X.shape}.")
-    return as_floats("X", X, X.ndim), Labels(range(len(X)), range(X.shape[-1]))
+    floats = X if X.dtype == np.float64 else as_floats("X", X, X.ndim)
+    return floats, Labels(range(len(X)), range(X.shape[-1]))
 
 
 def read_categories(X: Any) -> tuple[Integers, Labels]:
@@ -105,6 +108,13 @@ def describe(value: float) -> str:
     )
 
 
+def _is_plain_pandas(X: Any) -> bool:
+    """Say whether this is a pandas frame of NumPy numbers, which need not be read column by column."""
+    if "pandas" not in sys.modules or not isinstance(X, sys.modules["pandas"].DataFrame):
+        return False
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in X.dtypes)
+
+
 def _as_array(values: Any) -> NDArray[Any]:
     if hasattr(values, "toarray"):
         raise ValueError("Sparse matrices cannot be clustered as they are. Pass X.toarray().")
@@ -132,7 +142,7 @@ def _read_columns(X: Any) -> tuple[list[Any], Labels]:
 
 
 def _as_numbers(column: Any, label: Hashable, allow_categories: bool) -> Any:
-    if allow_categories:
+    if allow_categories and column.dtype.kind not in "biuf":
         codes = column.factorize()[0]
         return np.where(codes < 0, np.nan, codes)
     if column.dtype == object:
