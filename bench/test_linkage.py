@@ -66,9 +66,7 @@ def test_ward_on_a_million_rows(note):
     )
     peak = int(subprocess.check_output([sys.executable, "-c", script])) * 1024 / 1e9
     verdict = "" if large <= 20 * small and peak < 1 else "  MISSED"
-    note(
-        f"{large:8.2f} s, {large / small:.1f} times 100,000 rows (at most 20), {peak:.2f} GB (under 1){verdict}"
-    )
+    note(f"{large:8.2f} s, {large / small:.1f}x 100,000 rows (limit 20), {peak:.2f} GB (limit 1){verdict}")
 
 
 @pytest.mark.parametrize("method", METHODS[:-1])
