@@ -75,8 +75,8 @@ class Agglomeration {
     }
   }
 
-  /// Always merges the cheapest pair, as methods that can invert require. Of any two clusters, the one that
-  /// searched last has a place in the queue no later than their pair's, so outdated places are lower bounds.
+  /// Always merges the cheapest pair, as methods that can invert require. The younger cluster of each pair,
+  /// or the earlier if neither has merged, holds a place in the queue that is no later than the pair's.
   void merge_cheapest_first(Index target) {
     struct Place {
       Merge pair;
@@ -92,8 +92,8 @@ class Agglomeration {
       queue.pop();
       if (!is_live(top.cluster) || top.searched != searched_[top.cluster]) continue;
       const Index cluster = is_current(top.cluster) ? merge(top.cluster) : top.cluster;
-      search(cluster);
-      if (live_ > 1) enqueue(cluster);
+      search_own_pairs(cluster);
+      if (neighbors_[cluster].index >= 0) enqueue(cluster);
     }
   }
 
@@ -127,6 +127,18 @@ class Agglomeration {
   void search(Index i) {
     neighbors_[i] = space_->nearest(i);
     searched_[i] = clock_;
+  }
+
+  /// Searches at least the pairs that a cluster holds a place for, which can spare a table its columns.
+  void search_own_pairs(Index i) {
+    if constexpr (requires { space_->nearest_later(i); }) {
+      if (changed_[i] == 0) {
+        neighbors_[i] = space_->nearest_later(i);
+        searched_[i] = clock_;
+        return;
+      }
+    }
+    search(i);
   }
 
   /// Merges a cluster with its neighbour, and returns the index of the union.

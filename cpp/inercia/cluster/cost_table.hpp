@@ -59,6 +59,11 @@ class CostTable {
       if (t + kLookAhead < place) __builtin_prefetch(&at(live_[t + kLookAhead], cluster));
       cheapest.offer(live_[t], at(live_[t], cluster));
     }
+    return nearest_later(cluster, cheapest);
+  }
+
+  /// The nearest of the later clusters, if any beats `cheapest`.
+  [[nodiscard]] Neighbor nearest_later(Index cluster, Cheapest cheapest = Cheapest()) {
     for (Index j = cluster + 1; j < size(); j += kLanes) cheapest.offer(j, load(&at(cluster, j)), present(j));
     pacer_.spend(size());
     return cheapest.best();
