@@ -1,5 +1,9 @@
 from . import kernels as kernels
 from ._errors import InerciaWarning as InerciaWarning
+from .cluster._apc import is_apc as is_apc
+from .cluster._categorical import CategoricalTree as CategoricalTree
+from .cluster._categorical import categorical_ward as categorical_ward
+from .cluster._linkage import linkage as linkage
 from .factor._ca import CA as CA
 from .factor._cloud import Cloud as Cloud
 from .factor._independence import independence_test as independence_test

@@ -6,6 +6,7 @@ instruction set in use.
 """
 
 from ._bootstrap import PointReplicates, TableReplicates, bootstrap_table, peeled_hull
+from ._cluster import linkage_of_codes, linkage_of_distances, linkage_of_points
 from ._linalg import Svd, leading_svd
 from ._loader import ISA, available_isas
 from ._plan import Plan
@@ -36,6 +37,9 @@ __all__ = [
     "exact_p_value",
     "fixed_margin_tables",
     "leading_svd",
+    "linkage_of_codes",
+    "linkage_of_distances",
+    "linkage_of_points",
     "margins",
     "multinomial_tables",
     "peeled_hull",
