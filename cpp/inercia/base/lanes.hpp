@@ -78,6 +78,8 @@ inline void store(double* target, Lanes value) { std::memcpy(target, &value, siz
 /// 1 / value where value is positive, and 0 elsewhere.
 [[nodiscard]] inline Lanes inverse_or_zero(Lanes value) { return select(value > 0, 1 / value, Lanes{}); }
 
+[[nodiscard]] inline double inverse_or_zero(double value) { return value > 0 ? 1 / value : 0; }
+
 [[nodiscard]] inline double sum(Lanes value) {
   double total = 0;
   for (Index lane = 0; lane < kLanes; ++lane) total += value[lane];

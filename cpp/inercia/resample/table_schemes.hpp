@@ -12,6 +12,15 @@
 #include "inercia/resample/engine.hpp"
 
 namespace inercia {
+/// One count below 2^52 for each lane. Written into the mantissa of 2^52, they convert together on any
+/// processor.
+[[nodiscard]] inline Lanes gather_counts(const Count* first, Index stride) {
+  const auto counts = [=]<std::size_t... kLane>(std::index_sequence<kLane...>) {
+    return LaneMask{first[kLane * stride]...};
+  }(std::make_index_sequence<kLanes>());
+  return std::bit_cast<Lanes>(counts | std::bit_cast<Count>(0x1p52)) - 0x1p52;
+}
+
 /// A multinomial law whose copies share their tables.
 struct SharedMultinomial {
   std::shared_ptr<const Multinomial> law;
@@ -45,7 +54,7 @@ class CountTables {
     for (Index begin = 0; begin < cells; begin += kCellsBetweenChecks) {
       const Index end = std::min(begin + kCellsBetweenChecks, cells);
       for (Index cell = begin; cell < end; ++cell) {
-        table[cell] = gather(counts + cell, cells, std::make_index_sequence<kLanes>());
+        table[cell] = gather_counts(counts + cell, cells);
       }
       pacer.spend(kLanes * (end - begin));
     }
@@ -54,12 +63,6 @@ class CountTables {
 
  private:
   static constexpr Index kCellsBetweenChecks = 1 << 16;
-
-  /// A count below 2^52, written into the mantissa of 2^52, converts in a whole register on any processor.
-  template <std::size_t... kLane>
-  static Lanes gather(const Count* first, Index stride, std::index_sequence<kLane...> /*lanes*/) {
-    return std::bit_cast<Lanes>(LaneMask{first[kLane * stride]...} | std::bit_cast<Count>(0x1p52)) - 0x1p52;
-  }
 
   Sampler sampler_;
   Scratch<Count> counts_;

@@ -19,12 +19,29 @@ from ._simulate import (
     simulate_sign_flips,
     simulate_subsets,
 )
+from ._survey import Answers, Imputed, association, burt_table, compact_codes, completed_indicators, impute, individual_sums, joint_loadings
+from ._survey_replicates import Crossing, ObservedMca, SurveyDesign, bootstrap_crosstab, bootstrap_mca, simulate_fluctuation
 from ._tables import BadCellError, Residuals, exact_p_value, margins, standardized_residuals
 
 __all__ = [
     "ISA",
     "MAX_TOTAL",
     "BadCellError",
+    "Answers",
+    "Imputed",
+    "association",
+    "burt_table",
+    "compact_codes",
+    "completed_indicators",
+    "impute",
+    "individual_sums",
+    "joint_loadings",
+    "Crossing",
+    "ObservedMca",
+    "SurveyDesign",
+    "bootstrap_crosstab",
+    "bootstrap_mca",
+    "simulate_fluctuation",
     "Plan",
     "PointReplicates",
     "Residuals",

@@ -1,7 +1,9 @@
 """The bootstrap of a table, and hulls of its replicate points."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias
+import itertools
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -46,12 +48,16 @@ class PointReplicates(NamedTuple):
 
 
 class TableReplicates(NamedTuple):
-    """Each replicate's total inertia and descending eigenvalues, and the deviations of the points."""
+    """Each replicate's total inertia and descending eigenvalues, and the deviations of the points.
+
+    ``unconverged`` counts the replicates in which an iteration was cut short. They are kept.
+    """
 
     totals: Floats
     eigenvalues: Floats
     rows: PointReplicates
     columns: PointReplicates
+    unconverged: int = 0
 
 
 def bootstrap_table(
@@ -88,42 +94,65 @@ def bootstrap_table(
         The axes, counted from 0, on which every replicate's deviations are kept.
     """
     check_choice("unit", unit, _UNITS[:2])
+    cells = as_floats("table", table, 2)
+    require_lanes(cells.size, plan)
+    if unit == "counts":
+        as_integers("table", cells, 2)
+    elif cells.size and (largest := margins(cells)[0].max()) > 0:
+        cells = cells / largest
+    whole = "columns" if unit == "rows" and cells.shape[0] > cells.shape[1] else unit
+    kernel = partial(native.bootstrap_table, native_plan(plan), _UNITS.index(whole))
+    return resample_table(kernel, cells, observed, axes, plan, deviation, blocks, stored_axes)
+
+
+def resample_table(
+    kernel: Callable[..., Any],
+    cells: Floats,
+    observed: Svd,
+    axes: int,
+    plan: Plan,
+    deviation: Deviation | None,
+    blocks: ArrayLike | None,
+    stored_axes: Sequence[int],
+) -> TableReplicates:
+    """Give a compiled bootstrap the observed table, with its short side as the rows, and run it."""
     if deviation is not None:
         check_choice("deviation", deviation, _DEVIATIONS)
-    cells = _checked_table(table, unit)
-    require_lanes(cells.size, plan)
-    values = as_bounded("observed.values", observed.values, 1)
-    left, right = (
-        as_bounded("observed.left", observed.left, 2),
-        as_bounded("observed.right", observed.right, 2),
-    )
+    totals = np.concatenate(margins(cells))
+    if not totals.min() > 1e-100 * totals.max():
+        raise ValueError("A row or column is empty, or negligible beside the others. Remove it.")
+    singular = as_bounded("observed.values", observed.values, 1)
+    left, right = orthonormal("observed.left", observed.left), orthonormal("observed.right", observed.right)
     if (len(left), len(right)) != cells.shape:
         raise ValueError("observed must have a left entry for each row, and a right entry for each column.")
-    if not all(np.allclose(side.T @ side, np.eye(side.shape[1]), atol=0.01) for side in (left, right)):
-        raise ValueError("observed must have orthonormal vectors, as leading_svd gives them.")
-    kept = as_integers("stored_axes", stored_axes if deviation else (), 1)
-    points = sum(cells.shape)
-    spectra = replicate_rows(plan.count, 1 + check_integer("axes", axes, maximum=len(values)))
-    stored = replicate_rows(plan.count if kept.size else 0, points * (1 + kept.size))
-
-    # The kernel takes the short side as its rows, and numbers those points first.
     tall = cells.shape[0] > cells.shape[1]
-    vanished, sums = native.bootstrap_table(
-        native_plan(plan),
+    kernel = partial(
+        kernel,
         cells.T if tall else cells,
         np.ascontiguousarray(np.vstack([right, left] if tall else [left, right]).T),
-        values,
-        as_integers("blocks", np.arange(len(values)) if blocks is None else blocks, 1),
-        _UNITS.index("columns" if unit == "rows" and tall else unit),
+        singular,
+        as_integers("blocks", np.arange(len(singular)) if blocks is None else blocks, 1),
         None if deviation is None else _DEVIATIONS.index(deviation),
-        spectra,
-        kept,
-        stored,
-        plan.progress,
     )
+    axes = check_integer("axes", axes, maximum=len(singular))
+    values, sides = follow_points(kernel, sorted(cells.shape), axes, axes + 1, plan, stored_axes if deviation else None)
+    return TableReplicates(values[:, 0], values[:, 1:], sides[tall], sides[not tall])
+
+
+def follow_points(
+    kernel: Callable[..., Any], clouds: Sequence[int], axes: int, width: int, plan: Plan, stored_axes: Sequence[int] | None
+) -> tuple[Floats, list[PointReplicates]]:
+    """Run a compiled bootstrap that gives ``width`` values a replicate, on clouds of these sizes.
+
+    ``stored_axes`` is None if it does not locate its points.
+    """
+    kept, points = as_integers("stored_axes", () if stored_axes is None else stored_axes, 1), sum(clouds)
+    values = replicate_rows(plan.count, width)
+    stored = replicate_rows(plan.count if kept.size else 0, points * (1 + kept.size))
+    vanished, sums = kernel(axes, values, kept, stored, plan.progress)
     by_point = stored.reshape(len(stored), points, 1 + kept.size)
-    counts, means, covariances = _moments(sums.T, axes) if deviation else _moments(np.zeros((points, 1)), 0)
-    sides = [
+    counts, means, covariances = _moments(np.zeros((points, 1)), 0) if stored_axes is None else _moments(sums.T, axes)
+    return values, [
         PointReplicates(
             vanished[side].astype(np.int64),
             counts[side],
@@ -132,21 +161,16 @@ def bootstrap_table(
             stored=by_point[:, side, 1:],
             present=by_point[:, side, 0] > 0,
         )
-        for side in (slice(min(cells.shape)), slice(min(cells.shape), None))
+        for side in itertools.starmap(slice, itertools.pairwise(itertools.accumulate(clouds, initial=0)))
     ]
-    return TableReplicates(spectra[:, 0], spectra[:, 1:], *(sides[::-1] if tall else sides))
 
 
-def _checked_table(table: ArrayLike, unit: str) -> Floats:
-    cells = as_floats("table", table, 2)
-    totals = np.concatenate(margins(cells))
-    if not totals.min() > 1e-100 * totals.max():
-        raise ValueError("A row or column is empty, or negligible beside the others. Remove it.")
-    if unit == "counts":
-        as_integers("table", cells, 2)
-        return cells
-    scaled: Floats = cells / totals.max()
-    return scaled
+def orthonormal(name: str, vectors: ArrayLike) -> Floats:
+    """Refuse columns that could not be axes."""
+    columns = as_bounded(name, vectors, 2)
+    if not (np.abs(columns.T @ columns - np.eye(columns.shape[1])) < 0.01).all():
+        raise ValueError(f"{name} must have orthonormal columns, as leading_svd gives them.")
+    return columns
 
 
 def _moments(sums: Floats, axes: int) -> tuple[Integers, Floats, Floats]:

@@ -1,0 +1,62 @@
+"""Tests and replicates of a table that resample the individuals behind it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Self
+
+from inercia import kernels
+from inercia.kernels._arguments import Floats
+from inercia.resample._design import Sample
+from inercia.resample._run import Run
+from inercia.tables._counts import SplitTable
+
+from ._crosstab import Crosstab
+from ._solution import Solution
+from ._survey_tests import SurveyTester
+from ._table_resampling import TableResampler
+
+
+@dataclass(frozen=True, eq=False)
+class TableSample:
+    """The individuals behind the active part of a table."""
+
+    source: Crosstab
+    crossing: kernels.Crossing
+
+    @classmethod
+    def of(cls, source: Crosstab | None, split: SplitTable) -> Self | None:
+        """Return None where the counts themselves are the independent units."""
+        if source is None or source.counts_are_independent:
+            return None
+        return cls(source, source._crossing(split.active_lines))
+
+    @cached_property
+    def sample(self) -> Sample:
+        """The distinct individuals, with their design."""
+        return self.source._design.sample(self.source._answers)
+
+    def tester(self, solution: Solution, run: Run) -> SurveyTester:
+        """Test the singular values of the table's residuals."""
+        return SurveyTester(self.sample, self.crossing, solution.table.residuals().values, solution.svd, solution.eigenvalues, run)
+
+
+@dataclass(frozen=True)
+class CrosstabResampler(TableResampler):
+    """Rebuilds the table from reweighted individuals."""
+
+    people: TableSample
+
+    @property
+    def widening(self) -> float:
+        return self.people.sample.widening
+
+    def _gaps(self) -> Floats:
+        return self.people.tester(self._wider, self.run).gaps(self._wider.svd)
+
+    def _count_significant(self, axes: int, n_resamples: int) -> int:
+        return self.people.tester(self._wider, self.run).count_significant(axes, n_resamples)
+
+    def _kernel(self) -> Callable[..., kernels.TableReplicates]:
+        sample = self.people.sample
+        return partial(kernels.bootstrap_crosstab, sample.answers, self.people.crossing, sample.design)

@@ -1,0 +1,299 @@
+"""Multiple correspondence analysis of categorical answers."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from inercia._errors import check_choice, check_fraction, check_integer, listing, warn
+from inercia.kernels._arguments import Floats
+from inercia.kernels._survey_replicates import MCA_METHODS, McaMethod
+from inercia.resample._bootstrap import Bootstrap
+from inercia.resample._design import Design
+from inercia.resample._pvalues import AxesTest
+from inercia.resample._run import RandomState, Run
+from inercia.tables._labelled import NO_LINES, Labels, positions
+from inercia.tables._responses import Responses, answer_frame, columns_like
+from inercia.tables._variables import Category, Number, in_order_of, read_variables
+from inercia.views._text import format_table
+
+from ._base import EVERY_AXIS, FactorMethod
+from ._cloud import Cloud
+from ._mca_description import McaDescription
+from ._mca_diagnostics import suspicions
+from ._mca_resampling import McaResampler, mca_tester
+from ._mca_solution import BurtTable, McaSolution, Missing
+from ._survey_tests import Scheme
+
+
+class MCA(FactorMethod):
+    """Multiple correspondence analysis: a map of individuals and of the answers that go together.
+
+    Parameters
+    ----------
+    n_components : int or None
+        The most axes to keep; None keeps all. Joint CA and imputation fit this many at once.
+    method : {"indicator", "burt", "adjusted", "joint"}
+        The first three share their axes, and differ in eigenvalues and in the scale of the categories.
+    passive : list of ``variable:level``, or a mapping from variables to levels, optional
+        Categories that keep their place in the margins but do not shape the axes.
+    missing : {"passive", "category", "impute"}
+    supplementary : list of column labels, optional
+        Variables that only describe the axes. Numeric ones are numbers, so make codes a ``category``.
+    supplementary_rows : list of row labels, optional
+
+    Attributes
+    ----------
+    eigenvalues_ : array
+    total_inertia_ : float
+    rows_, columns_ : Cloud
+        The individuals, on the indicator scale under every method, and the active categories.
+    supplementary_rows_, supplementary_columns_ : Cloud
+        The second holds the passive and the supplementary categories.
+    notes_ : list of str
+
+    Examples
+    --------
+    >>> answers = pd.DataFrame({"a": list("yynny"), "b": list("ynnny"), "c": list("uvvuu")})
+    >>> MCA().fit(answers).eigenvalues_.round(6).tolist()
+    [0.676606, 0.277778, 0.045616]
+    """
+
+    _rows_are_individuals = True
+
+    def __init__(
+        self,
+        n_components: int | None = 5,
+        method: McaMethod = "indicator",
+        passive: Labels | Mapping[Any, Labels] | None = None,
+        missing: Missing = "passive",
+        supplementary: Labels | None = None,
+        supplementary_rows: Labels | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.method = method
+        self.passive = passive
+        self.missing = missing
+        self.supplementary = supplementary
+        self.supplementary_rows = supplementary_rows
+
+    def fit(
+        self, X: Any, y: Any = None, sample_weight: Any = None, *, frequency: Any = None, strata: Any = None, clusters: Any = None
+    ) -> Self:
+        """Analyse ``X``, a frame or array with a row for each individual. Every column is a question.
+
+        ``sample_weight`` gives sampling weights, and ``frequency`` counts identical rows. ``strata`` and
+        ``clusters`` shape only the tests and the bootstrap. Each is a value for every row, or a column's label.
+        """
+        count = EVERY_AXIS if self.n_components is None else check_integer("n_components", self.n_components)
+        check_choice("method", self.method, MCA_METHODS)
+        check_choice("missing", self.missing, ("passive", "category", "impute"))
+        whole = frame = answer_frame(X)
+        aside, rows = positions(self.supplementary_rows, whole.index, "supplementary_rows"), None
+        if aside.size:
+            rows = np.delete(np.arange(len(whole)), aside)
+            frame = whole.iloc[rows]
+        design, used = Design.read(whole, rows, sample_weight=sample_weight, frequency=frequency, strata=strata, clusters=clusters)
+        extra = positions(self.supplementary, whole.columns, "supplementary")
+        asked = np.delete(np.arange(whole.shape[1]), np.append(extra, positions(used, whole.columns, "fit")))
+        individuals = design.weights.frequencies.sum()
+        if len(asked) < 2 or individuals < 2:
+            raise ValueError(f"MCA needs two active columns and two individuals; there are {len(asked)} and {individuals:g}.")
+
+        responses = Responses.read(frame.iloc[:, asked])
+        responses.refuse_identifiers(individuals)
+        passive = responses.find(self.passive, "passive")
+        masses = design.weights.masses
+        solution = McaSolution.of(BurtTable.of(responses, masses, self.missing, passive, count), self.method, count)
+        cloud, columns = solution.individuals(responses, masses / masses.sum(), active=True), solution.categories()
+        outside = Cloud.empty(solution.variances)
+        if aside.size:
+            outside = solution.individuals(Responses.read(whole.iloc[aside, asked]), np.zeros(len(aside)), active=False)
+        variables = list(read_variables(frame.iloc[:, extra], None, design.weights.frequencies))
+        notes = suspicions(solution, cloud, individuals)
+        for note in notes:
+            warn(note)
+
+        self._solution, self._design, self._columns, self._named = solution, design, whole.columns, hasattr(X, "columns")
+        self._description = McaDescription(solution, cloud, design.weights, passive, variables)
+        self.eigenvalues_, self.total_inertia_ = solution.eigenvalues, float(solution.inertias.sum())
+        self.rows_, self.columns_, self.supplementary_rows_, self.notes_ = cloud, columns, outside, notes
+        self.n_features_in_ = whole.shape[1]
+        return self
+
+    def project_rows(self, X: Any) -> Cloud:
+        """Place new individuals on the axes. Columns are matched by label if both data sets have labels."""
+        names = [question.name for question in self._fitted.table.responses.questions]
+        frame = columns_like(answer_frame(X), self._columns, names, self._named and hasattr(X, "columns"))
+        return self._solution.individuals(Responses.read(frame), np.zeros(len(frame)), active=False)
+
+    def add_supplementary(self, data: Any) -> Self:
+        """Add the columns of ``data``, which has a row for each active row, as supplementary variables."""
+        description = self._described
+        added = list(read_variables(in_order_of(self.rows_.labels, data), None, description.weights.frequencies))
+        known = {one.name for one in [*self._solution.table.responses.questions, *description.variables]}
+        if repeated := [variable.name for variable in added if variable.name in known]:
+            raise ValueError(f"The analysis already has a variable named {listing(repeated)}. Rename or drop it.")
+        self._description = replace(description, variables=[*description.variables, *added])
+        return self
+
+    @property
+    def supplementary_columns_(self) -> Cloud:  # type: ignore[override]
+        """The passive and the supplementary categories."""
+        return self._described.extra_categories
+
+    @property
+    def eta2_(self) -> pd.DataFrame:
+        """The share of each axis's variance that each question explains."""
+        return self._described.questions.eta2()
+
+    @property
+    def v_tests_(self) -> pd.DataFrame:
+        """The v-test of each category of the questions: a ranking only, since they built the axes."""
+        return self._described.questions.v_tests()
+
+    @property
+    def question_contributions_(self) -> pd.DataFrame:
+        """The fraction of each axis that each question makes."""
+        return self._described.by_question(self.columns_.contributions)
+
+    @property
+    def question_inertias_(self) -> "pd.Series[float]":
+        """Each question's part of the total inertia."""
+        return self._described.by_question(self.columns_.inertias.to_frame())["inertia"]
+
+    @property
+    def supplementary_eta2_(self) -> pd.DataFrame:
+        """The share of each axis's variance that each supplementary variable explains."""
+        return self._described.supplementary.eta2()
+
+    @property
+    def supplementary_v_tests_(self) -> pd.DataFrame:
+        """The v-test of each supplementary category and number. It allows for weights, but not for clusters."""
+        return self._described.supplementary.v_tests()
+
+    @property
+    def supplementary_correlations_(self) -> pd.DataFrame:
+        """The correlation of each supplementary number with each axis."""
+        return self._described.supplementary.only(Number).places()
+
+    @property
+    def rates_(self) -> pd.DataFrame:
+        """For each axis above 1/Q: its adjusted eigenvalue, and Greenacre's and Benzécri's shares."""
+        return self._fitted.rates()
+
+    def spectrum(self) -> Floats:
+        """Return every eigenvalue, however few axes were kept. Joint CA has only those it fitted."""
+        return self._with_axes(EVERY_AXIS).eigenvalues
+
+    def burt_table(self) -> pd.DataFrame:
+        """Return the weighted count of each pair of categories, passive ones included."""
+        table = self._fitted.table
+        slots = np.union1d(table.active, self._description.passive)
+        names = table.responses.names(slots)
+        return pd.DataFrame(table.cells[np.ix_(slots, slots)], names, names)
+
+    def indicator_table(self, unused: bool = False) -> pd.DataFrame:
+        """Return a column of 0 and 1 for each category, and with ``unused`` for declared levels nobody chose."""
+        return self._described.indicator_table(unused)
+
+    def response_patterns(self) -> "pd.Series[float]":
+        """Return the weighted count of each distinct set of answers, in order of first appearance."""
+        return self._described.response_patterns()
+
+    def test(
+        self,
+        n_resamples: int = 9999,
+        *,
+        n_axes: int | None = None,
+        alpha: float = 0.05,
+        scheme: Scheme = "auto",
+        early_stopping: bool = False,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+    ) -> AxesTest:
+        """Test whether the questions are associated, and each axis given those before it.
+
+        ``scheme`` is for the total and axis 1. ``"auto"`` permutes a simple random sample of up to 5,000, and
+        otherwise bootstraps, as later axes always do. The other options are those of `CA.test`.
+        """
+        count = len(self._fitted.eigenvalues) if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
+        solution, run = self._with_axes(count), Run.start(random_state, n_jobs)
+        tester = mca_tester(solution, self._design.sample(solution.table.answers), run)
+        n_resamples, alpha = check_integer("n_resamples", n_resamples), check_fraction("alpha", alpha)
+        return tester.test(count, n_resamples, alpha, n_axes is None, scheme, early_stopping)
+
+    def bootstrap(
+        self,
+        n_resamples: int = 9999,
+        *,
+        method: Literal["total"] = "total",
+        confidence: float = 0.95,
+        regions: bool = True,
+        individuals: Labels | bool = False,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+    ) -> Bootstrap:
+        """Resample the individuals, for intervals on the eigenvalues and a region around each category.
+
+        ``individuals`` lists rows that get regions too, or is True for all: these show how the axes vary under
+        fixed answers. Only the total bootstrap is offered, because the diagonal of the Burt table makes noise
+        look stable under the others. The other options are those of `CA.bootstrap`.
+        """
+        self._require_axes("resample")
+        check_choice("method", method, ("total",))
+        confidence, n_resamples = check_fraction("confidence", confidence), check_integer("n_resamples", n_resamples)
+        if isinstance(individuals, bool):
+            followed = np.arange(len(self.rows_)) if individuals else NO_LINES
+        else:
+            followed = positions(individuals, self.rows_.labels, "individuals")
+        sample, run = self._design.sample(self._solution.table.answers), Run.start(random_state, n_jobs)
+        resampler = McaResampler(method, sample.unit, n_resamples, run, self._solution, sample, followed)
+        return Bootstrap.run(resampler, confidence, regions)
+
+    @property
+    def _fitted(self) -> McaSolution:
+        self._require_fit()
+        return self._solution
+
+    @property
+    def _described(self) -> McaDescription:
+        self._require_fit()
+        return self._description
+
+    def _input_columns(self) -> pd.Index:
+        return self._columns
+
+    def _with_axes(self, count: int) -> McaSolution:
+        fitted = self._fitted
+        enough = fitted.method == "joint" or count <= len(fitted.eigenvalues)
+        return fitted if enough else McaSolution.of(fitted.table, fitted.method, count)
+
+    def _row_frequencies(self) -> Floats | None:
+        return self._design.weights.frequencies
+
+    def _heading(self) -> list[str]:
+        table, design = self._solution.table, self._design
+        lines = [
+            f"Multiple correspondence analysis ({self._solution.method}) of {design.weights.frequencies.sum():,.0f} "
+            f"{'weighted ' if design.weights.uneven else ''}individuals, {table.n_questions} questions and "
+            f"{len(table.active):,} active categories",
+            f"Total inertia {self.total_inertia_:.4g}",
+        ]
+        if incomplete := design.weights.frequencies @ table.responses.answers().incomplete():
+            treated = {"passive": "passive", "category": "categories", "impute": "imputed"}[table.missing]
+            lines.append(f"Missing answers, from {incomplete:,.0f} individuals, are {treated}")
+        return lines
+
+    def _details(self) -> list[str]:
+        rates, links = self.rates_[: len(self.eigenvalues_)], self._description.supplementary
+        two = slice(None), slice(2)
+        parts = {
+            "Rates of the axes above 1/Q": (rates, ["greenacre", "benzecri"]),
+            "Questions: eta squared": (self.eta2_.iloc[two], []),
+            "Supplementary categories: v-tests": (links.only(Category).v_tests().iloc[two], []),
+            "Supplementary numbers: correlations": (self.supplementary_correlations_.iloc[two], []),
+        }
+        return [f"{title}\n{format_table(frame, shares)}" for title, (frame, shares) in parts.items() if frame.size]

@@ -1,0 +1,112 @@
+"""What an MCA says about its questions, its passive categories and its supplementary variables."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from inercia import kernels
+from inercia.cluster._links import CentredAxes
+from inercia.kernels._arguments import Floats, Integers, require_memory
+from inercia.tables._responses import MISSING
+from inercia.tables._variables import Category, Number
+from inercia.tables._weights import RowWeights
+
+from ._cloud import Cloud
+from ._mca_solution import McaSolution
+from ._supplementary import Links
+
+
+@dataclass(frozen=True, eq=False)
+class McaDescription:
+    """Each part takes passes over the individuals, so it is computed when first asked for."""
+
+    solution: McaSolution
+    individuals: Cloud
+    weights: RowWeights
+    passive: Integers
+    variables: list[Number | Category]
+
+    @cached_property
+    def questions(self) -> Links:
+        """The active questions, with their passive categories."""
+        return Links.of(list(map(self._question, range(self.solution.table.n_questions))), self._axes)
+
+    @cached_property
+    def supplementary(self) -> Links:
+        """The supplementary variables."""
+        return Links.of(self.variables, self._axes)
+
+    @cached_property
+    def extra_categories(self) -> Cloud:
+        """The passive and the supplementary categories, each at the mean of its individuals."""
+        solution, table = self.solution, self.solution.table
+        passive = self.passive[table.margins[self.passive] > 0]
+        categories = self.supplementary.only(Category)
+        means = categories.places()
+        crossed = [table.cells[passive], *map(self._crossed, categories.variables)]  # type: ignore[arg-type]
+        if passive.size:
+            means = pd.concat([self.questions.places().loc[table.responses.labels[passive]], means])
+        cells = np.vstack(crossed)
+        masses = cells.sum(axis=1) / table.n_questions / table.margins.sum()
+        if solution.method == "indicator":
+            principal, distances = means.to_numpy() / solution.svd.values, 1 / (table.n_questions * masses) - 1
+        else:
+            profiles = cells[:, table.active] / cells.sum(axis=1, keepdims=True)
+            principal, distances = means.to_numpy(), (profiles - table.masses) ** 2 @ (1 / table.masses)
+        return Cloud(means.index, principal, solution.eigenvalues, masses, np.maximum(distances, 0), active=False)
+
+    def by_question(self, values: pd.DataFrame) -> pd.DataFrame:
+        """Add up the rows of the active categories within each question."""
+        responses = self.solution.table.responses
+        sums = np.zeros((len(responses.questions), values.shape[1]))
+        np.add.at(sums, responses.question_of_slot[self.solution.table.active], values.to_numpy())
+        return pd.DataFrame(sums, pd.Index([question.name for question in responses.questions]), values.columns)
+
+    def indicator_table(self, unused: bool) -> pd.DataFrame:
+        """Return a column of 0 and 1 for each level, and with ``unused`` for each declared level."""
+        table = self.solution.table
+        responses = table.responses
+        slots = np.flatnonzero(~responses.is_missing | (table.missing == "category"))
+        require_memory(2 * len(responses.rows) * len(slots), "The indicator table", "Use burt_table() or response_patterns().")
+        codes = np.concatenate([np.arange(question.size) for question in responses.questions])
+        cells = np.stack([responses.codes[responses.question_of_slot[slot]] == codes[slot] for slot in slots])
+        frame = pd.DataFrame(cells.view(np.int8).T, responses.rows, responses.names(slots), copy=False)
+        if not unused:
+            return frame
+        declared = [
+            f"{question.name}:{level}"
+            for question in responses.questions
+            for level in [*question.declared, *[MISSING][: question.has_missing and table.missing == "category"]]
+        ]
+        return frame.reindex(columns=declared, fill_value=0)
+
+    def response_patterns(self) -> "pd.Series[float]":
+        """Return the weight of each distinct set of answers, in order of first appearance."""
+        responses = self.solution.table.responses
+        columns = [
+            pd.Categorical.from_codes(np.where(codes < len(question.levels), codes.astype(np.int32), -1), question.levels)
+            for question, codes in zip(responses.questions, responses.codes, strict=True)
+        ]
+        names = [question.name for question in responses.questions]
+        masses = pd.Series(self.weights.masses, name="count")
+        return masses.groupby(columns, sort=False, dropna=False, observed=True).sum().rename_axis(names)
+
+    @cached_property
+    def _axes(self) -> CentredAxes:
+        return CentredAxes.of(self.individuals.coordinates.to_numpy(), self.weights)
+
+    def _question(self, place: int) -> Category:
+        table = self.solution.table
+        question, codes = table.responses.questions[place], table.responses.codes[place].astype(np.int64)
+        levels = pd.Index([*question.levels, MISSING][: table.answers.answered[place]], tupleize_cols=False)
+        column = pd.Series(pd.Categorical.from_codes(np.where(codes < len(levels), codes, -1), levels))
+        return Category.read(question.name, column, self.weights.frequencies > 0)
+
+    def _crossed(self, variable: Category) -> Floats:
+        """Return the rows that a variable would add to the Burt table."""
+        table, levels = self.solution.table, len(variable.levels)
+        codes, sizes, answered = table.answers
+        both = kernels.Answers(np.vstack([variable.codes.astype(np.uint16), codes]), np.append(levels, sizes), np.append(levels, answered))
+        return kernels.burt_table(both, table.weights * ~variable.missing, split=1)[:levels, levels:]

@@ -1,0 +1,91 @@
+"""Tests of axes that resample individuals, for MCA and for tables made from their answers.
+
+Axis k is real if the population's matrix has a k-th positive eigenvalue, or singular value. If it has not, the
+sample's is at most the largest of the noise once k - 1 axes are projected out. The bootstrap shows that noise
+as a replicate's matrix less the sample's, whatever the weights, strata and clusters. For the total and axis 1
+of a simple random sample, a permutation is exact.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from inercia import kernels
+from inercia._errors import check_choice
+from inercia.kernels._arguments import Floats, Integers
+from inercia.resample._design import Sample
+from inercia.resample._pvalues import AxesTest, SimulatedTest, simulated_tests
+from inercia.resample._run import Run
+
+Scheme: TypeAlias = Literal["auto", "permutation", "bootstrap"]
+
+_MOST_SHUFFLED = 5000  # Past this many individuals the bootstrap is as powerful, and several times faster.
+_PILOT_RESAMPLES = 199
+_PILOT_STREAM = 2**32 + 1
+
+
+@dataclass(frozen=True, eq=False)
+class SurveyTester:
+    """``matrix`` is what the sample gives for ``slots``, and ``axes`` holds its statistics and directions."""
+
+    sample: Sample
+    slots: kernels.Crossing | Integers
+    matrix: Floats
+    axes: kernels.Svd
+    eigenvalues: Floats
+    run: Run
+
+    def test(
+        self, count: int, n_resamples: int, alpha: float, stop: bool, scheme: Scheme = "auto", early_stopping: bool = False
+    ) -> AxesTest:
+        """Test the total and ``count`` axes; with ``stop``, only up to the first that is not significant."""
+        check_choice("scheme", scheme, ("auto", "permutation", "bootstrap"))
+        if scheme == "permutation" and not self.sample.exchangeable:
+            raise ValueError('Weights, strata and clusters do not allow a permutation. Use scheme="bootstrap".')
+        small = self.sample.exchangeable and self.sample.design.copies.sum() <= _MOST_SHUFFLED
+        tests = self._in_turn(n_resamples, small if scheme == "auto" else scheme == "permutation", early_stopping)
+        return AxesTest.in_turn(tests, self.eigenvalues[:count], alpha, stop, self.sample.unit, self.run.seed)
+
+    def count_significant(self, count: int, n_resamples: int) -> int:
+        """Test at 5%, with all the replicates only if a tenth of them leave a doubt."""
+        quick = self.test(count, n_resamples // 10, alpha=0.05, stop=True)
+        if ((quick.pvalues > 0.01) & (quick.pvalues < 0.2)).any():
+            return self.test(count, n_resamples, alpha=0.05, stop=True, early_stopping=True).n_significant
+        return quick.n_significant
+
+    def gaps(self, axes: kernels.Svd) -> Floats:
+        """Return the gap from each of these axes to the next, in standard errors from a short bootstrap."""
+        with self.run.plan(_PILOT_RESAMPLES, _PILOT_STREAM, "Comparing the axes") as plan:
+            noise = kernels.simulate_fluctuation(
+                self.sample.answers, self.slots, self.sample.design, self.matrix, axes[1:], plan, along=True
+            ).values.reshape(plan.count, len(axes.values), -1)
+        stretch = np.diff(noise.diagonal(0, 1, 2))
+        mix = noise.diagonal(1, 1, 2) + noise.diagonal(-1, 1, 2)
+        errors = np.sqrt((stretch.var(axis=0) + mix.var(axis=0)) / 2 + 1e-24) * self.sample.widening
+        return np.append(-np.diff(axes.values) / errors, np.inf)
+
+    def _in_turn(self, n_resamples: int, shuffle: bool, early_stopping: bool) -> Iterator[SimulatedTest]:
+        first = [float(np.sum(self.matrix**2)), float(self.axes.values[:1].sum())]
+        yield from self._against_noise(0, first, n_resamples, shuffle, early_stopping)
+        for axis in range(1, len(self.axes.values)):
+            # The sum of squares comes along, and must not hold up an early stop.
+            observed = [0.0, float(self.axes.values[axis])]
+            yield self._against_noise(axis, observed, n_resamples, False, early_stopping)[1]
+
+    def _against_noise(
+        self, axis: int, observed: list[float], n_resamples: int, shuffle: bool, early_stopping: bool
+    ) -> list[SimulatedTest]:
+        sample, earlier = self.sample, (self.axes.left[:, :axis], self.axes.right[:, :axis])
+
+        def simulate(tally: kernels.Tally) -> Floats:
+            with self.run.plan(n_resamples, axis + 1, f"Testing axis {axis + 1}") as plan:
+                if shuffle:
+                    drawn = sample.individuals(), self.slots, None, 0 * self.matrix
+                    return kernels.simulate_fluctuation(*drawn, earlier, plan, tally).values
+                reweighted = sample.answers, self.slots, sample.design, self.matrix
+                return kernels.simulate_fluctuation(*reweighted, earlier, plan, tally).values
+
+        # Below rounding, a statistic is zero, and every replicate reaches it.
+        return simulated_tests([value if value > 1e-14 else 0.0 for value in observed], simulate, early_stopping)

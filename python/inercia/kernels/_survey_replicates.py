@@ -1,0 +1,208 @@
+"""Tests and bootstraps that resample individuals."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inercia._errors import check_choice, check_integer
+
+from ._arguments import Floats, Integers, as_floats, as_integers, thread_count
+from ._bootstrap import Deviation, TableReplicates, follow_points, orthonormal, resample_table
+from ._linalg import Svd
+from ._loader import native
+from ._plan import Plan, native_plan
+from ._simulate import _KEEP_ALL, Simulation, Tally, _run, as_bounded
+from ._survey import Answers, burt_table, checked_answers, finite
+
+McaMethod: TypeAlias = Literal["indicator", "burt", "adjusted", "joint"]
+MCA_METHODS = ("indicator", "burt", "adjusted", "joint")  # In the order of the C++ enumeration.
+
+
+class SurveyDesign(NamedTuple):
+    """How rows were sampled. A replicate draws m - 1 of each stratum's m units, and rescales their weights.
+
+    Attributes
+    ----------
+    masses : (rows,) array
+        The positive weight of each row, for one copy of its unit.
+    unit_of_row : (rows,) array
+        Units are clusters or individuals, numbered stratum by stratum.
+    copies : (units,) array
+        How many identical units each stands for.
+    stratum_ends : (strata,) array
+        One past the last unit of each stratum.
+    """
+
+    masses: Floats
+    unit_of_row: Integers
+    copies: Integers
+    stratum_ends: Integers
+
+
+class Crossing(NamedTuple):
+    """A table within a Burt table: slots of the questions before ``split``, by slots of the others."""
+
+    split: int
+    rows: Integers
+    columns: Integers
+
+
+def simulate_fluctuation(
+    answers: Answers,
+    slots: Crossing | ArrayLike,
+    design: SurveyDesign | None,
+    centre: ArrayLike,
+    directions: tuple[ArrayLike, ArrayLike],
+    plan: Plan,
+    tally: Tally = _KEEP_ALL,
+    *,
+    along: bool = False,
+) -> Simulation:
+    """Measure E, the difference between a replicate's matrix and ``centre``.
+
+    Parameters
+    ----------
+    answers : Answers
+    slots : Crossing or array
+        The matrix is the standardized residuals of this crossing, or else the `association` between the
+        answers in these slots.
+    design : SurveyDesign or None
+        Reweight the individuals; or with None shuffle each question, or the first side of a crossing, among
+        those who answered it.
+    centre : matrix
+    directions : pair of matrices
+        Orthonormal columns L and R on each side of the matrix; there may be none.
+    plan, tally
+    along : bool
+        Measure L' E R, row by row. Otherwise L and R are projected out of E, and the values are its sum of
+        squares and its largest singular value, or for an association its largest eigenvalue.
+    """
+    matrix, (left, right) = as_bounded("centre", centre, 2), (as_bounded("directions", side, 2).T for side in directions)
+    split, rows, columns = _checked_crossing(slots if isinstance(slots, Crossing) else Crossing(0, slots, slots))  # type: ignore[arg-type]
+    if len(rows) > len(columns) and not along:
+        rows, columns, matrix, left, right = columns, rows, matrix.T, right, left
+    sample = _for_threads(answers, plan), split, None if design is None else _checked_design(design)
+    arguments = *sample, rows, columns, matrix, left, right, bool(along)
+    simulation = _run(native.simulate_fluctuation, arguments, len(left) ** 2 if along else 2, plan, tally)
+    finite(simulation.values)
+    return simulation
+
+
+def bootstrap_crosstab(
+    answers: Answers,
+    crossing: Crossing,
+    design: SurveyDesign,
+    observed: Svd,
+    axes: int,
+    plan: Plan,
+    *,
+    deviation: Deviation | None = None,
+    blocks: ArrayLike | None = None,
+    stored_axes: Sequence[int] = (),
+) -> TableReplicates:
+    """Do as `bootstrap_table` does, on tables made from reweighted individuals."""
+    answers, design = _for_threads(answers, plan), _checked_design(design)
+    split, rows, columns = _checked_crossing(crossing)
+    try:
+        table = burt_table(answers, design.masses * design.copies[design.unit_of_row], split)[np.ix_(rows, columns)]
+    except (IndexError, ValueError) as error:
+        raise ValueError(f"The design and the crossing must fit the answers: {error}") from None
+    kernel = partial(native.bootstrap_crosstab, native_plan(plan), answers, split, design, *sorted([rows, columns], key=len))
+    return resample_table(kernel, table, observed, axes, plan, deviation, blocks, stored_axes)
+
+
+class ObservedMca(NamedTuple):
+    """What a bootstrap needs of a fitted MCA.
+
+    Attributes
+    ----------
+    method : {"indicator", "burt", "adjusted", "joint"}
+    active : (categories,) array
+        The slots analysed.
+    vectors : (categories, axes) array
+        Eigenvectors. Replicate axes are matched among all of them.
+    origin : (individuals + categories, shown axes) array
+        What deviations are measured from: the points' coordinates, or the categories' eigenvectors.
+    profiles : (individuals, categories) array
+        Individuals to follow as well: their indicators over the number of questions.
+    loadings : array or None
+        Of joint CA, where each replicate starts.
+    model : array or None
+        From `impute`. With it, missing answers are imputed again in each replicate.
+    """
+
+    method: McaMethod
+    active: Integers
+    vectors: Floats
+    origin: Floats
+    profiles: Floats
+    loadings: Floats | None = None
+    model: Floats | None = None
+
+
+def bootstrap_mca(
+    answers: Answers,
+    design: SurveyDesign,
+    observed: ObservedMca,
+    plan: Plan,
+    *,
+    deviation: Literal["total", "loading"] | None = None,
+    blocks: ArrayLike | None = None,
+    stored_axes: Sequence[int] = (),
+) -> TableReplicates:
+    """Redo an MCA on reweighted individuals. The options are those of `bootstrap_table`.
+
+    In the result the rows are the individuals followed, and the columns are the categories.
+    """
+    check_choice("method", observed.method, MCA_METHODS)
+    if deviation is not None:
+        check_choice("deviation", deviation, ("total", "loading"))
+    answers, design = _for_threads(answers, plan), _checked_design(design)
+    vectors, origin = orthonormal("vectors", observed.vectors), as_bounded("origin", observed.origin, 2)
+    profiles = as_bounded("profiles", observed.profiles, 2)
+    loadings, model = (as_bounded("observed", np.empty((0, 0)) if part is None else part, 2) for part in observed[-2:])
+    if not len(design.masses) == len(design.unit_of_row) == answers.codes.shape[1] or not (
+        len(answers.codes) == len(answers.sizes) == len(answers.answered)
+    ):
+        raise ValueError("The answers need a size for each question, and the design a row for each individual.")
+    lacking = answers.incomplete() & (observed.model is not None)
+    order = np.argsort(lacking, kind="stable")
+    fit = (
+        MCA_METHODS.index(observed.method),
+        as_integers("active", observed.active, 1),
+        vectors.T,
+        as_integers("blocks", np.arange(vectors.shape[1]) if blocks is None else blocks, 1),
+        loadings,
+        answers.take(lacking).codes,
+        model,
+        profiles,
+        origin.T,
+        deviation == "loading",
+    )
+    design = design._replace(masses=design.masses[order], unit_of_row=design.unit_of_row[order])
+    kernel = partial(native.bootstrap_mca, native_plan(plan), answers.take(~lacking), design, fit, deviation is not None)
+    axes, points = origin.shape[1], (len(profiles), len(vectors))
+    values, sides = follow_points(kernel, points, axes, axes + 2, plan, stored_axes if deviation else None)
+    finite(values)
+    return TableReplicates(values[:, 0], values[:, 1:-1], sides[0], sides[1], int(values[:, -1].sum()))
+
+
+def _for_threads(answers: Answers, plan: Plan) -> Answers:
+    return checked_answers(answers, copies=8 * native.LANES * thread_count(plan.n_jobs))
+
+
+def _checked_design(design: SurveyDesign) -> SurveyDesign:
+    return SurveyDesign(
+        as_floats("masses", design.masses, 1),
+        as_integers("unit_of_row", design.unit_of_row, 1),
+        as_integers("copies", design.copies, 1),
+        as_integers("stratum_ends", design.stratum_ends, 1),
+    )
+
+
+def _checked_crossing(crossing: Crossing) -> Crossing:
+    split = check_integer("split", crossing.split, minimum=0)
+    return Crossing(split, as_integers("slots", crossing.rows, 1), as_integers("slots", crossing.columns, 1))

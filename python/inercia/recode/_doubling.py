@@ -1,0 +1,66 @@
+"""Doubling: each number becomes its distances from the two ends of its scale, so that all rows weigh the same."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from inercia.kernels._arguments import Floats
+from inercia.tables._labelled import Labels
+
+from ._base import Recoding, Rule, as_numbers, refuse_first
+
+
+class _Doubling(Recoding[Rule]):
+    def _names(self, name: Hashable) -> list[Hashable]:
+        return [f"{name}+", f"{name}-"]
+
+
+class DoubleRatings(_Doubling[tuple[float, float]]):
+    """Turn each rating x into ``x - low`` and ``high - x``. Give the ends of the scale, not the observed range.
+
+    Examples
+    --------
+    >>> DoubleRatings(1, 5).fit_transform(pd.DataFrame({"taste": [2, 5]})).to_dict("list")
+    {'taste+': [1.0, 4.0], 'taste-': [3.0, 0.0]}
+    """
+
+    def __init__(self, low: float, high: float, columns: Labels | None = None) -> None:
+        self.low = low
+        self.high = high
+        self.columns = columns
+
+    def _learn(self, column: "pd.Series[Any]", masses: Floats) -> tuple[float, float]:
+        if not -np.inf < self.low < self.high < np.inf:
+            raise ValueError(f"The scale needs finite ends with low below high, not {self.low} and {self.high}.")
+        return self.low, self.high
+
+    def _apply(self, column: "pd.Series[Any]", rule: tuple[float, float]) -> pd.DataFrame:
+        (low, high), values = rule, as_numbers(column)
+        refuse_first(column, ~((values >= low) & (values <= high)), f"Give it a rating from {low:g} to {high:g}, or drop the row")
+        return pd.DataFrame({"+": values - low, "-": high - values}, column.index)
+
+
+class DoubleRanks(_Doubling[tuple[Floats, Floats]]):
+    """Double the rank of each value among those fitted, from 1 to n. Equal values share their mean rank.
+
+    Examples
+    --------
+    >>> DoubleRanks().fit_transform(pd.DataFrame({"x": [0.3, 9.0, 0.3]})).to_dict("list")
+    {'x+': [0.5, 2.0, 0.5], 'x-': [1.5, 0.0, 1.5]}
+    """
+
+    def __init__(self, columns: Labels | None = None) -> None:
+        self.columns = columns
+
+    def _learn(self, column: "pd.Series[Any]", masses: Floats) -> tuple[Floats, Floats]:
+        distinct, codes = np.unique(as_numbers(column), return_inverse=True)
+        return distinct, np.append(0, np.bincount(codes, masses).cumsum())
+
+    def _apply(self, column: "pd.Series[Any]", rule: tuple[Floats, Floats]) -> pd.DataFrame:
+        (distinct, below), values = rule, as_numbers(column)
+        refuse_first(column, np.isnan(values), "Fill it in, or drop the row")
+        ranks = (below[np.searchsorted(distinct, values)] + below[np.searchsorted(distinct, values, "right")] + 1) / 2
+        above_first = np.clip(ranks - 1, 0, max(below[-1] - 1, 0))
+        return pd.DataFrame({"+": above_first, "-": max(below[-1] - 1, 0) - above_first}, column.index)

@@ -1,0 +1,172 @@
+"""Turns columns of categories into compact integer codes, and remembers their levels."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from inercia import kernels
+from inercia._errors import listing, nearest, quote
+from inercia.kernels._arguments import Integers
+from inercia.kernels._survey import MAX_LEVELS, Codes
+
+from ._variables import as_frame
+
+MISSING = "NA"
+_CHUNK = 1 << 16
+
+
+@dataclass(frozen=True)
+class Question:
+    """A variable and the levels that occur in it. A missing answer takes one more code, if there is any."""
+
+    name: Hashable
+    levels: pd.Index
+    has_missing: bool
+    declared: pd.Index  # With the levels of a pandas category that nobody chose.
+
+    @property
+    def size(self) -> int:
+        """The number of codes."""
+        return len(self.levels) + self.has_missing
+
+    @property
+    def labels(self) -> list[str]:
+        """The name of each code."""
+        return [f"{self.name}:{level}" for level in [*self.levels, MISSING][: self.size]]
+
+
+@dataclass(frozen=True, eq=False)
+class Responses:
+    """The codes of some questions, questions by individuals."""
+
+    rows: pd.Index
+    questions: list[Question]
+    codes: Codes
+
+    @classmethod
+    def read(cls, frame: pd.DataFrame) -> Self:
+        """Code every column of ``frame``."""
+        coded = [_encode(name, column) for name, column in frame.items()]
+        return cls(frame.index, [question for question, _ in coded], np.stack([codes for _, codes in coded]))
+
+    def answers(self, missing_is_answer: bool = False) -> kernels.Answers:
+        """Lay the codes out for the kernels."""
+        sizes = np.array([question.size for question in self.questions])
+        answered = np.array([len(question.levels) for question in self.questions])
+        return kernels.Answers(self.codes, sizes, sizes if missing_is_answer else answered)
+
+    @cached_property
+    def labels(self) -> pd.Index:
+        """``variable:level`` for each slot."""
+        return pd.Index([label for question in self.questions for label in question.labels])
+
+    @cached_property
+    def question_of_slot(self) -> Integers:
+        """The position of each slot's question."""
+        return np.repeat(np.arange(len(self.questions)), [question.size for question in self.questions])
+
+    @cached_property
+    def is_missing(self) -> np.typing.NDArray[np.bool_]:
+        """Which slots stand for a missing answer."""
+        return np.concatenate([np.arange(one.size) == len(one.levels) for one in self.questions])
+
+    def names(self, slots: Integers) -> pd.Index:
+        """Name these slots, refusing two that would look the same."""
+        names = self.labels[slots]
+        if not names.is_unique:
+            repeated = listing(names[names.duplicated()].unique())
+            raise ValueError(f"More than one category would be named {repeated}. Rename a level or a column.")
+        return names
+
+    def refuse_identifiers(self, individuals: float) -> None:
+        """Refuse a question that has about as many levels as there are individuals."""
+        for question in self.questions:
+            levels = len(question.levels)
+            if 2 < levels == individuals or levels > max(individuals / 2, 30):
+                raise _too_many_levels(question.name, levels)
+
+    def slots_in(self, fitted: Self) -> Integers:
+        """Find each of these slots among those of ``fitted``: -1 for a missing answer where it had none."""
+        found, start = [], 0
+        for new, known in zip(self.questions, fitted.questions, strict=True):
+            places = known.levels.astype(object).get_indexer(new.levels.astype(object))
+            for level in new.levels[places < 0]:
+                raise ValueError(
+                    f"Column {quote(new.name)} has the level {quote(level)}, which was not in the fit. The "
+                    f"nearest is {nearest(level, known.levels)}. Recode it, or mark it as missing."
+                )
+            missing = start + len(known.levels) if known.has_missing else -1
+            found += [*(start + places), missing][: new.size]
+            start += known.size
+        return np.array(found, np.int64)
+
+
+def answer_frame(data: Any) -> pd.DataFrame:
+    """Take any frame or array. An array of small integers is narrowed first, since its columns are strided."""
+    if type(data) is np.ndarray and data.ndim == 2 and data.size and data.dtype.kind in "iu":
+        narrow, step = np.empty(data.shape[::-1], np.uint8), max(1, _CHUNK // data.shape[1])
+        for start in range(0, len(data), step):
+            block = data[start : start + step]
+            if not _fits_a_byte(block):
+                return as_frame(data)
+            narrow[:, start : start + step] = block.astype(np.uint8).T
+        return pd.DataFrame(narrow.T, copy=False)
+    return as_frame(data)
+
+
+def columns_like(frame: pd.DataFrame, fitted: pd.Index, wanted: Sequence[Hashable], named: bool) -> pd.DataFrame:
+    """Take the ``wanted`` columns of new data: by label if both have labels, and otherwise by position."""
+    if not named:
+        if len(frame.columns) not in (len(fitted), len(wanted)):
+            raise ValueError(f"The fitted data have {len(fitted)} columns, but these have {len(frame.columns)}.")
+        frame = frame.set_axis(fitted if len(frame.columns) == len(fitted) else list(wanted), axis="columns")
+    if absent := [name for name in wanted if name not in frame.columns]:
+        raise ValueError(f"The column {listing(absent)} is missing. Add it, with NaN if nobody answered.")
+    return frame.iloc[:, frame.columns.get_indexer(pd.Index(list(wanted)))]
+
+
+def _fits_a_byte(integers: np.ndarray[Any, Any]) -> bool:
+    return bool(0 <= np.bitwise_or.reduce(integers, axis=None) <= 127)
+
+
+def _encode(name: Hashable, column: "pd.Series[Any]") -> tuple[Question, Codes]:
+    if column.dtype.kind in "mM":
+        raise ValueError(
+            f"Column {quote(name)} holds dates or durations, which are not categories. Drop it, or turn it "
+            "into a few labelled periods."
+        )
+    categorical = isinstance(column.dtype, pd.CategoricalDtype)
+    if categorical:
+        codes, levels = np.asarray(column.array.codes), column.dtype.categories  # type: ignore[attr-defined, union-attr]
+    elif isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu" and _fits_a_byte(column.to_numpy()):
+        codes, levels = column.to_numpy(), pd.RangeIndex(128)
+    else:
+        try:
+            codes, levels = column.factorize(sort=True)
+        except TypeError:
+            raise ValueError(f"Column {quote(name)} holds values that cannot be categories. Make it text.") from None
+    if len(levels) > MAX_LEVELS:
+        raise _too_many_levels(name, len(levels))
+    # The code of a missing answer, -1, becomes the largest.
+    narrow: Codes = codes.astype(np.uint8 if len(levels) < 256 else np.uint16)
+    used = kernels.compact_codes(narrow)
+    has_missing = used[-1] >= len(levels)
+    occurring = _whole_if_so(pd.Index(levels[used[: len(used) - has_missing]].tolist(), tupleize_cols=False))
+    return Question(name, occurring, has_missing, _whole_if_so(levels) if categorical else occurring), narrow
+
+
+def _whole_if_so(levels: pd.Index) -> pd.Index:
+    """Undo the conversion of 1 to 1.0 that a missing answer forces on a column."""
+    whole = levels.dtype.kind == "f" and all(abs(level) < 2**53 and level % 1 == 0 for level in levels)
+    return levels.astype(np.int64) if whole else levels
+
+
+def _too_many_levels(name: Hashable, count: int) -> ValueError:
+    return ValueError(
+        f"Column {quote(name)} has {count:,} different values, like an identifier or a measurement. Drop it, "
+        "make it the index or supplementary, or group its values with inercia.recode."
+    )
