@@ -31,4 +31,5 @@ void bind_factor(py::module_& m);
 void bind_linalg(py::module_& m);
 void bind_random(py::module_& m);
 void bind_resample(py::module_& m);
+void bind_trees(py::module_& m);
 }  // namespace inercia::bindings

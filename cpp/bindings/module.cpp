@@ -13,4 +13,5 @@ PYBIND11_MODULE(INERCIA_MODULE, m) {
   bind_linalg(m);
   bind_random(m);
   bind_resample(m);
+  bind_trees(m);
 }

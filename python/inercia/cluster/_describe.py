@@ -1,0 +1,288 @@
+"""Describes groups, and the axes of a factor method, by numeric and categorical variables."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from inercia import kernels
+from inercia._errors import check_choice, listing, quote, warn
+from inercia.kernels._arguments import Floats
+from inercia.kernels._trees import require_rows_by_groups
+from inercia.resample._run import RandomState, Run
+from inercia.tables._labelled import Labels, positions
+
+from ._contrasts import Contrast, contrast_category, contrast_number, f_test, normal_pvalues, ratio
+from ._description import AxesDescription, GroupDescription, active_note
+from ._inputs import Weights
+from ._variables import Category, Number, as_frame, in_order_of, read_variables
+from ._weights import RowWeights
+
+
+def describe_groups(
+    data: Any,
+    groups: Any,
+    *,
+    sample_weight: Weights | None = None,
+    frequency: Weights | None = None,
+    categorical: Labels | None = None,
+    active: Labels | None = None,
+    nominal: bool = False,
+    chi_square: Literal["auto", "pearson"] = "auto",
+    random_state: RandomState = None,
+) -> GroupDescription:
+    """Say what sets each group of rows apart.
+
+    Each variable is described on the rows where it was observed. Typical and distinctive rows are measured on
+    all the variables, with numbers standardized and categories at chi-square distances.
+
+    Parameters
+    ----------
+    data : frame or array
+        One row for each individual. Text, booleans and pandas categories are categorical.
+    groups : column label, Series or array
+        The group of each row. Rows that have none are left out.
+    sample_weight, frequency : array or mapping, optional
+        Sampling weights, whose scale changes nothing, and counts of identical rows.
+    categorical : list of labels, optional
+        Columns whose numbers are codes.
+    active : list of labels, optional
+        Columns that were used to form the groups. They get v-tests, and no p-values.
+    nominal : bool
+        Give the active columns p-values too, labelled as nominal.
+    chi_square : {"auto", "pearson"}
+        ``"auto"`` simulates a categorical variable's p-value if an expected count is below 5.
+    random_state : int, generator or None
+
+    Examples
+    --------
+    >>> data = pd.DataFrame({"age": [20, 22, 24, 60, 62, 64], "retired": list("nnnyyy")})
+    >>> describe_groups(data, "retired").v_tests.round(2).to_dict("index")
+    {'age': {'n': -2.23, 'y': 2.23}}
+    """
+    frame = as_frame(data)
+    if pd.api.types.is_list_like(groups) and not (isinstance(groups, tuple) and groups in frame.columns):
+        given = groups if hasattr(groups, "to_frame") else pd.Series(np.ravel(groups) if np.ndim(groups) > 1 else groups, name="Group")
+        column = in_order_of(frame.index, as_frame(given), "groups").iloc[:, 0]
+    else:
+        (place,) = positions([groups], frame.columns, "groups")
+        column, frame = frame.iloc[:, place], as_frame(frame.drop(columns=frame.columns[place]))
+    weights = RowWeights.read(sample_weight, frequency, frame.index)
+    coded = Category.read(column.name or "Group", column, weights.frequencies > 0)
+    if not len(coded.levels):
+        raise ValueError("No row has a group. Give at least one row with weight a group that is not missing.")
+    sample = Sample.read(frame, weights.without(coded.missing), pd.Index([]), categorical, active, nominal)
+    return sample.by_groups(coded, partial(_mixed_distances, sample, coded), chi_square, random_state)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The variables to describe with, and which of them built what is being described."""
+
+    rows: pd.Index
+    variables: list[Number | Category]
+    weights: RowWeights
+    built: list[bool]
+    nominal: bool
+
+    @classmethod
+    def read(
+        cls,
+        frame: pd.DataFrame,
+        weights: RowWeights,
+        fitted: pd.Index | None,
+        categorical: Labels | None,
+        active: Labels | None,
+        nominal: bool,
+    ) -> Self:
+        """Unless ``active`` lists them, the active variables are those ``fitted``, or all if that is unknown."""
+        variables = list(read_variables(frame, categorical, weights.frequencies))
+        if active is not None:
+            built = np.isin(np.arange(len(variables)), positions(active, frame.columns, "active")).tolist()
+        elif fitted is None or (len(fitted) and frame.columns.equals(pd.RangeIndex(len(variables)))):
+            built = [True] * len(variables)
+        else:
+            known = set(fitted)
+            built = [not known.isdisjoint([one.name, *one.features]) for one in variables]
+        sample = cls(frame.index, variables, weights, built, bool(nominal))
+        if not sample.features.is_unique:
+            repeated = listing(sample.features[sample.features.duplicated()].unique())
+            raise ValueError(f"More than one variable or category would be named {repeated}. Rename one.")
+        return sample
+
+    @cached_property
+    def names(self) -> pd.Index:
+        """The name of each variable."""
+        return _index([variable.name for variable in self.variables])
+
+    @cached_property
+    def features(self) -> pd.Index:
+        """The name of each number and category."""
+        return _index([feature for variable in self.variables for feature in variable.features])
+
+    def by_groups(
+        self, groups: Category, to_centres: Callable[[], Floats], chi_square: str, random_state: RandomState
+    ) -> GroupDescription:
+        """Describe groups. ``to_centres`` gives the squared distances from the rows to their centres."""
+        check_choice("chi_square", chi_square, ("auto", "pearson"))
+        run = Run.start(random_state, None)
+        contrasts = [
+            self._contrast(variable, groups, run if chi_square == "auto" and tested else None)
+            for variable, tested in zip(self.variables, self._tested, strict=True)
+        ]
+        levels = groups.levels.rename(groups.name)
+        for variable, contrast in zip(self.variables, contrasts, strict=True):
+            if len(empty := levels[contrast.counts == 0]):
+                warn(f"{quote(variable.name)} has no values in group {listing(empty)}, so its mean there is NaN.")
+        v_tests = pd.DataFrame(np.vstack([one.v_tests for one in contrasts]), self.features, levels)
+        sizes = np.bincount(groups.codes, self.weights.frequencies, len(levels)).astype(np.int64)
+        return GroupDescription(
+            *self._shared(v_tests, normal_pvalues(v_tests.to_numpy()), "groups"),
+            pd.Series(sizes, levels, name="size"),
+            pd.DataFrame(np.vstack([one.means for one in contrasts]), self.features, levels),
+            pd.Series(np.concatenate([one.overall for one in contrasts]), self.features, name="overall"),
+            self._tests(contrasts, Number, ["n", "eta2", "F", "df"], 1),
+            self._tests(contrasts, Category, ["n", "cramers_v", "chi_square", "df"], 0.5),
+            pd.Series([one.pvalue for one in contrasts], self.names, name="pvalue")[self._tested],
+            run.seed,
+            self.rows,
+            groups,
+            to_centres,
+        )
+
+    def by_axes(self, coordinates: pd.DataFrame) -> AxesDescription:
+        """Describe axes: a categorical variable is a grouping, of which each axis is a number."""
+        axes = np.ascontiguousarray(coordinates.to_numpy().T)
+        links = [
+            (_correlate if isinstance(variable, Number) else _separate)(
+                variable,  # type: ignore[arg-type]
+                axes,
+                self.weights.without(variable.missing),
+            )
+            for variable in self.variables
+        ]
+        numeric = self._by_feature([isinstance(variable, Number) for variable in self.variables])
+
+        def frame(part: str, index: pd.Index) -> pd.DataFrame:
+            return pd.DataFrame(np.vstack([getattr(link, part) for link in links]), index, coordinates.columns)
+
+        places = frame("places", self.features)
+        return AxesDescription(
+            *self._shared(frame("v_tests", self.features), frame("pvalues", self.features).to_numpy(), "axes"),
+            places[numeric],
+            places[~numeric],
+            frame("effects", self.features)[~numeric],
+            frame("eta2", self.names),
+            frame("pvalue", self.names)[self._tested],
+        )
+
+    @cached_property
+    def _tested(self) -> np.typing.NDArray[np.bool_]:
+        return ~np.array(self.built) | self.nominal
+
+    def _by_feature(self, flags: Any) -> np.typing.NDArray[np.bool_]:
+        return np.repeat(flags, [len(variable.features) for variable in self.variables])
+
+    def _contrast(self, variable: Number | Category, groups: Category, run: Run | None) -> Contrast:
+        if isinstance(variable, Number):
+            return contrast_number(variable.values, groups, self.weights)
+        return contrast_category(variable, groups, self.weights, run)
+
+    def _shared(
+        self, v_tests: pd.DataFrame, pvalues: Floats, built: str
+    ) -> tuple[pd.DataFrame, pd.DataFrame, pd.Index, pd.Index, list[str]]:
+        tested, active = self._by_feature(self._tested), self.names[self.built]
+        return (
+            v_tests,
+            pd.DataFrame(pvalues[tested], self.features[tested], v_tests.columns),
+            active,
+            self.features[tested & self._by_feature(self.built)],
+            active_note(active, self.nominal, built),
+        )
+
+    def _tests(self, contrasts: list[Contrast], kind: type, columns: list[str], power: float) -> pd.DataFrame:
+        chosen = [k for k, variable in enumerate(self.variables) if isinstance(variable, kind)]
+        lines = [
+            (int(one.counts.sum()), one.strength**power, one.statistic, one.df)
+            for one in map(contrasts.__getitem__, chosen)
+        ]
+        return pd.DataFrame(lines, self.names[chosen], columns)
+
+
+@dataclass(frozen=True, eq=False)
+class _Link:
+    """One variable beside the axes. ``places`` are a number's correlations, or the means of the levels."""
+
+    places: Floats
+    effects: Floats
+    v_tests: Floats
+    pvalues: Floats
+    eta2: Floats
+    pvalue: Floats
+
+
+def _separate(variable: Category, axes: Floats, weights: RowWeights) -> _Link:
+    contrasts = [contrast_number(axis, variable, weights) for axis in axes]
+    means, v_tests = (np.vstack([getattr(one, part) for one in contrasts]).T for part in ("means", "v_tests"))
+    return _Link(
+        means,
+        means - means.mean(axis=0),
+        v_tests,
+        _t_test(v_tests, weights),
+        np.array([one.strength for one in contrasts]),
+        np.array([one.pvalue for one in contrasts]),
+    )
+
+
+def _correlate(variable: Number, axes: Floats, weights: RowWeights) -> _Link:
+    counts, masses = weights.frequencies, weights.masses
+    x = _deviations(variable.values, weights)
+    y = axes - (axes @ masses / masses.sum())[:, None]
+    products, squares = y @ (masses * x), np.square(y, out=y)
+    correlations = np.clip(ratio(products, np.sqrt(squares @ masses * (x**2 @ masses))), -1, 1)
+    # As in a group's v-test, with the number in place of the group's indicator.
+    spread = (x - x @ counts / counts.sum()) ** 2 @ counts
+    v_tests = ratio(products, np.sqrt(squares @ (masses * weights.each) * spread / max(counts.sum() - 1, 1)))
+    pvalues = _t_test(v_tests, weights)
+    return _Link(correlations, correlations, v_tests, pvalues, correlations**2, pvalues)
+
+
+def _t_test(v_tests: Floats, weights: RowWeights) -> Floats:
+    """Test correlations, which are v-tests over sqrt(n - 1)."""
+    total = weights.frequencies.sum()
+    return f_test(ratio(v_tests**2, total - 1), 1, total)[1]
+
+
+def _deviations(values: Floats, weights: RowWeights) -> Floats:
+    """Standardize a number, with 0 where it is missing or constant."""
+    sums = kernels.group_sums(values, np.zeros(len(values), np.int64), 1, weights.frequencies, weights.each)
+    deviations = ratio(values - sums.mean, sums.scale * np.sqrt(sums.squares / sums.masses[0]))
+    return np.where(np.isnan(deviations) | (weights.frequencies == 0), 0, deviations)
+
+
+def _mixed_distances(sample: Sample, groups: Category) -> Floats:
+    """Return squared distances from rows to centres. A missing value stands at the overall mean."""
+    require_rows_by_groups(len(sample.rows), len(groups.levels))
+    squared = np.zeros((len(groups.levels), len(sample.rows)))
+    for variable in sample.variables:
+        if isinstance(variable, Number):
+            x = _deviations(variable.values, sample.weights)
+            for line, centre in zip(squared, contrast_number(x, groups, sample.weights).means[0], strict=True):
+                line += (x - centre) ** 2
+            continue
+        contrast = contrast_category(variable, groups, sample.weights, None)
+        overall = contrast.overall
+        shares = np.where(contrast.counts > 0, contrast.means, overall[:, None]).T
+        to_level = (shares**2 @ (1 / overall))[:, None] + (1 - 2 * shares) / overall
+        to_mean = (shares - overall) ** 2 @ (1 / overall)
+        places = np.where(variable.missing, -1, variable.codes)
+        for line, choices in zip(squared, np.column_stack([to_level, to_mean]), strict=True):
+            line += choices[places]
+    return np.maximum(squared, 0, out=squared).T
+
+
+def _index(labels: Sequence[Hashable]) -> pd.Index:
+    return pd.Index(labels, tupleize_cols=False)

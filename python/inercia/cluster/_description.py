@@ -1,0 +1,186 @@
+"""The results of describing groups or axes."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from inercia._errors import check_integer, listing
+from inercia.kernels._arguments import Floats
+from inercia.tables._labelled import positions
+from inercia.views._text import format_table
+
+from ._variables import Category
+
+_SHOWN_FEATURES, _SHOWN_COLUMNS = 8, 12
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Description:
+    """A feature is a numeric variable, or a category named ``variable:level``.
+
+    Attributes
+    ----------
+    v_tests : DataFrame
+        Features by groups, or by axes. Beyond about 2 either way, a feature stands out.
+    pvalues : DataFrame
+        The same, without the features of active variables unless ``nominal=True`` was given.
+    active : Index
+        The variables that built the groups or axes, and so cannot test them.
+    nominal : Index
+        The features whose p-values are nominal: a ranking, not a test.
+    notes : list of str
+    """
+
+    v_tests: pd.DataFrame
+    pvalues: pd.DataFrame
+    active: pd.Index
+    nominal: pd.Index
+    notes: list[str]
+
+    def of(self, which: Hashable) -> pd.DataFrame:
+        """List the features of one group or axis, from the highest v-test to the lowest.
+
+        A p-value that is withheld is ``<NA>``, and a nominal one is in the column ``nominal_pvalue``.
+        """
+        (place,) = positions([which], self.v_tests.columns, "of")
+        columns = {"v_test": self.v_tests.iloc[:, place], **self._details(place)}
+        pvalues = self.pvalues.iloc[:, place].astype("Float64")
+        nominal = pvalues.index.isin(self.nominal)
+        parts = {"pvalue": pvalues[~nominal], "nominal_pvalue": pvalues[nominal]}
+        columns |= {name: part for name, part in parts.items() if len(part)}
+        frame = pd.DataFrame(columns, self.v_tests.index)
+        return frame.sort_values("v_test", ascending=False, kind="stable")
+
+    def _details(self, place: int) -> dict[str, "pd.Series[float]"]:
+        raise NotImplementedError
+
+    def _heading(self, which: Hashable) -> list[str]:
+        return [str(which)]
+
+    def __repr__(self) -> str:
+        parts, names = [], self.v_tests.columns
+        for which in names[:_SHOWN_COLUMNS]:
+            frame = self.of(which)
+            shown = frame[frame["v_test"].abs().rank(method="first", ascending=False) <= _SHOWN_FEATURES]
+            text = shown.astype(object).map(lambda cell: "" if pd.isna(cell) else f"{cell:.4g}")
+            parts.append("\n".join([*self._heading(which), format_table(text)]))
+        if len(names) > _SHOWN_COLUMNS:
+            parts.append(f"And {len(names) - _SHOWN_COLUMNS:,} more: see of() and v_tests.")
+        return "\n\n".join([*parts, *self.notes])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class AxesDescription(Description):
+    """What goes with each axis. The attributes of `Description` have a column for each axis, as these do.
+
+    Attributes
+    ----------
+    correlations : DataFrame
+        Of each numeric variable.
+    category_means : DataFrame
+        The mean coordinate of each category.
+    category_effects : DataFrame
+        The same, less the plain average over the variable's levels, so that they add up to 0.
+    eta2 : DataFrame
+        The share of the axis's variance that each variable explains: r squared for a number.
+    variable_pvalues : DataFrame
+        The F test of that share, withheld like ``pvalues``.
+    """
+
+    correlations: pd.DataFrame
+    category_means: pd.DataFrame
+    category_effects: pd.DataFrame
+    eta2: pd.DataFrame
+    variable_pvalues: pd.DataFrame
+
+    def _details(self, place: int) -> dict[str, "pd.Series[float]"]:
+        frames = {"correlation": self.correlations, "mean": self.category_means}
+        return {
+            name: frame.iloc[:, place].astype("Float64") for name, frame in frames.items() if len(frame)
+        }
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class GroupDescription(Description):
+    """What sets each group apart. The attributes of `Description` have a column for each group.
+
+    Attributes
+    ----------
+    sizes : Series
+        The individuals in each group.
+    means : DataFrame
+        Features by groups: the mean of a number, and the share of the group that is in a category.
+    overall : Series
+        The same over all groups.
+    numbers : DataFrame
+        For each numeric variable: the individuals observed ``n``, ``eta2``, ``F`` and ``df``.
+    categories : DataFrame
+        For each categorical variable: ``n``, ``cramers_v``, ``chi_square`` and ``df``.
+    variable_pvalues : Series
+        The F or chi-square test of each variable, withheld like ``pvalues``.
+    seed : int
+        Of the chi-square tests that were simulated.
+    """
+
+    sizes: "pd.Series[int]"
+    means: pd.DataFrame
+    overall: "pd.Series[float]"
+    numbers: pd.DataFrame
+    categories: pd.DataFrame
+    variable_pvalues: "pd.Series[float]"
+    seed: int
+    _rows: pd.Index
+    _groups: Category
+    _to_centres: Callable[[], Floats]
+
+    def typical(self, count: int = 5) -> pd.DataFrame:
+        """List the rows of each group that are nearest to its centre, with that distance."""
+        return self._ranked(self._distances[0], 1, count)
+
+    def distinctive(self, count: int = 5) -> pd.DataFrame:
+        """List the rows of each group that are farthest from the nearest other centre, with that distance."""
+        if len(self.sizes) < 2:
+            raise ValueError("A row is distinctive only beside another group. Use at least two.")
+        return self._ranked(self._distances[1], -1, count)
+
+    @cached_property
+    def _distances(self) -> tuple[Floats, Floats]:
+        squared, own = self._to_centres(), (np.arange(len(self._rows)), self._groups.codes)
+        inside = squared[own]
+        squared[own] = np.inf
+        return np.sqrt(inside), np.sqrt(squared.min(axis=1))
+
+    @cached_property
+    def _members(self) -> list[np.typing.NDArray[np.intp]]:
+        count = len(self.sizes)
+        # Narrow integers are sorted in linear time.
+        codes = np.where(self._groups.missing, count, self._groups.codes).astype(np.min_scalar_type(count))
+        return np.split(codes.argsort(kind="stable"), np.bincount(codes, minlength=count + 1).cumsum())[:count]
+
+    def _ranked(self, distances: Floats, sign: int, count: int) -> pd.DataFrame:
+        count, chosen = check_integer("count", count), []
+        for members in self._members:
+            keys, last = sign * distances[members], min(count, len(members)) - 1
+            near = np.flatnonzero(keys <= np.partition(keys, last)[last])
+            chosen.append(members[near[keys[near].argsort(kind="stable")[:count]]])
+        rows = np.concatenate(chosen)
+        return pd.DataFrame(
+            {"row": self._rows[rows].tolist(), "distance": distances[rows]},
+            self.sizes.index[self._groups.codes[rows]],
+        )
+
+    def _details(self, place: int) -> dict[str, "pd.Series[float]"]:
+        return {"mean": self.means.iloc[:, place], "overall": self.overall}
+
+    def _heading(self, which: Hashable) -> list[str]:
+        (place,) = positions([which], self.sizes.index, "of")
+        return [f"{self.sizes.index.name} {which}: {self.sizes.iloc[place]:,} of {self.sizes.sum():,}"]
+
+
+def active_note(active: pd.Index, nominal: bool, built: str) -> list[str]:
+    """Say what became of the p-values of active variables."""
+    fate = "are nominal: a ranking, not a test" if nominal else "are withheld. nominal=True gives nominal ones"
+    return [f"{listing(active)} built the {built}, so their p-values {fate}."] if len(active) else []

@@ -1,0 +1,158 @@
+"""K-means: scikit-learn's, with our weights, labels, descriptions and stability."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import sklearn.cluster
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import pairwise_distances_argmin
+
+from inercia import kernels
+from inercia._errors import check_choice, check_integer, warn
+from inercia.kernels._arguments import Floats, Integers
+from inercia.resample._run import RandomState, Run
+
+from ._faults import looks_like_distances
+from ._inputs import Weights, require_shape
+from ._observations import column_index, read_new_points, read_points, record_features, row_index
+from ._partition import Partition, by_first_appearance, check_clusters, cluster_index
+from ._spaces import PointSpace
+from ._weights import RowWeights
+
+
+class KMeans(Partition, ClusterMixin, BaseEstimator):
+    """K-means clustering.
+
+    Parameters
+    ----------
+    n_clusters : int
+    init : "k-means++", "random", or the starting centres
+    n_init : int
+        The best of this many starts is kept. Given centres are one start.
+    max_iter, tol
+        As in scikit-learn. With ``tol=0`` a run ends only when no row moves.
+    random_state : int, generator or None
+
+    Attributes
+    ----------
+    labels_ : array
+        Numbered from 0 by first appearance, or in the order of the given centres.
+    cluster_centers_ : array
+    centres_ : DataFrame
+        The same, labelled.
+    inertia_, between_inertia_, total_inertia_ : float
+        Weighted sums of squares: within the clusters, between them, and in all.
+    within_inertias_ : Series
+        For each cluster.
+    n_clusters_, n_iter_, seed_ : int
+
+    Examples
+    --------
+    >>> model = KMeans(2, random_state=0).fit([[10], [0], [1], [11]])
+    >>> model.labels_.tolist(), model.inertia_, model.predict([[2]]).tolist()
+    ([0, 1, 1, 0], 1.0, [1])
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: str | ArrayLike = "k-means++",
+        n_init: int = 10,
+        max_iter: int = 300,
+        tol: float = 1e-4,
+        random_state: RandomState = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def fit(
+        self, X: Any, y: Any = None, sample_weight: Weights | None = None, frequency: Weights | None = None
+    ) -> Self:
+        """Cluster the rows. The scale of ``sample_weight`` changes nothing; ``frequency`` counts identical rows."""
+        points, labels = read_points(X)
+        require_shape(*points.shape)
+        if looks_like_distances(points, labels):
+            warn('X looks like a matrix of distances. If so, use HierarchicalClustering(metric="precomputed").')
+        weights, starts = RowWeights.read(sample_weight, frequency, labels.rows), check_integer("n_init", self.n_init)
+        recipe = kernels.Recipe(starts=starts)
+        space = PointSpace(row_index(labels), weights, column_index(labels), recipe, np.array(points))
+        count, seed = check_clusters(self.n_clusters, space), Run.start(self.random_state, None).seed
+        options = {"max_iter": self.max_iter, "tol": self.tol, "random_state": seed % 2**32}
+        if isinstance(self.init, str):
+            check_choice("init", self.init, ("k-means++", "random"))
+            found, centres, self.n_iter_ = _run(space, count, init=self.init, n_init=starts, **options)
+            self.labels_, kept = by_first_appearance(found)
+        else:
+            given = read_new_points(self.init, space.variables, points.shape[1], "init")
+            found, centres, self.n_iter_ = _run(space, count, init=given, n_init=1, **options)
+            kept, self.labels_ = np.unique(found, return_inverse=True)
+        if len(kept) < count:
+            warn(f"Only {len(kept)} of the {count} clusters have rows, as rows repeat. Ask for fewer.")
+        self._fitted_space, self.seed_ = space, seed
+        self.cluster_centers_, self.n_clusters_ = centres[kept], len(kept)
+        self._measure(space)
+        record_features(self, labels)
+        return self
+
+    @property
+    def centres_(self) -> pd.DataFrame:
+        """The centre of each cluster."""
+        columns = self._space.variables
+        return pd.DataFrame(self.cluster_centers_, cluster_index(self.n_clusters_), columns, copy=True)
+
+    def predict(self, X: Any) -> Integers:
+        """Return the cluster whose centre is nearest to each row. Columns are matched by label."""
+        points = read_new_points(X, self._space.variables, self.cluster_centers_.shape[1], "KMeans")
+        return nearest_centres(points, self.cluster_centers_)
+
+    def _measure(self, space: PointSpace) -> None:
+        masses = space.weights.masses
+
+        def squares(offsets: Floats) -> Floats:
+            return np.asarray(masses * np.einsum("ij,ij->i", offsets, offsets))
+
+        within = np.bincount(self.labels_, squares(space.points - self.cluster_centers_[self.labels_]))
+        self.within_inertias_ = pd.Series(within, cluster_index(len(within)), name="inertia")
+        self.inertia_ = float(within.sum())
+        self.total_inertia_ = float(squares(space.points - masses @ space.points / masses.sum()).sum())
+        self.between_inertia_ = max(self.total_inertia_ - self.inertia_, 0)
+
+
+def lloyd(space: PointSpace, centres: Floats) -> Integers:
+    """Run k-means from ``centres`` until no row moves."""
+    return _run(space, len(centres), init=centres, n_init=1, tol=0, max_iter=1000, random_state=0)[0]
+
+
+def nearest_centres(points: Floats, centres: Floats) -> Integers:
+    """Return the nearest centre to each point."""
+    if not len(points):
+        return np.empty(0, np.int64)
+    # The search expands the squares, which would lose the digits of data far from the origin.
+    origin = centres.mean(axis=0)
+    return np.asarray(pairwise_distances_argmin(points - origin, centres - origin), np.int64)
+
+
+def _run(space: PointSpace, count: int, **options: Any) -> tuple[Integers, Floats, int]:
+    """Return the labels, the centres and the iterations. Rows without mass only join the nearest centre."""
+    masses, points = space.weights.masses, space.points
+    used = slice(None) if masses.all() else masses > 0
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # Of empty clusters, which the callers report.
+        model = sklearn.cluster.KMeans(count, **options).fit(points[used], sample_weight=masses[used])
+    if model.n_iter_ >= options["max_iter"]:
+        warn(f"K-means was stopped after {model.n_iter_:,} iterations, when rows may still have been moving.")
+    labels = np.empty(len(points), np.int64)
+    labels[used] = model.labels_
+    if not masses.all():
+        occupied = np.unique(model.labels_)
+        labels[masses == 0] = occupied[nearest_centres(points[masses == 0], model.cluster_centers_[occupied])]
+    return labels, model.cluster_centers_, int(model.n_iter_)

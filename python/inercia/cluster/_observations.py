@@ -1,0 +1,53 @@
+"""Reads what an estimator is given to cluster, and lines new rows up with it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from inercia.kernels._arguments import Floats
+from inercia.tables._matching import _by_label
+
+from ._faults import point_fault
+from ._inputs import Labels, read_numbers
+
+
+def row_index(labels: Labels) -> pd.Index:
+    """Return the labels of the rows, or their positions."""
+    return labels.rows if isinstance(labels.rows, pd.Index) else pd.RangeIndex(len(labels.rows))
+
+
+def column_index(labels: Labels) -> pd.Index | None:
+    """Return the labels of the columns, if the input had any."""
+    return labels.columns if isinstance(labels.columns, pd.Index) else None
+
+
+def record_features(estimator: Any, labels: Labels) -> None:
+    """Set the attributes by which scikit-learn knows the fitted columns."""
+    estimator.n_features_in_ = len(labels.columns)
+    vars(estimator).pop("feature_names_in_", None)
+    if all(isinstance(name, str) for name in labels.columns):
+        estimator.feature_names_in_ = np.array(labels.columns, object)
+
+
+def read_points(X: Any) -> tuple[Floats, Labels]:
+    """Return a matrix of finite numbers."""
+    points, labels = read_numbers(X)
+    if points.ndim != 2:
+        raise ValueError("X must have rows and columns. Reshape your data: one variable is X.reshape(-1, 1).")
+    if fault := point_fault(points, labels, "euclidean", None):
+        raise ValueError(fault)
+    return points, labels
+
+
+def read_new_points(X: Any, fitted: pd.Index | None, count: int, estimator: str) -> Floats:
+    """Return new rows over the ``count`` fitted columns, matched by label if both sides have labels."""
+    points, labels = read_points(X)
+    given = column_index(labels)
+    if fitted is not None and given is not None and fitted.is_unique and given.is_unique:
+        return points[:, _by_label(given, fitted, np.arange(count), "column")]
+    if points.shape[1] != count:
+        raise ValueError(
+            f"X has {points.shape[1]} features, but {estimator} is expecting {count} features as input."
+        )
+    return points

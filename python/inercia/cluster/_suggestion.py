@@ -1,0 +1,124 @@
+"""How many clusters the data support: a split is real if the points thin out between its two centres.
+
+Any cloud can be cut, and Ward's gains fall steadily in all of them, so gains alone cannot say "none". But
+in a tube along the line through two centres, one log-concave cloud (normal, uniform, most skewed ones) has a
+single mode. Its density between the centres is then at least the lower of its densities at them, and a
+binomial test compares the counts. Each point is placed as if its own cluster's centre had been found without
+it, or few points in many dimensions would always look apart.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import betainc
+
+from inercia.kernels._arguments import Floats, Integers
+from inercia.views._text import format_table
+
+from ._contrasts import ratio
+from ._crown import Crown
+from ._spaces import Space
+
+# The centres are at 0 and 1. Wide windows around them suit loose clusters, and narrow ones small tight clusters.
+_WINDOWS = ((1 / 4, 1 / 4), (1 / 8, 1 / 8), (1 / 8, 1 / 4), (1 / 32, 3 / 8))  # Half-widths: centre, valley.
+_BINS = 32
+_SHALLOWEST = 0.9  # The valley's density over the lower centre's. The tree chose the line, so allow it a dip.
+_TUBE = 1.5  # The squared radius, over the mean squared distance of the two clusters from the line.
+_LEVEL = 0.05
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Suggestion:
+    """A number of clusters, and the evidence for it.
+
+    Attributes
+    ----------
+    n_clusters : int
+        The most whose last split crosses a valley, or 1 if none does.
+    elbow : int
+        The number after which the gains fall most, as a ratio. It is at least 2 and tests nothing.
+    splits : DataFrame
+        For the split that gives each number of clusters: its ``gain``, the density in its ``valley`` over that
+        at the thinner centre, a ``pvalue`` that allows for the other splits, and whether it is ``supported``.
+    """
+
+    n_clusters: int
+    elbow: int
+    splits: pd.DataFrame
+
+    @property
+    def verdict(self) -> str:
+        """The suggestion in a sentence."""
+        if self.n_clusters > 1:
+            return f"The data support {self.n_clusters} clusters."
+        return (
+            "The data support no clusters: the rows form one cloud, or are too few to tell. "
+            f"To divide them anyway, give n_clusters; the gains fall most after {self.elbow}."
+        )
+
+    def __repr__(self) -> str:
+        return f"{self.verdict}\n{format_table(self.splits)}"
+
+
+def suggest(space: Space, linkage: Floats, gains: Floats, most: int) -> Suggestion:
+    """Look at the splits that give up to ``most`` clusters."""
+    tips = min(most, np.count_nonzero(linkage[:, 2]) + 1)
+    crown, steps = Crown.of(linkage, int(tips)), gains[::-1][: most + 1]
+    sides = [np.where(a, 0, np.where(b, 1, 2))[crown.labels] for a, b in crown.sides(np.eye(tips))]
+    depths, chances = np.array([_valley(space, side) for side in reversed(sides)]).reshape(-1, 2).T
+    pvalues = np.minimum(chances * len(chances), 1)
+    columns = {"gain": steps[: tips - 1], "valley": depths, "pvalue": pvalues, "supported": pvalues <= _LEVEL}
+    splits = pd.DataFrame(columns, pd.RangeIndex(2, tips + 1, name="n_clusters"))
+    return Suggestion(int(max(splits.index[pvalues <= _LEVEL], default=1)), elbow(gains, most), splits)
+
+
+def elbow(gains: Floats, most: int) -> int:
+    """Return the number of clusters, up to ``most``, whose last gain is largest beside the next."""
+    steps = gains[::-1][:most]
+    falls = ratio(steps[:-1], np.maximum(steps[1:], 1e-12 * gains.sum()))
+    return 2 + int(falls.argmax()) if falls.size else 2
+
+
+def _valley(space: Space, side: Integers) -> tuple[float, float]:
+    """Return the depth of the valley between sides 0 and 1, and its p-value. Other rows are on side 2."""
+    places, inside = _along_the_line(space, side)
+    # Bins run from -1/4 to 5/4, and every window starts and ends on an edge.
+    bins = np.floor((places + 0.25) * _BINS)
+    inside &= (bins >= 0) & (bins < 1.5 * _BINS)
+    masses, each, codes = space.weights.masses[inside], space.weights.each[inside], bins[inside].astype(np.int64)
+    # Uneven weights leave fewer effective individuals, by Kish's formula.
+    counts = np.bincount(codes, masses, 2 * _BINS) * ratio(masses.sum(), masses @ each)
+
+    def near(place: float, reach: float) -> float:
+        return float(counts[round((place - reach + 0.25) * _BINS) : round((place + reach + 0.25) * _BINS)].sum())
+
+    tests = []
+    for reach, width in _WINDOWS:
+        peak, valley = min(near(0, reach), near(1, reach)), near(0.5, width)
+        chance = betainc(peak, valley + 1, reach / (reach + _SHALLOWEST * width)) if peak else 1
+        tests.append((float(ratio(valley * reach, peak * width, 1)), float(chance)))
+    return min(tests, key=lambda test: test[1])
+
+
+def _along_the_line(space: Space, side: Integers) -> tuple[Floats, np.typing.NDArray[np.bool_]]:
+    """Place each row on the line from centre 0 to centre 1, and say which rows are in the tube around it."""
+    (first, second, _), masses = space.to_centres(side, 3).T, space.weights.masses
+    totals, lean = space.cluster_masses(side, 3), second - first
+    length = float(ratio(masses * (side == 0) @ lean, totals[0]))  # Squared, as all these distances are.
+    if not length > 0:
+        return np.zeros(len(side)), np.zeros(len(side), bool)
+    places = (1 - lean / length) / 2
+    aside = np.maximum(first - places**2 * length, 0)
+    radius = _TUBE * (masses * (side < 2) @ aside) / totals[:2].sum() + 1e-9 * length
+    inside = (aside <= radius) & (masses > 0)
+    for own, squared in enumerate((first, second)):
+        rows = np.flatnonzero(inside & (side == own))
+        share = space.weights.each[rows] / totals[own]
+        # Without one individual the centre backs away from it, by `recoil` times their distance.
+        alone = share > 1 - 1e-9
+        recoil = share / np.where(alone, 1, 1 - share)
+        toward, away = length * (places[rows] if own == 0 else 1 - places[rows]), recoil * squared[rows]
+        moved = ratio((1 + recoil) * (toward + away), length + recoil * (2 * toward + away))
+        places[rows], inside[rows] = moved if own == 0 else 1 - moved, ~alone
+    return places, inside

@@ -1,0 +1,132 @@
+"""Reads the variables to describe, numbers and categories, in the order of the rows that were fitted."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from inercia._errors import listing, quote
+from inercia.kernels._arguments import Floats, Integers
+from inercia.tables._labelled import Labels, positions
+
+from ._inputs import _as_array, _read_columns, first_where, is_series
+
+
+@dataclass(frozen=True, eq=False)
+class Number:
+    """A numeric variable, with NaN for what is missing."""
+
+    name: Hashable
+    values: Floats
+
+    @property
+    def missing(self) -> np.typing.NDArray[np.bool_]:
+        """Which rows have no value."""
+        return np.isnan(self.values)
+
+    @property
+    def features(self) -> list[Hashable]:
+        """The names of its lines in a description."""
+        return [self.name]
+
+
+@dataclass(frozen=True, eq=False)
+class Category:
+    """A categorical variable: the levels that occur, and each row's place among them, or 0 if ``missing``."""
+
+    name: Hashable
+    codes: Integers
+    levels: pd.Index
+    missing: np.typing.NDArray[np.bool_]
+
+    @classmethod
+    def read(cls, name: Hashable, column: "pd.Series[Any]", used: np.typing.NDArray[np.bool_]) -> Self:
+        """Code a column. Rows that are not ``used`` count as missing, and add no level."""
+        try:
+            codes, levels = column.factorize(sort=True)
+        except TypeError:
+            raise ValueError(
+                f"Column {quote(name)} holds values that cannot be categories. Convert it to text, or drop it."
+            ) from None
+        if not used.all():
+            codes = np.where(used, codes, -1)
+            occurs = np.bincount(codes + 1, minlength=len(levels) + 1)[1:] > 0
+            codes, levels = np.append(occurs.cumsum() - 1, -1)[codes], levels[occurs]
+        return cls(name, np.maximum(codes, 0, dtype=np.int64), pd.Index(levels.tolist()), codes < 0)
+
+    @property
+    def features(self) -> list[Hashable]:
+        """The names of its lines in a description."""
+        return [f"{self.name}:{level}" for level in self.levels]
+
+
+def as_frame(data: Any) -> pd.DataFrame:
+    """Take a frame of any kind, a single column or an array."""
+    if is_series(data):
+        data = data.to_frame()
+    if not isinstance(data, pd.DataFrame):
+        columns, labels = _read_columns(data if hasattr(data, "columns") else _as_array(data))
+        data = pd.DataFrame(dict(zip(labels.columns, columns, strict=True)), copy=False)
+    frame: pd.DataFrame = data
+    if not frame.columns.is_unique:
+        repeated = listing(frame.columns[frame.columns.duplicated()].unique())
+        raise ValueError(f"More than one column is labelled {repeated}. Rename them.")
+    if frame.empty:
+        raise ValueError(f"There is nothing to describe in data of shape {frame.shape}. Give some variables.")
+    return frame
+
+
+def in_order_of(rows: pd.Index, frame: pd.DataFrame, name: str = "data") -> pd.DataFrame:
+    """Match rows by label. If either side has only positions, and the lengths agree, match by position."""
+    if frame.index.equals(rows):
+        return frame
+    order = frame.index.get_indexer(rows) if frame.index.is_unique else np.full(len(rows), -1)
+    if (order >= 0).all():
+        return frame.iloc[order]
+    positional = pd.RangeIndex(len(rows))
+    if len(frame) == len(rows) and (frame.index.equals(positional) or rows.equals(positional)):
+        return frame.set_axis(rows)
+    problem = f"lacks the rows {listing(rows[order < 0])}" if frame.index.is_unique else "repeats row labels"
+    raise ValueError(f"{name} {problem}. It needs one row for each of the {len(rows):,} that were analysed.")
+
+
+def read_variables(
+    frame: pd.DataFrame, categorical: Labels | None, frequencies: Floats
+) -> Iterator[Number | Category]:
+    """Yield each column. Text, booleans, pandas categories and those listed in ``categorical`` are categories."""
+    coded, used = set(positions(categorical, frame.columns, "categorical")), frequencies > 0
+    for place, (name, given) in enumerate(frame.items()):
+        column = given.infer_objects() if given.dtype == object else given
+        if column.dtype == object and pd.api.types.infer_dtype(column) in _NUMBERS_AS_OBJECTS:
+            column = pd.to_numeric(column)
+        if place not in coded and column.dtype.kind in "cmM":
+            raise ValueError(
+                f"Column {quote(name)} holds {column.dtype} values. Convert it to real numbers or to "
+                "categories, or drop it."
+            )
+        is_number = place not in coded and column.dtype.kind in "iuf"
+        variable = _number(name, column) if is_number else Category.read(name, column, used)
+        observed = used & ~variable.missing
+        if not observed.any():
+            raise ValueError(f"Column {quote(name)} has no values. Drop it.")
+        if isinstance(variable, Category) and 2 < len(variable.levels) == frequencies.sum(where=observed):
+            raise ValueError(
+                f"Column {quote(name)} has a different value in every row, like an identifier. "
+                "Drop it, or make it the index."
+            )
+        yield variable
+
+
+_NUMBERS_AS_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")
+
+
+def _number(name: Hashable, column: "pd.Series[Any]") -> Number:
+    values = np.ascontiguousarray(column.to_numpy(np.float64, na_value=np.nan))
+    if (bad := first_where(np.abs(values) > 1e290)) is not None:
+        raise ValueError(
+            f"The value at row {quote(column.index[bad[0]])}, column {quote(name)} is {values[bad]:g}. "
+            "Correct it, or mark it as missing with NaN."
+        )
+    return Number(name, values)

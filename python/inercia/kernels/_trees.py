@@ -1,0 +1,98 @@
+"""Cuts and gains of a finished tree, and the sums that describe groups."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inercia._errors import check_integer
+
+from ._arguments import Floats, Integers, as_floats, as_integers, require_memory
+from ._loader import native
+
+
+class GroupSums(NamedTuple):
+    """Sums over rows with a frequency f, a sampling weight w and a deviation d = (x - mean) / scale.
+
+    ``counts``, ``masses`` and ``deviations`` add up f, f w and f w d in each group. ``squares`` and
+    ``weighted_squares`` add up f w d^2 and f (w d)^2 over all. ``scale`` is the range of x.
+    """
+
+    counts: Floats
+    masses: Floats
+    deviations: Floats
+    mean: float
+    scale: float
+    squares: float
+    weighted_squares: float
+
+
+def cut_tree(linkage: ArrayLike, n_clusters: int) -> Integers:
+    """Undo the last ``n_clusters - 1`` merges, and number the clusters from 0 by their first row.
+
+    Examples
+    --------
+    >>> cut_tree([[2, 3, 1, 2], [0, 1, 1, 2], [4, 5, 9, 4]], 3).tolist()
+    [0, 1, 2, 2]
+    """
+    tree = as_floats("linkage", linkage, 2)
+    labels: Integers = native.cut_tree(tree, check_integer("n_clusters", n_clusters, 1, len(tree) + 1))
+    return labels
+
+
+def gains_of_points(linkage: ArrayLike, points: ArrayLike, masses: ArrayLike) -> Floats:
+    """Return the rise in the weighted within sum of squares at each merge of any tree."""
+    gains: Floats = native.gains_of_points(
+        as_floats("linkage", linkage, 2), as_floats("points", points, 2), as_floats("masses", masses, 1)
+    )
+    return gains
+
+
+def gains_of_distances(linkage: ArrayLike, distances: ArrayLike, masses: ArrayLike) -> Floats:
+    """Return the same from condensed or square distances, which are taken to be Euclidean."""
+    gains: Floats = native.gains_of_distances(
+        as_floats("linkage", linkage, 2), flat_distances(distances), as_floats("masses", masses, 1)
+    )
+    return gains
+
+
+def squares_to_groups(distances: ArrayLike, masses: ArrayLike, groups: ArrayLike, n_groups: int) -> Floats:
+    """Return each row's sum of mass times squared distance to the rows of each group: rows by groups."""
+    codes = as_integers("groups", groups, 1)
+    require_rows_by_groups(len(codes), check_integer("n_groups", n_groups))
+    sums: Floats = native.squares_to_groups(
+        flat_distances(distances), as_floats("masses", masses, 1), codes, n_groups
+    )
+    return sums
+
+
+def group_sums(
+    values: ArrayLike, groups: ArrayLike, n_groups: int, frequencies: ArrayLike, weights: ArrayLike
+) -> GroupSums:
+    """Sum one variable by group, leaving out NaN and rows of frequency 0. Groups are numbered from 0."""
+    by_group, *overall = native.group_sums(
+        as_floats("values", values, 1),
+        as_integers("groups", groups, 1),
+        check_integer("n_groups", n_groups, maximum=2**31),
+        as_floats("frequencies", frequencies, 1),
+        as_floats("weights", weights, 1),
+    )
+    return GroupSums(*by_group.T, *overall)
+
+
+def log_hypergeometric_tails(table: ArrayLike) -> Floats:
+    """Return the logarithm of the smaller mid-p tail of each cell of a table of counts, given the margins."""
+    cells = as_integers("table", table, 2).astype(np.float64)
+    cases = np.broadcast_arrays(cells, cells.sum(axis=1, keepdims=True), cells.sum(axis=0), cells.sum())
+    tails: Floats = native.log_hypergeometric_tails(np.stack(cases, axis=-1).reshape(-1, 4))
+    return tails.reshape(cells.shape)
+
+
+def flat_distances(distances: ArrayLike) -> Floats:
+    """Lay condensed or square distances out as the compiled functions take them."""
+    return as_floats("distances", np.ravel(distances), 1)
+
+
+def require_rows_by_groups(rows: int, groups: int) -> None:
+    """Refuse a matrix of ``rows`` by ``groups`` that cannot fit, with its working copies."""
+    require_memory(24 * rows * groups, f"Comparing {rows:,} rows with {groups:,} groups", "Use fewer groups.")
