@@ -1,5 +1,8 @@
 from . import kernels as kernels
 from ._errors import InerciaWarning as InerciaWarning
+from .cluster._describe import describe_groups as describe_groups
+from .cluster._hierarchical import HierarchicalClustering as HierarchicalClustering
+from .cluster._kmeans import KMeans as KMeans
 from .factor._ca import CA as CA
 from .factor._cloud import Cloud as Cloud
 from .factor._independence import independence_test as independence_test

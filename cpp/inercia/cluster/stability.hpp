@@ -85,13 +85,13 @@ struct TableRefit {
   Reclustered operator()(const Vector& cells, const Recipe& recipe, Stream& stream, Pacer& pacer) const {
     const auto table = Matrix::Map(cells.data(), cells.size() / axes.rows(), axes.rows());
     const Vector totals = table.rowwise().sum();
-    Matrix points = totals.cwiseMax(1).cwiseInverse().asDiagonal() * table;
+    Matrix points = totals.cwiseMax(1.0).cwiseInverse().asDiagonal() * table;
     if (axes.cols() > 0) {
       points = points * axes;
     } else {
-      points.array().rowwise() /= table.colwise().sum().array().max(1).sqrt().eval();
+      points.array().rowwise() /= table.colwise().sum().array().max(1.0).sqrt().eval();
     }
-    return {recipe.labels(points, totals, Vector::Ones(points.cols()), stream, pacer), totals.cwiseMin(1)};
+    return {recipe.labels(points, totals, Vector::Ones(points.cols()), stream, pacer), totals.cwiseMin(1.0)};
   }
 };
 
@@ -126,7 +126,7 @@ class Recovery {
         if (shared(a, b) > 0) best(a) = std::max(best(a), shared(a, b) / (ours(a) + theirs(b) - shared(a, b)));
       }
     }
-    return best.cwiseMin(1);
+    return best.cwiseMin(1.0);
   }
 
   const Refit* refit_;

@@ -14,10 +14,12 @@ from inercia.kernels._arguments import Floats
 from inercia.kernels._trees import require_rows_by_groups
 from inercia.resample._run import RandomState, Run
 from inercia.tables._labelled import Labels, positions
+from inercia.views._text import axis_names
 
 from ._contrasts import Contrast, contrast_category, contrast_number, f_test, normal_pvalues, ratio
 from ._description import AxesDescription, GroupDescription, active_note
-from ._inputs import Weights
+from ._inputs import Weights, is_series
+from ._spaces import PointSpace
 from ._variables import Category, Number, as_frame, in_order_of, read_variables
 from ._weights import RowWeights
 
@@ -65,8 +67,7 @@ def describe_groups(
     """
     frame = as_frame(data)
     if pd.api.types.is_list_like(groups) and not (isinstance(groups, tuple) and groups in frame.columns):
-        given = groups if hasattr(groups, "to_frame") else pd.Series(np.ravel(groups) if np.ndim(groups) > 1 else groups, name="Group")
-        column = in_order_of(frame.index, as_frame(given), "groups").iloc[:, 0]
+        column = _group_column(groups, frame.index)
     else:
         (place,) = positions([groups], frame.columns, "groups")
         column, frame = frame.iloc[:, place], as_frame(frame.drop(columns=frame.columns[place]))
@@ -76,6 +77,24 @@ def describe_groups(
         raise ValueError("No row has a group. Give at least one row with weight a group that is not missing.")
     sample = Sample.read(frame, weights.without(coded.missing), pd.Index([]), categorical, active, nominal)
     return sample.by_groups(coded, partial(_mixed_distances, sample, coded), chi_square, random_state)
+
+
+def describe_axes(
+    space: PointSpace, data: Any, categorical: Labels | None, active: Labels | None, nominal: bool
+) -> AxesDescription:
+    """Say what goes with each coordinate of the points."""
+    sample = Sample.read(space.read(data), space.weights, space.variables, categorical, active, nominal)
+    return sample.by_axes(np.ascontiguousarray(space.points.T))
+
+
+def _group_column(groups: Any, rows: pd.Index) -> "pd.Series[Any]":
+    if np.ndim(groups) != 1:
+        raise ValueError(f"groups must be a column's label or one value for each row, not of shape {np.shape(groups)}.")
+    if len(groups) != len(rows) and not isinstance(groups, pd.Series):
+        raise ValueError(f"groups has {len(groups):,} entries for {len(rows):,} rows. Give one for each.")
+    if isinstance(groups, pd.Series):
+        return in_order_of(rows, as_frame(groups), "groups").iloc[:, 0]
+    return as_frame(groups if is_series(groups) else pd.Series(groups)).iloc[:, 0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,9 +172,8 @@ class Sample:
             to_centres,
         )
 
-    def by_axes(self, coordinates: pd.DataFrame) -> AxesDescription:
+    def by_axes(self, axes: Floats) -> AxesDescription:
         """Describe axes: a categorical variable is a grouping, of which each axis is a number."""
-        axes = np.ascontiguousarray(coordinates.to_numpy().T)
         links = [
             (_correlate if isinstance(variable, Number) else _separate)(
                 variable,  # type: ignore[arg-type]
@@ -167,7 +185,7 @@ class Sample:
         numeric = self._by_feature([isinstance(variable, Number) for variable in self.variables])
 
         def frame(part: str, index: pd.Index) -> pd.DataFrame:
-            return pd.DataFrame(np.vstack([getattr(link, part) for link in links]), index, coordinates.columns)
+            return pd.DataFrame(np.vstack([getattr(link, part) for link in links]), index, axis_names(len(axes)))
 
         places = frame("places", self.features)
         return AxesDescription(

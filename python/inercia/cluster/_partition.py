@@ -16,7 +16,7 @@ from inercia.views._text import format_table
 from ._describe import Sample
 from ._description import GroupDescription
 from ._spaces import Space
-from ._variables import Category, as_frame, in_order_of
+from ._variables import Category
 
 _DISSOLVED, _RECOVERED = 0.5, 0.75
 
@@ -95,8 +95,7 @@ class Partition:
         are measured in the space that was clustered.
         """
         space, count = self._space, self.n_clusters_
-        frame = self._to_describe(in_order_of(space.rows, as_frame(data)))
-        sample = Sample.read(frame, space.weights, space.variables, categorical, active, nominal)
+        sample = Sample.read(space.read(data), space.weights, space.variables, categorical, active, nominal)
         groups = Category("Cluster", self.labels_, pd.RangeIndex(count), space.weights.frequencies == 0)
         return sample.by_groups(groups, partial(space.to_centres, self.labels_, count), chi_square, random_state)
 
@@ -115,9 +114,6 @@ class Partition:
         space, run = self._space, Run.start(random_state, n_jobs)
         with run.plan(check_integer("n_resamples", n_resamples, minimum=2), 0, "Stability") as plan:
             return Stability(space.recoveries(self.labels_, plan), space.unit, run.seed)
-
-    def _to_describe(self, frame: pd.DataFrame) -> pd.DataFrame:
-        return frame
 
     @property
     def _space(self) -> Space:

@@ -1,19 +1,23 @@
 """What was clustered: points, distances, or the profiles of a table. Each can measure and resample itself."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csc_array
 from scipy.spatial.distance import cdist, pdist
 
 from inercia import kernels
 from inercia.kernels._arguments import Floats, Integers, require_memory
 from inercia.kernels._cluster import _resolve_exponents
 from inercia.kernels._trees import require_rows_by_groups
+from inercia.resample._wishart import wishart_point
+from inercia.tables._counts import CountTable
 
+from ._variables import as_frame, in_order_of
 from ._weights import RowWeights
 
 
@@ -21,14 +25,15 @@ from ._weights import RowWeights
 class Space(ABC):
     """Labelled rows with weights, and how they were clustered.
 
-    ``variables`` names what built the space, and is None where the input had no names.
+    ``variables`` names what built the space, and is None where the input had no names. ``unit`` is what is
+    resampled.
     """
 
     rows: pd.Index
     weights: RowWeights
     variables: pd.Index | None
     recipe: kernels.Recipe
-    unit: ClassVar[str] = "rows"
+    unit: str = field(default="rows", kw_only=True)
 
     @abstractmethod
     def gains(self, linkage: Floats) -> Floats:
@@ -41,6 +46,14 @@ class Space(ABC):
     @abstractmethod
     def recoveries(self, labels: Integers, plan: kernels.Plan) -> Floats:
         """Return each cluster's Jaccard similarity in each replicate."""
+
+    def noise(self) -> float:
+        """Return the inertia that independent categories could put on one axis, or 0 if that does not apply."""
+        return 0
+
+    def read(self, data: Any) -> pd.DataFrame:
+        """Line up variables to describe with these rows."""
+        return in_order_of(self.rows, as_frame(data))
 
     def cluster_masses(self, labels: Integers, count: int) -> Floats:
         """Return the mass of each cluster."""
@@ -81,8 +94,6 @@ class PointSpace(Space):
 
     def centres(self, labels: Integers, count: int) -> Floats:
         """Return the weighted mean of each cluster."""
-        from scipy.sparse import csc_array
-
         rows = len(labels)
         members = csc_array((self.weights.masses, labels, np.arange(rows + 1)), shape=(count, rows))
         sums: Floats = members @ self._scaled
@@ -129,12 +140,54 @@ class MetricSpace(PointSpace):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class CountSpace(PointSpace):
-    """The profiles of a table of independent counts, on ``axes`` or else in the full chi-square space."""
+class ProfileSpace(PointSpace):
+    """The row profiles of a table, on ``axes`` or else in the full chi-square space."""
 
-    counts: Floats
+    table: CountTable
     axes: Floats | None
-    unit: ClassVar[str] = "counts"
+    holds_counts: bool
+
+    def noise(self) -> float:
+        return wishart_point(*self.table.cells.values.shape) / self.table.total if self.holds_counts else 0
 
     def recoveries(self, labels: Integers, plan: kernels.Plan) -> Floats:
-        return kernels.stability_of_table(self.counts, labels, self.recipe, plan, self.axes)
+        if self.unit == "rows":
+            return super().recoveries(labels, plan)
+        return kernels.stability_of_table(self.table.cells.values, labels, self.recipe, plan, self.axes)
+
+    def read(self, data: Any) -> pd.DataFrame:
+        """Read the table's own columns as profiles, since raw counts would only tell large rows from small."""
+        frame, cells = super().read(data), self.table.cells
+        own = [
+            place
+            for place, name in enumerate(cells.columns)
+            if name in frame.columns and np.array_equal(frame[name], cells.values[:, place])
+        ]
+        profiles = cells.frame(self.table.profiles()).iloc[:, own]
+        return pd.concat([frame.drop(columns=profiles.columns), profiles], axis=1)[frame.columns] if own else frame
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class AxesSpace(PointSpace):
+    """The rows of a factor method on its kept axes."""
+
+    noise_inertia: float
+
+    @classmethod
+    def of(
+        cls,
+        coordinates: pd.DataFrame,
+        masses: Floats,
+        frequencies: Floats | None,
+        columns: pd.Index,
+        noise: float,
+        consolidate: bool,
+    ) -> Self:
+        """Hold the rows. The active ``columns`` name nothing if they are only positions."""
+        names = None if columns.dtype.kind == "i" else columns
+        weights, recipe = RowWeights.of_masses(masses, frequencies), kernels.Recipe(consolidate=consolidate)
+        points = np.array(coordinates, np.float64, order="C")
+        return cls(coordinates.index, weights, names, recipe, points, noise_inertia=noise)
+
+    def noise(self) -> float:
+        return self.noise_inertia

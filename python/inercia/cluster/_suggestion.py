@@ -5,6 +5,9 @@ in a tube along the line through two centres, one log-concave cloud (normal, uni
 single mode. Its density between the centres is then at least the lower of its densities at them, and a
 binomial test compares the counts. Each point is placed as if its own cluster's centre had been found without
 it, or few points in many dimensions would always look apart.
+
+Answers to a few questions lie on a lattice, which has valleys even if they are independent. So where the space
+knows how much inertia chance can put on one axis, the cloud must also have more than that along the line.
 """
 
 from dataclasses import dataclass
@@ -20,12 +23,14 @@ from ._contrasts import ratio
 from ._crown import Crown
 from ._spaces import Space
 
-# The centres are at 0 and 1. Wide windows around them suit loose clusters, and narrow ones small tight clusters.
-_WINDOWS = ((1 / 4, 1 / 4), (1 / 8, 1 / 8), (1 / 8, 1 / 4), (1 / 32, 3 / 8))  # Half-widths: centre, valley.
-_BINS = 32
+_BINS = 32  # From one centre to the other.
+# In bins: the reach of the window around a centre, and where the valley starts and ends, from the thinner centre.
+# Wide windows suit loose clusters, narrow ones small tight clusters, and the last a small one beside a large one.
+_WINDOWS = ((8, 8, 24), (4, 12, 20), (4, 8, 24), (1, 4, 28), (6, 8, 18))
+_MARGIN = 8
 _SHALLOWEST = 0.9  # The valley's density over the lower centre's. The tree chose the line, so allow it a dip.
 _TUBE = 1.5  # The squared radius, over the mean squared distance of the two clusters from the line.
-_LEVEL = 0.05
+_LEVEL, _FIRST_SHARE = 0.05, 0.8
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -67,7 +72,8 @@ def suggest(space: Space, linkage: Floats, gains: Floats, most: int) -> Suggesti
     crown, steps = Crown.of(linkage, int(tips)), gains[::-1][: most + 1]
     sides = [np.where(a, 0, np.where(b, 1, 2))[crown.labels] for a, b in crown.sides(np.eye(tips))]
     depths, chances = np.array([_valley(space, side) for side in reversed(sides)]).reshape(-1, 2).T
-    pvalues = np.minimum(chances * len(chances), 1)
+    # Later splits are held to stricter levels, which do not depend on how many are looked at.
+    pvalues = np.minimum(chances * np.arange(1, tips) ** 1.5 / _FIRST_SHARE, 1)
     columns = {"gain": steps[: tips - 1], "valley": depths, "pvalue": pvalues, "supported": pvalues <= _LEVEL}
     splits = pd.DataFrame(columns, pd.RangeIndex(2, tips + 1, name="n_clusters"))
     return Suggestion(int(max(splits.index[pvalues <= _LEVEL], default=1)), elbow(gains, most), splits)
@@ -83,21 +89,18 @@ def elbow(gains: Floats, most: int) -> int:
 def _valley(space: Space, side: Integers) -> tuple[float, float]:
     """Return the depth of the valley between sides 0 and 1, and its p-value. Other rows are on side 2."""
     places, inside = _along_the_line(space, side)
-    # Bins run from -1/4 to 5/4, and every window starts and ends on an edge.
-    bins = np.floor((places + 0.25) * _BINS)
-    inside &= (bins >= 0) & (bins < 1.5 * _BINS)
+    bins, size = np.floor(places * _BINS) + _MARGIN, _BINS + 2 * _MARGIN
+    inside &= (bins >= 0) & (bins < size)
     masses, each, codes = space.weights.masses[inside], space.weights.each[inside], bins[inside].astype(np.int64)
     # Uneven weights leave fewer effective individuals, by Kish's formula.
-    counts = np.bincount(codes, masses, 2 * _BINS) * ratio(masses.sum(), masses @ each)
-
-    def near(place: float, reach: float) -> float:
-        return float(counts[round((place - reach + 0.25) * _BINS) : round((place + reach + 0.25) * _BINS)].sum())
-
+    counts = np.bincount(codes, masses, size) * ratio(masses.sum(), masses @ each)
     tests = []
-    for reach, width in _WINDOWS:
-        peak, valley = min(near(0, reach), near(1, reach)), near(0.5, width)
-        chance = betainc(peak, valley + 1, reach / (reach + _SHALLOWEST * width)) if peak else 1
-        tests.append((float(ratio(valley * reach, peak * width, 1)), float(chance)))
+    for reach, start, end in _WINDOWS:
+        peaks = [end_first[_MARGIN - reach : _MARGIN + reach].sum() for end_first in (counts, counts[::-1])]
+        valley = (counts if peaks[0] <= peaks[1] else counts[::-1])[_MARGIN + start : _MARGIN + end].sum()
+        peak, widths = min(peaks), (end - start) / (2 * reach)
+        chance = betainc(peak, valley + 1, 1 / (1 + _SHALLOWEST * widths)) if peak else 1
+        tests.append((float(ratio(valley, peak * widths, 1)), float(chance)))
     return min(tests, key=lambda test: test[1])
 
 
@@ -106,7 +109,8 @@ def _along_the_line(space: Space, side: Integers) -> tuple[Floats, np.typing.NDA
     (first, second, _), masses = space.to_centres(side, 3).T, space.weights.masses
     totals, lean = space.cluster_masses(side, 3), second - first
     length = float(ratio(masses * (side == 0) @ lean, totals[0]))  # Squared, as all these distances are.
-    if not length > 0:
+    spread = masses @ (lean - masses @ lean / totals.sum()) ** 2
+    if not (length > 0 and spread > 4 * length * space.noise()):
         return np.zeros(len(side)), np.zeros(len(side), bool)
     places = (1 - lean / length) / 2
     aside = np.maximum(first - places**2 * length, 0)

@@ -9,8 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from inercia import kernels
-from inercia._errors import check_choice
+from inercia._errors import check_choice, check_fraction, check_integer
 from inercia.kernels._arguments import Floats
+from inercia.resample._run import Run
 from inercia.tables._counts import CountTable
 from inercia.tables._labelled import Side
 
@@ -19,7 +20,7 @@ from ._description import GroupDescription
 from ._factor_tree import FactorTree
 from ._partition import cluster_index
 from ._significance import CutRule, SignificanceCut, merge_rows
-from ._spaces import CountSpace, PointSpace
+from ._spaces import PointSpace, ProfileSpace
 from ._suggestion import elbow
 from ._weights import RowWeights
 
@@ -27,7 +28,15 @@ Cut: TypeAlias = Literal["auto", "wishart", "simulated", "valleys", "elbow"]
 _TESTS = ("wishart", "simulated")
 
 
-def resolve_cut(cut: Cut, table: CountTable, unit: str) -> str:
+def cut_rule(
+    table: CountTable, cut: Cut, unit: str, alpha: float, confirm: bool, n_resamples: int, run: Run
+) -> CutRule:
+    """Check the options of the cut."""
+    level, count = check_fraction("alpha", alpha), check_integer("n_resamples", n_resamples)
+    return CutRule(_method(table, cut, unit), level, bool(confirm), count, run)
+
+
+def _method(table: CountTable, cut: Cut, unit: str) -> str:
     """Choose the rule that suits a table, or refuse one that does not."""
     check_choice("cut", cut, ("auto", *_TESTS, "valleys", "elbow"))
     check_choice("unit", unit, ("counts", "rows"))
@@ -50,10 +59,9 @@ def profile_space(
 ) -> PointSpace:
     """Hold the row profiles of a table, which are resampled by their counts where that makes sense."""
     cells, weights = table.cells, RowWeights.of_masses(table.row_totals / table.total)
-    shared = cells.rows, weights, cells.columns if cells.named else None, kernels.Recipe(consolidate=consolidate)
-    if unit == "counts" and _holds_counts(table):
-        return CountSpace(*shared, points, counts=cells.values, axes=axes)
-    return PointSpace(*shared, points)
+    names, recipe = cells.columns if cells.named else None, kernels.Recipe(consolidate=consolidate)
+    whole = _holds_counts(table)
+    return ProfileSpace(cells.rows, weights, names, recipe, points, table=table, axes=axes, holds_counts=whole, unit=unit if whole else "rows")
 
 
 def _holds_counts(table: CountTable) -> bool:
@@ -106,24 +114,7 @@ class TableTree(FactorTree):
 
         ``data`` has a row for each line that was clustered. The table's own columns in it are read as profiles.
         """
-        return super().describe(self._profiles if data is None else data, **options)
-
-    @property
-    def _profiles(self) -> pd.DataFrame:
-        return self._table.cells.frame(self._table.profiles())
-
-    def _to_describe(self, frame: pd.DataFrame) -> pd.DataFrame:
-        cells = self._table.cells
-        own = [
-            name
-            for place, name in enumerate(cells.columns)
-            if name in frame.columns and np.array_equal(frame[name], cells.values[:, place])
-        ]
-        if not own:
-            return frame
-        frame = frame.copy()
-        frame[own] = self._profiles[own].to_numpy()
-        return frame
+        return super().describe(self._table.cells.frame() if data is None else data, **options)
 
     def _choose(self, n_clusters: int | None) -> None:
         if n_clusters is None and self.significance_ is not None:

@@ -1,5 +1,6 @@
 """What every factor method has once fitted: eigenvalues, four clouds, a summary and a map."""
 
+import copy
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -9,6 +10,7 @@ from sklearn.exceptions import NotFittedError
 
 from inercia._errors import check_choice
 from inercia.kernels._arguments import Floats
+from inercia.tables._labelled import Labels
 from inercia.views._summary import factor_summary
 from inercia.views._text import Text, axis_names, check_plane
 
@@ -17,6 +19,10 @@ from ._table_bootstrap import TableRegions
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from inercia.cluster._description import AxesDescription
+    from inercia.cluster._factor_tree import FactorTree
+    from inercia.cluster._spaces import PointSpace
 
 
 class FactorMethod(TransformerMixin, BaseEstimator):
@@ -97,6 +103,68 @@ class FactorMethod(TransformerMixin, BaseEstimator):
         ]
         titles = [f"Dim{axis + 1} ({self.explained_inertia_[axis]:.1%})" for axis in plane]
         return draw_map(layers, titles, "\n".join(caption), trusted, ax)
+
+    def cluster(
+        self,
+        n_clusters: int | None = None,
+        *,
+        consolidate: bool = False,
+        max_clusters: int = 10,
+        n_jobs: int | None = None,
+    ) -> "FactorTree":
+        """Build Ward's tree of the rows on the kept axes, with their masses.
+
+        Parameters
+        ----------
+        n_clusters : int, optional
+            By default the number that the data support, up to ``max_clusters``: 1, with a warning, if none.
+        consolidate : bool
+            Improve the cut by k-means. ``n_moved_`` says how many rows that moved.
+        max_clusters : int
+        n_jobs : int or None
+            Threads; None uses every core. The result does not depend on it.
+        """
+        from inercia.cluster._factor_tree import FactorTree
+
+        self._require_axes("cluster on")
+        # The copy keeps these axes if the model is fitted again.
+        place = copy.copy(self).transform  # type: ignore[attr-defined]
+        return FactorTree(self._row_space(consolidate), place, n_clusters, max_clusters, n_jobs)
+
+    def describe(
+        self,
+        data: Any,
+        *,
+        categorical: Labels | None = None,
+        active: Labels | None = None,
+        nominal: bool = False,
+    ) -> "AxesDescription":
+        """Say which variables and categories go with each axis. The options are `describe_groups`'s.
+
+        ``data`` has a row for each active row. The variables that built the axes get no p-values by default.
+        """
+        from inercia.cluster._describe import describe_axes
+
+        self._require_axes("describe")
+        return describe_axes(self._row_space(False), data, categorical, active, nominal)
+
+    def _row_space(self, consolidate: bool) -> "PointSpace":
+        from inercia.cluster._spaces import AxesSpace
+
+        rows, masses = self.rows_.coordinates, self.rows_.masses.to_numpy()
+        frequencies, noise = self._row_frequencies(), self._noise_inertia()
+        return AxesSpace.of(rows, masses, frequencies, self.columns_.labels, noise, consolidate)
+
+    def _noise_inertia(self) -> float:
+        """Return the first eigenvalue that independent answers exceed with chance 5%, if the data are categories.
+
+        Their lattice has gaps of its own, and clusters are suggested only along lines with more inertia.
+        """
+        return 0
+
+    def _row_frequencies(self) -> Floats | None:
+        """Return how many individuals each active row stands for, where the fit was given ``frequency``."""
+        return None
 
     def _heading(self) -> list[str]:
         """Say what was analysed, at the top of the summary."""

@@ -1,6 +1,8 @@
 """Correspondence analysis of a two-way table."""
 
-from typing import Any, Literal, Self
+import copy
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ from inercia._errors import check_choice, check_fraction, check_integer, warn
 from inercia.kernels._arguments import Floats, require_memory
 from inercia.resample._pvalues import AxesTest
 from inercia.resample._run import RandomState, Run
-from inercia.tables._counts import split_table
+from inercia.tables._counts import other, split_table
 from inercia.tables._labelled import SIDES, Labels, Side, positions
 from inercia.tables._matching import empty_lines_note, matched_lines
 from inercia.views._text import axis_names
@@ -22,6 +24,10 @@ from ._solution import Solution
 from ._table_bootstrap import TableBootstrap, TableRegions
 from ._table_resampling import Method, TableResampler
 from ._table_tests import AxisTester, Margins, Unit, check_unit
+
+if TYPE_CHECKING:
+    from inercia.cluster._spaces import PointSpace
+    from inercia.cluster._table_tree import Cut, TableTree
 
 _EVERY_AXIS = 2**31
 
@@ -297,6 +303,78 @@ class CA(FactorMethod):
         # The seed serves only the short test that flags unsupported axes.
         resampler = TableResampler(self._fitted, "partial", "counts", 0, Run(seed=0, n_jobs=None))
         return TableRegions(resampler, check_fraction("confidence", confidence))
+
+    def cluster(
+        self,
+        n_clusters: int | None = None,
+        *,
+        of: Side = "rows",
+        space: Literal["full", "axes"] = "full",
+        cut: "Cut" = "auto",
+        alpha: float = 0.05,
+        confirm: bool = True,
+        unit: Unit = "counts",
+        consolidate: bool = False,
+        max_clusters: int = 10,
+        n_resamples: int = 999,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+    ) -> "TableTree":
+        """Build Ward's tree of the rows or columns, merging those that lose the least chi-square.
+
+        Parameters
+        ----------
+        n_clusters : int, optional
+            By default ``cut`` decides.
+        of : {"rows", "columns"}
+        space : {"full", "axes"}
+            The whole chi-square space, or the kept axes.
+        cut : {"auto", "wishart", "simulated", "valleys", "elbow"}
+            The first two rules keep the splits that are significant at ``alpha``; ``"auto"`` simulates if an
+            expected count is below 5. ``"valleys"``, the default for ``unit="rows"``, looks for gaps between
+            the points. ``"elbow"``, the default for fractions, claims no significance.
+        alpha : float
+        confirm : bool
+            Require the last split to be significant on its two sides' own margins too.
+        unit : {"counts", "rows"}
+            What is independent: the items counted, or the lines that are clustered.
+        consolidate : bool
+            Improve the cut by k-means.
+        max_clusters : int
+            The most that ``"valleys"`` and ``"elbow"`` may answer.
+        n_resamples : int
+        random_state : int, generator or None
+        n_jobs : int or None
+        """
+        from inercia.cluster._table_tree import TableTree, cut_rule, profile_space
+
+        fitted, cloud = self._fitted, self._cloud(of)
+        check_choice("space", space, ("full", "axes"))
+        table, on_axes = fitted.table.facing(of), space == "axes"
+        rule = cut_rule(table, cut, unit, alpha, confirm, n_resamples, Run.start(random_state, n_jobs))
+        if on_axes:
+            self._require_axes("cluster on")
+        # With no axes, what is left of the profiles is rounding.
+        points = cloud.coordinates.to_numpy() if on_axes else fitted.scaled_profiles(of) * (fitted.size > 0)
+        profiles = profile_space(table, points, fitted.standard(other(of)) if on_axes else None, unit, consolidate)
+        place = partial(copy.copy(self)._place, of, on_axes)
+        return TableTree(table, of, profiles, on_axes, rule, place, n_clusters, max_clusters, n_jobs)
+
+    def _place(self, side: Side, on_axes: bool, X: Any) -> Floats:
+        """Give new lines their coordinates in the space that was clustered."""
+        lines, notes = matched_lines(X, self._split, side)
+        for note in notes:
+            warn(note)
+        if on_axes:
+            return self._solution.project(side, lines).coordinates.to_numpy()
+        totals, centre = lines.values.sum(axis=1, keepdims=True), self._solution.masses(other(side))
+        placed: Floats = (lines.values / np.where(totals > 0, totals, 1) - centre * (totals > 0)) / np.sqrt(centre)
+        return placed
+
+    def _row_space(self, consolidate: bool) -> "PointSpace":
+        from inercia.cluster._table_tree import profile_space
+
+        return profile_space(self._fitted.table, self._fitted.principal("rows"), None, "rows", consolidate)
 
     @property
     def _fitted(self) -> Solution:

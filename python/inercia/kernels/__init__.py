@@ -18,14 +18,26 @@ from ._simulate import (
     simulate_sign_flips,
     simulate_subsets,
 )
+from ._stability import Recipe, stability_of_distances, stability_of_points, stability_of_table
 from ._tables import BadCellError, Residuals, exact_p_value, margins, standardized_residuals
+from ._trees import (
+    GroupSums,
+    cut_tree,
+    gains_of_distances,
+    gains_of_points,
+    group_sums,
+    log_hypergeometric_tails,
+    squares_to_groups,
+)
 
 __all__ = [
     "ISA",
     "MAX_TOTAL",
     "BadCellError",
+    "GroupSums",
     "Plan",
     "PointReplicates",
+    "Recipe",
     "Residuals",
     "Simulation",
     "Svd",
@@ -33,9 +45,14 @@ __all__ = [
     "Tally",
     "available_isas",
     "bootstrap_table",
+    "cut_tree",
     "exact_p_value",
     "fixed_margin_tables",
+    "gains_of_distances",
+    "gains_of_points",
+    "group_sums",
     "leading_svd",
+    "log_hypergeometric_tails",
     "margins",
     "multinomial_tables",
     "peeled_hull",
@@ -44,6 +61,10 @@ __all__ = [
     "simulate_multinomial",
     "simulate_sign_flips",
     "simulate_subsets",
+    "squares_to_groups",
+    "stability_of_distances",
+    "stability_of_points",
+    "stability_of_table",
     "standardized_residuals",
     "tied_with_next",
 ]
