@@ -176,6 +176,7 @@ def table_cases():
     for name, (profiles, rows, total) in {
         "two mild groups": ([[3, 3, 2, 2], [2, 2, 3, 3]], [4, 4], 150),
         "a small group in rare columns": ([[30, 30, 1, 1, 1], [1, 1, 10, 10, 10]], [12, 3], 200),
+        "four pairs of rows, each in its own columns": (1 + 30 * np.eye(4).repeat(2, axis=1), [2] * 4, 200),
         "three groups, sparse": ([[8, 1, 1, 0.3], [1, 8, 1, 0.3], [1, 1, 8, 0.3]], [4, 4, 4], 25),
     }.items():
         sample = groups_of_rows(profiles, rows, total)

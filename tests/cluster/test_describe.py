@@ -66,6 +66,25 @@ def test_each_variable_is_described_where_it_was_observed():
     assert "Group 2" in repr(found)
 
 
+def test_axes_are_described_where_each_variable_was_observed():
+    holes = DATA[["age", "town"]].copy()
+    holes.iloc[:30] = None
+
+    found, complete = GivenAxes().fit(POINTS).describe(holes), GivenAxes().fit(POINTS[30:]).describe(holes)
+
+    same(found, complete, ("v_tests", "pvalues", "correlations", "category_effects", "eta2"))
+
+
+def test_a_weighted_axis_gives_an_indicator_the_same_v_test_as_a_number_or_a_category(drugs):
+    ca = ia.CA(2).fit(drugs)
+    flag = np.arange(22) % 3 == 0
+
+    found = ca.describe(pd.DataFrame({"number": 1.0 * flag, "flag": flag}))
+
+    np.testing.assert_allclose(found.v_tests.loc["number"], found.v_tests.loc["flag:True"])
+    np.testing.assert_allclose(found.eta2.loc["number"], found.eta2.loc["flag"])
+
+
 def test_constants_huge_numbers_and_unused_levels_do_no_harm():
     town = pd.Categorical(DATA["town"], list("abcz"))
     data = DATA.assign(one=0.1, same="x", huge=DATA["age"] * 1e200, far=DATA["age"] + 1e9, town=town)

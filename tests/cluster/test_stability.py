@@ -64,7 +64,7 @@ def test_a_tables_replicate_is_the_tree_of_its_resampled_counts(drugs, space):
         if space == "full":
             theirs = ia.CA().fit(drawn).cluster(8).labels_
         else:
-            theirs = kernels.cut_tree(ia.linkage(ca.transform(drawn), weights=drawn.sum(axis=1)), 8)
+            theirs = ia.HierarchicalClustering(8).fit_predict(ca.transform(drawn), sample_weight=drawn.sum(axis=1))
         np.testing.assert_allclose(ours, jaccard(tree.labels_, theirs, np.ones(22)))
 
 

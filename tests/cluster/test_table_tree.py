@@ -50,7 +50,8 @@ def test_a_sparse_table_is_cut_at_a_simulated_point_with_its_seed(patients, cait
 
 def test_a_loss_that_ties_with_the_simulated_point_is_not_significant():
     # One in ten such tables is this extreme, so the 5% point is the observed chi-square itself.
-    ca = ia.CA().fit([[3, 0], [0, 3]])
+    with pytest.warns(ia.InerciaWarning, match="block"):
+        ca = ia.CA().fit([[3, 0], [0, 3]])
 
     assert ca.cluster(random_state=0).n_clusters_ == 1
     assert ca.cluster(alpha=0.2, random_state=0).n_clusters_ == 2

@@ -61,24 +61,32 @@ def f_test(share: ArrayLike, df: int, individuals: float) -> tuple[Floats, Float
     return ratio(share * left, (1 - share) * df, np.inf), special.betainc(left / 2, df / 2, 1 - share)
 
 
+def compare_means(
+    counts: Floats, masses: Floats, deviations: Floats, squares: Floats, weighted_squares: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return the v-tests, eta squared, F and its p-value of several numbers, from their `kernels.GroupSums`."""
+    eta2 = np.minimum(ratio(deviations**2 @ ratio(1, masses), squares), 1)
+    # The test compares the groups on u, whose variance the sampling weights inflate.
+    share = ratio(deviations**2 @ ratio(1, counts), weighted_squares)
+    df = int(np.count_nonzero(counts)) - 1
+    return _v_tests(deviations, weighted_squares, counts), eta2, *f_test(share, df, counts.sum())
+
+
 def contrast_number(values: Floats, groups: Category, weights: RowWeights) -> Contrast:
     """Compare the means of a number."""
     sums = kernels.group_sums(values, groups.codes, len(groups.levels), weights.frequencies, weights.each)
-    squares, df = sums.deviations**2, np.count_nonzero(sums.counts) - 1
-    eta2 = min(float(ratio(ratio(squares, sums.masses).sum(), sums.squares)), 1)
-    # The test compares the groups on u, whose variance the sampling weights inflate.
-    statistic, pvalue = f_test(
-        ratio(ratio(squares, sums.counts).sum(), sums.weighted_squares), int(df), sums.counts.sum()
+    v_tests, eta2, statistic, pvalue = compare_means(
+        sums.counts, sums.masses, sums.deviations[None], *np.array([[sums.squares], [sums.weighted_squares]])
     )
     return Contrast(
         sums.mean + sums.scale * ratio(sums.deviations, sums.masses, np.nan)[None],
         np.array([sums.mean]),
-        _v_tests(sums.deviations[None], np.array([sums.weighted_squares]), sums.counts),
+        v_tests,
         sums.counts,
-        eta2,
-        float(statistic),
-        int(df),
-        float(pvalue),
+        eta2.item(),
+        statistic.item(),
+        int(np.count_nonzero(sums.counts)) - 1,
+        pvalue.item(),
     )
 
 

@@ -19,6 +19,7 @@ from inercia.views._text import axis_names
 from ._contrasts import Contrast, contrast_category, contrast_number, f_test, normal_pvalues, ratio
 from ._description import AxesDescription, GroupDescription, active_note
 from ._inputs import Weights, is_series
+from ._links import CentredAxes, standardized
 from ._spaces import PointSpace
 from ._variables import Category, Number, as_frame, in_order_of, read_variables
 from ._weights import RowWeights
@@ -67,7 +68,7 @@ def describe_groups(
     """
     frame = as_frame(data)
     if pd.api.types.is_list_like(groups) and not (isinstance(groups, tuple) and groups in frame.columns):
-        column = _group_column(groups, frame.index)
+        column = _group_column(groups, frame.index, isinstance(data, pd.DataFrame | pd.Series))
     else:
         (place,) = positions([groups], frame.columns, "groups")
         column, frame = frame.iloc[:, place], as_frame(frame.drop(columns=frame.columns[place]))
@@ -84,16 +85,16 @@ def describe_axes(
 ) -> AxesDescription:
     """Say what goes with each coordinate of the points."""
     sample = Sample.read(space.read(data), space.weights, space.variables, categorical, active, nominal)
-    return sample.by_axes(np.ascontiguousarray(space.points.T))
+    return sample.by_axes(space.points)
 
 
-def _group_column(groups: Any, rows: pd.Index) -> "pd.Series[Any]":
+def _group_column(groups: Any, rows: pd.Index, labelled: bool) -> "pd.Series[Any]":
     if np.ndim(groups) != 1:
         raise ValueError(f"groups must be a column's label or one value for each row, not of shape {np.shape(groups)}.")
     if len(groups) != len(rows) and not isinstance(groups, pd.Series):
         raise ValueError(f"groups has {len(groups):,} entries for {len(rows):,} rows. Give one for each.")
     if isinstance(groups, pd.Series):
-        return in_order_of(rows, as_frame(groups), "groups").iloc[:, 0]
+        return in_order_of(rows, groups, labelled=labelled, name="groups").iloc[:, 0]
     return as_frame(groups if is_series(groups) else pd.Series(groups)).iloc[:, 0]
 
 
@@ -172,20 +173,13 @@ class Sample:
             to_centres,
         )
 
-    def by_axes(self, axes: Floats) -> AxesDescription:
-        """Describe axes: a categorical variable is a grouping, of which each axis is a number."""
-        links = [
-            (_correlate if isinstance(variable, Number) else _separate)(
-                variable,  # type: ignore[arg-type]
-                axes,
-                self.weights.without(variable.missing),
-            )
-            for variable in self.variables
-        ]
+    def by_axes(self, points: Floats) -> AxesDescription:
+        """Describe the axes on which the rows are ``points``."""
+        links = list(map(CentredAxes.of(points, self.weights).link, self.variables))
         numeric = self._by_feature([isinstance(variable, Number) for variable in self.variables])
 
         def frame(part: str, index: pd.Index) -> pd.DataFrame:
-            return pd.DataFrame(np.vstack([getattr(link, part) for link in links]), index, axis_names(len(axes)))
+            return pd.DataFrame(np.vstack([getattr(link, part) for link in links]), index, axis_names(points.shape[1]))
 
         places = frame("places", self.features)
         return AxesDescription(
@@ -230,64 +224,13 @@ class Sample:
         return pd.DataFrame(lines, self.names[chosen], columns)
 
 
-@dataclass(frozen=True, eq=False)
-class _Link:
-    """One variable beside the axes. ``places`` are a number's correlations, or the means of the levels."""
-
-    places: Floats
-    effects: Floats
-    v_tests: Floats
-    pvalues: Floats
-    eta2: Floats
-    pvalue: Floats
-
-
-def _separate(variable: Category, axes: Floats, weights: RowWeights) -> _Link:
-    contrasts = [contrast_number(axis, variable, weights) for axis in axes]
-    means, v_tests = (np.vstack([getattr(one, part) for one in contrasts]).T for part in ("means", "v_tests"))
-    return _Link(
-        means,
-        means - means.mean(axis=0),
-        v_tests,
-        _t_test(v_tests, weights),
-        np.array([one.strength for one in contrasts]),
-        np.array([one.pvalue for one in contrasts]),
-    )
-
-
-def _correlate(variable: Number, axes: Floats, weights: RowWeights) -> _Link:
-    counts, masses = weights.frequencies, weights.masses
-    x = _deviations(variable.values, weights)
-    y = axes - (axes @ masses / masses.sum())[:, None]
-    products, squares = y @ (masses * x), np.square(y, out=y)
-    correlations = np.clip(ratio(products, np.sqrt(squares @ masses * (x**2 @ masses))), -1, 1)
-    # As in a group's v-test, with the number in place of the group's indicator.
-    spread = (x - x @ counts / counts.sum()) ** 2 @ counts
-    v_tests = ratio(products, np.sqrt(squares @ (masses * weights.each) * spread / max(counts.sum() - 1, 1)))
-    pvalues = _t_test(v_tests, weights)
-    return _Link(correlations, correlations, v_tests, pvalues, correlations**2, pvalues)
-
-
-def _t_test(v_tests: Floats, weights: RowWeights) -> Floats:
-    """Test correlations, which are v-tests over sqrt(n - 1)."""
-    total = weights.frequencies.sum()
-    return f_test(ratio(v_tests**2, total - 1), 1, total)[1]
-
-
-def _deviations(values: Floats, weights: RowWeights) -> Floats:
-    """Standardize a number, with 0 where it is missing or constant."""
-    sums = kernels.group_sums(values, np.zeros(len(values), np.int64), 1, weights.frequencies, weights.each)
-    deviations = ratio(values - sums.mean, sums.scale * np.sqrt(sums.squares / sums.masses[0]))
-    return np.where(np.isnan(deviations) | (weights.frequencies == 0), 0, deviations)
-
-
 def _mixed_distances(sample: Sample, groups: Category) -> Floats:
     """Return squared distances from rows to centres. A missing value stands at the overall mean."""
     require_rows_by_groups(len(sample.rows), len(groups.levels))
     squared = np.zeros((len(groups.levels), len(sample.rows)))
     for variable in sample.variables:
         if isinstance(variable, Number):
-            x = _deviations(variable.values, sample.weights)
+            x = standardized(variable, sample.weights)
             for line, centre in zip(squared, contrast_number(x, groups, sample.weights).means[0], strict=True):
                 line += (x - centre) ** 2
             continue

@@ -65,7 +65,7 @@ class Description:
         for which in names[:_SHOWN_COLUMNS]:
             frame = self.of(which)
             shown = frame[frame["v_test"].abs().rank(method="first", ascending=False) <= _SHOWN_FEATURES]
-            text = shown.astype(object).map(lambda cell: "" if pd.isna(cell) else f"{cell:.4g}")
+            text = shown.dropna(axis="columns", how="all").astype(object).map(lambda cell: "" if pd.isna(cell) else f"{cell:.4g}")
             parts.append("\n".join([*self._heading(which), format_table(text)]))
         if len(names) > _SHOWN_COLUMNS:
             parts.append(f"And {len(names) - _SHOWN_COLUMNS:,} more: see of() and v_tests.")

@@ -100,6 +100,6 @@ class FactorTree(Tree):
             [
                 f"Ward tree of {self._verdict()} Sizes: {sizes}{'...' if self.n_clusters_ > 20 else '.'}",
                 *self._reasons(),
-                format_table(self.levels_.head(_SHOWN_LEVELS), shares=["explained"]),
+                format_table(self.levels_.head(_SHOWN_LEVELS).rename("k = {}".format), shares=["explained"]),
             ]
         )

@@ -2,7 +2,7 @@
 
 No merge can lose more chi-square than n times the first eigenvalue, so the upper point of that under
 independence guards all the merges at once. It assumes that every row varies as the average profile does. A group
-that is heavy in rare columns varies more, so a split must also pass on its two sides' own margins.
+that is heavy in rare columns varies more, so the last split must also pass in the table of its own rows.
 """
 
 from dataclasses import dataclass
@@ -10,14 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from inercia import kernels
-from inercia.kernels._arguments import Floats
+from inercia.kernels._arguments import Floats, Integers
 from inercia.resample._run import Run
 from inercia.resample._wishart import wishart_point
 from inercia.tables._counts import CountTable
 
 from ._contrasts import ratio
 from ._crown import Crown
+from ._spaces import sums_by_cluster
 
+_LEAST_ALPHA = 1e-9  # As far as the Wishart point goes.
 _TIES = 1e-9  # A loss within this fraction of the threshold does not exceed it.
 
 
@@ -79,7 +81,7 @@ class CutRule:
         threshold = self._simulate(table) if simulated else wishart_point(*table.cells.values.shape, self.alpha)
         bar = threshold * (1 + _TIES)
         above = int(np.count_nonzero(gains * table.total > bar))
-        kept = _unconfirmed(table, Crown.of(linkage, above + 1), bar) if self.confirm else 0
+        kept = _unconfirmed(table, Crown.of(linkage, above + 1), bar, self.alpha) if self.confirm else 0
         drawn = (self.n_resamples, self.run.seed) if simulated else (0, None)
         return SignificanceCut(above - kept + 1, threshold, kept, self.method, self.alpha, *drawn)
 
@@ -94,17 +96,22 @@ class CutRule:
         return float(table.total * np.sort(null[:, 1])[-self._exceedances])
 
 
-def merge_rows(cells: Floats, labels: np.typing.NDArray[np.int64]) -> Floats:
+def merge_rows(cells: Floats, labels: Integers) -> Floats:
     """Add up the rows of each cluster."""
-    merged = np.zeros((labels.max() + 1, cells.shape[1]))
-    np.add.at(merged, labels, cells)
-    return merged
+    return sums_by_cluster(cells, np.ones(len(cells)), labels, int(labels.max()) + 1)
 
 
-def _unconfirmed(table: CountTable, crown: Crown, bar: float) -> int:
-    """Count the merges from the lowest up, until one joins two rows whose own table has a large chi-square."""
-    for count, (left, right) in enumerate(crown.sides(merge_rows(table.cells.values, crown.labels))):
-        gaps = left / left.sum() - right / right.sum()
-        if left.sum() * right.sum() * ratio(gaps**2, left + right).sum() > bar:
-            return count
+def _unconfirmed(table: CountTable, crown: Crown, bar: float, alpha: float) -> int:
+    """Count the merges from the lowest up, until one is significant in the table of its own rows.
+
+    Branches that do not overlap share ``alpha`` by their numbers of rows.
+    """
+    counts = crown.sides(merge_rows(table.cells.values, crown.labels))
+    sizes = map(sum, crown.sides(np.bincount(crown.labels).astype(np.float64)))
+    for passed, ((left, right), rows) in enumerate(zip(counts, sizes, strict=True)):
+        gaps, columns = left / left.sum() - right / right.sum(), np.count_nonzero(left + right)
+        loss = left.sum() * right.sum() * ratio(gaps**2, left + right).sum()
+        level = max(alpha * rows / len(crown.labels), _LEAST_ALPHA)
+        if loss > bar or (columns > 1 and loss > wishart_point(int(rows), int(columns), level)):
+            return passed
     return len(crown.children)

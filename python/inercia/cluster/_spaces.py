@@ -17,8 +17,14 @@ from inercia.kernels._trees import require_rows_by_groups
 from inercia.resample._wishart import wishart_point
 from inercia.tables._counts import CountTable
 
-from ._variables import as_frame, in_order_of
+from ._variables import in_order_of
 from ._weights import RowWeights
+
+
+def sums_by_cluster(values: Floats, weights: Floats, labels: Integers, count: int) -> Floats:
+    """Add up the weighted rows of each cluster."""
+    members = csc_array((weights, labels, np.arange(len(labels) + 1)), shape=(count, len(labels)))
+    return np.asarray(members @ values, np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +59,7 @@ class Space(ABC):
 
     def read(self, data: Any) -> pd.DataFrame:
         """Line up variables to describe with these rows."""
-        return in_order_of(self.rows, as_frame(data))
+        return in_order_of(self.rows, data, labelled=self.variables is not None)
 
     def cluster_masses(self, labels: Integers, count: int) -> Floats:
         """Return the mass of each cluster."""
@@ -94,9 +100,7 @@ class PointSpace(Space):
 
     def centres(self, labels: Integers, count: int) -> Floats:
         """Return the weighted mean of each cluster."""
-        rows = len(labels)
-        members = csc_array((self.weights.masses, labels, np.arange(rows + 1)), shape=(count, rows))
-        sums: Floats = members @ self._scaled
+        sums = sums_by_cluster(self._scaled, self.weights.masses, labels, count)
         return sums / self._divisors(labels, count)[:, None]
 
     def gains(self, linkage: Floats) -> Floats:

@@ -45,7 +45,7 @@ class Suggestion:
         The number after which the gains fall most, as a ratio. It is at least 2 and tests nothing.
     splits : DataFrame
         For the split that gives each number of clusters: its ``gain``, the density in its ``valley`` over that
-        at the thinner centre, a ``pvalue`` that allows for the other splits, and whether it is ``supported``.
+        at the thinner centre (1 if there is nothing to measure), a ``pvalue`` that allows for the other splits, and whether it is ``supported``.
     """
 
     n_clusters: int
@@ -63,7 +63,7 @@ class Suggestion:
         )
 
     def __repr__(self) -> str:
-        return f"{self.verdict}\n{format_table(self.splits)}"
+        return f"{self.verdict}\n{format_table(self.splits.rename('k = {}'.format))}"
 
 
 def suggest(space: Space, linkage: Floats, gains: Floats, most: int) -> Suggestion:

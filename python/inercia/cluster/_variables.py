@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +14,8 @@ from inercia.tables._labelled import Labels, positions
 
 from ._inputs import _as_array, _read_columns, first_where, is_series
 
+_NUMBERS_AS_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")
+
 
 @dataclass(frozen=True, eq=False)
 class Number:
@@ -21,7 +24,7 @@ class Number:
     name: Hashable
     values: Floats
 
-    @property
+    @cached_property
     def missing(self) -> np.typing.NDArray[np.bool_]:
         """Which rows have no value."""
         return np.isnan(self.values)
@@ -78,18 +81,29 @@ def as_frame(data: Any) -> pd.DataFrame:
     return frame
 
 
-def in_order_of(rows: pd.Index, frame: pd.DataFrame, name: str = "data") -> pd.DataFrame:
-    """Match rows by label. If either side has only positions, and the lengths agree, match by position."""
+def in_order_of(rows: pd.Index, data: Any, *, labelled: bool = True, name: str = "data") -> pd.DataFrame:
+    """Match rows by label, or by position if the data have no labels or ``rows`` are not ``labelled``.
+
+    Outside pandas, a first column that holds all of ``rows`` gives the labels.
+    """
+    frame, has_index = as_frame(data), isinstance(data, pd.DataFrame | pd.Series)
+    if not has_index and rows.dtype.kind == "O" and rows.isin(frame.iloc[:, 0]).all():
+        frame, has_index = as_frame(frame.set_index(frame.columns[0])), True
     if frame.index.equals(rows):
         return frame
-    order = frame.index.get_indexer(rows) if frame.index.is_unique else np.full(len(rows), -1)
+    positional = pd.RangeIndex(len(rows))
+    labelled = labelled or not rows.equals(positional)
+    if len(frame) == len(rows) and not (labelled and has_index):
+        return frame.set_axis(rows)
+    need = f"It needs one for each of the {len(rows):,} that were analysed."
+    if not labelled or not frame.index.is_unique:
+        raise ValueError(f"{name} has {len(frame):,} rows, which cannot be matched by label. {need}")
+    order = frame.index.get_indexer(rows)
     if (order >= 0).all():
         return frame.iloc[order]
-    positional = pd.RangeIndex(len(rows))
     if len(frame) == len(rows) and (frame.index.equals(positional) or rows.equals(positional)):
         return frame.set_axis(rows)
-    problem = f"lacks the rows {listing(rows[order < 0])}" if frame.index.is_unique else "repeats row labels"
-    raise ValueError(f"{name} {problem}. It needs one row for each of the {len(rows):,} that were analysed.")
+    raise ValueError(f"{name} lacks the rows {listing(rows[order < 0])}. {need}")
 
 
 def read_variables(
@@ -117,9 +131,6 @@ def read_variables(
                 "Drop it, or make it the index."
             )
         yield variable
-
-
-_NUMBERS_AS_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
 def _number(name: Hashable, column: "pd.Series[Any]") -> Number:

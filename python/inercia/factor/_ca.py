@@ -335,7 +335,7 @@ class CA(FactorMethod):
             the points. ``"elbow"``, the default for fractions, claims no significance.
         alpha : float
         confirm : bool
-            Require the last split to be significant on its two sides' own margins too.
+            Require the last split to be significant in the table of its own lines too.
         unit : {"counts", "rows"}
             What is independent: the items counted, or the lines that are clustered.
         consolidate : bool

@@ -64,7 +64,7 @@ def dimdesc_results(model, data, categorical=None):
 @adapter("hclust")
 def hclust(data, active, scale, distance, linkage, cuts):
     points = prepared(data, active, scale)
-    method = {"mcquitty": "weighted"}.get(linkage, linkage)
+    method = {"mcquitty": "weighted", "ward.D2": "ward"}.get(linkage, linkage)
     tree = ia.HierarchicalClustering(method=method, metric=distance).fit(points)
     return {
         "heights": tree.linkage_[:, 2],

@@ -1,0 +1,93 @@
+"""How one variable goes with all the axes at once. A category is a grouping, of which each axis is a number."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from inercia import kernels
+from inercia.kernels._arguments import Floats
+
+from ._contrasts import compare_means, f_test, ratio
+from ._spaces import sums_by_cluster
+from ._variables import Category, Number
+from ._weights import RowWeights
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    """Features by axes. ``places`` are a number's correlations, or the means of a category's levels.
+
+    ``eta2`` and ``pvalue`` are those of the whole variable.
+    """
+
+    places: Floats
+    v_tests: Floats
+    pvalues: Floats
+    eta2: Floats
+    pvalue: Floats
+
+    @property
+    def effects(self) -> Floats:
+        """The places, less their plain average."""
+        return np.asarray(self.places - self.places.mean(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class CentredAxes:
+    """Coordinates about their weighted mean. The sums of squares are those of `kernels.GroupSums`."""
+
+    weights: RowWeights
+    mean: Floats
+    deviations: Floats
+    squares: Floats
+    weighted_squares: Floats
+
+    @classmethod
+    def of(cls, points: Floats, weights: RowWeights) -> Self:
+        """Centre the points."""
+        masses = weights.masses
+        mean = masses @ points / masses.sum()
+        deviations = points - mean
+        squares, weighted = np.stack([masses, masses * weights.each]) @ deviations**2
+        # Rows that share a coordinate are left with rounding alone.
+        varies = squares > 1e-24 * mean**2 * masses.sum()
+        return cls(weights, mean, deviations, squares * varies, weighted * varies)
+
+    def link(self, variable: Number | Category) -> Link:
+        """Relate a variable to the axes, on the rows where it was observed."""
+        weights = self.weights.without(variable.missing)
+        axes = self if weights is self.weights else self.of(self.deviations + self.mean, weights)
+        return axes._correlate(variable) if isinstance(variable, Number) else axes._separate(variable)
+
+    def _separate(self, variable: Category) -> Link:
+        codes, count, weights = variable.codes, len(variable.levels), self.weights
+        counts, masses = (np.asarray(np.bincount(codes, w, count), float) for w in (weights.frequencies, weights.masses))
+        sums = sums_by_cluster(self.deviations, weights.masses, codes, count)
+        v_tests, eta2, _, pvalue = compare_means(counts, masses, sums.T, self.squares, self.weighted_squares)
+        return Link(self.mean + sums / masses[:, None], v_tests.T, self._t_test(v_tests.T), eta2, pvalue)
+
+    def _correlate(self, variable: Number) -> Link:
+        counts, masses, x = self.weights.frequencies, self.weights.masses, standardized(variable, self.weights)
+        products, total = (masses * x) @ self.deviations, counts.sum()
+        correlations = np.clip(ratio(products, np.sqrt(self.squares * masses.sum())), -1, 1)
+        # As in a group's v-test, with the number in place of the group's indicator.
+        spread = (x - x @ counts / total) ** 2 @ counts if self.weights.uneven else total
+        v_tests = ratio(products, np.sqrt(self.weighted_squares * spread / max(total - 1, 1)))
+        pvalues = self._t_test(v_tests)
+        return Link(correlations[None], v_tests[None], pvalues[None], correlations**2, pvalues)
+
+    def _t_test(self, v_tests: Floats) -> Floats:
+        """Test correlations, which are v-tests over sqrt(n - 1)."""
+        total = self.weights.frequencies.sum()
+        return f_test(ratio(v_tests**2, total - 1), 1, total)[1]
+
+
+def standardized(variable: Number, weights: RowWeights) -> Floats:
+    """Give a number a weighted mean of 0 and a variance of 1. It is 0 where it is missing or constant."""
+    values = variable.values
+    sums = kernels.group_sums(values, np.zeros(len(values), np.int64), 1, weights.frequencies, weights.each)
+    deviations = values - sums.mean
+    deviations[variable.missing | (weights.frequencies == 0)] = 0
+    deviations *= ratio(1, sums.scale * np.sqrt(sums.squares / sums.masses[0]))
+    return deviations
