@@ -70,7 +70,9 @@ def test_dendrogram(race, tree):
 
     race(
         lambda: drawn(lambda ax: tree.plot(ax=ax)),
-        lambda: drawn(lambda ax: hierarchy.dendrogram(tree.linkage_, 40, "lastp", orientation="right", ax=ax)),
+        lambda: drawn(
+            lambda ax: hierarchy.dendrogram(tree.linkage_, 40, "lastp", orientation="right", ax=ax)
+        ),
     )
 
 
@@ -84,7 +86,9 @@ def test_describe_groups(race, rows):
 
     def peer():
         means, sizes = numbers.groupby(groups).mean(), np.bincount(groups)[:, None]
-        v_tests = (means - numbers.mean()) / np.sqrt(numbers.var(ddof=0).to_numpy() * (rows - sizes) / (rows - 1) / sizes)
+        v_tests = (means - numbers.mean()) / np.sqrt(
+            numbers.var(ddof=0).to_numpy() * (rows - sizes) / (rows - 1) / sizes
+        )
         tables = [data.groupby([name, groups], observed=True).size().unstack() for name in data.columns[5:]]
         return v_tests.T, [stats.chi2_contingency(table).statistic for table in tables]
 

@@ -68,7 +68,7 @@ def blobs(sizes, apart, variables=5, in_line=False):
 
 
 def survey(rows, questions, shares, classes=1, loyalty=0.0):
-    """Return a sampler of answers. Each class gives its own answer with chance ``loyalty``, else a random one."""
+    """Return a sampler of answers. With chance ``loyalty``, one is that of the person's class."""
 
     def sample(rng):
         answers = rng.choice(len(shares), (rows, questions), p=shares)
@@ -79,7 +79,7 @@ def survey(rows, questions, shares, classes=1, loyalty=0.0):
 
 
 def groups_of_rows(profiles, rows, total):
-    """Return a sampler of tables in which each profile has its number of ``rows``, of about ``total`` counts."""
+    """Return a sampler of tables with so many ``rows`` of each profile, of about ``total`` counts."""
     shares = np.divide(profiles, np.sum(profiles, axis=1, keepdims=True))
     return counts(total * np.repeat(shares, rows, axis=0))
 
@@ -97,6 +97,11 @@ def sparse_people(rng):
     shares = np.geomspace(1, 100, 8)
     category = pd.Categorical(rng.choice(8, 100, p=shares / shares.sum()))
     return pd.DataFrame({"c": category}), rng.choice(4, 100, p=[0.03, 0.07, 0.2, 0.7]), None
+
+
+def sparse_weighted_people(rng):
+    """Draw the same, with sampling weights."""
+    return *sparse_people(rng)[:2], rng.lognormal(0, 0.7, 100)
 
 
 def described(pvalue):
@@ -138,7 +143,9 @@ def suggestion_cases():
     even, uneven = [1 / 3] * 3, [0.05, 0.15, 0.3, 0.5]
     for rows, questions, shares in [(300, 18, even), (300, 10, uneven), (2000, 10, uneven), (900, 4, uneven)]:
         name = f"{rows:,} people, {questions} independent questions"
-        yield Case("Suggested clusters", name, survey(rows, questions, shares), more_than(1, suggested_for_answers))
+        yield Case(
+            "Suggested clusters", name, survey(rows, questions, shares), more_than(1, suggested_for_answers)
+        )
 
     for sizes, apart, options in [
         ([10, 10], 10, {}),
@@ -153,7 +160,9 @@ def suggestion_cases():
         ([100] * 7, 6, {"variables": 8}),
     ]:
         name = f"clusters of {sizes}, {apart} sd apart{' in line' * ('in_line' in options)}"
-        yield Case("Suggested clusters", name, blobs(sizes, apart, **options), exactly(len(sizes), suggested), False)
+        yield Case(
+            "Suggested clusters", name, blobs(sizes, apart, **options), exactly(len(sizes), suggested), False
+        )
     for classes in (2, 3):
         sample, name = survey(300, 10, even, classes, 0.6), f"300 people in {classes} classes, 10 questions"
         yield Case("Suggested clusters", name, sample, exactly(classes, suggested_for_answers), False)
@@ -172,7 +181,9 @@ def table_cases():
         "6 x 4, expected counts near 20": np.full((6, 4), 20.0),
     }.items():
         yield Case("Table cut", name, counts(table), more_than(1, table_cut()))
-    yield Case("Table cut, by rows", "40 x 8 sites", Sites(40, 8, 100, "gamma"), more_than(1, table_cut(unit="rows")))
+    yield Case(
+        "Table cut, by rows", "40 x 8 sites", Sites(40, 8, 100, "gamma"), more_than(1, table_cut(unit="rows"))
+    )
     for name, (profiles, rows, total) in {
         "two mild groups": ([[3, 3, 2, 2], [2, 2, 3, 3]], [4, 4], 150),
         "a small group in rare columns": ([[30, 30, 1, 1, 1], [1, 1, 10, 10, 10]], [12, 3], 200),
@@ -195,6 +206,7 @@ def description_cases():
         yield Case(test, "300 people, log-normal weights", weighted_people, described(pvalue))
     chi_square = described(lambda found: found.variable_pvalues["c"])
     yield Case("Chi-square test", "100 people, rare levels and groups", sparse_people, chi_square)
+    yield Case("Chi-square test", "the same, with log-normal weights", sparse_weighted_people, chi_square)
 
 
 def cases():

@@ -28,7 +28,9 @@ def test_weighted_v_tests_follow_their_formula():
         u, m = WEIGHTS * (x - np.average(x, weights=WEIGHTS)), np.bincount(GROUPS)
         expected = np.bincount(GROUPS, u) / np.sqrt(m * (90 - m) / 89 * np.var(u))
         np.testing.assert_allclose(found.v_tests.loc[feature], expected)
-        np.testing.assert_allclose(found.means.loc[feature], np.bincount(GROUPS, WEIGHTS * x) / np.bincount(GROUPS, WEIGHTS))
+        np.testing.assert_allclose(
+            found.means.loc[feature], np.bincount(GROUPS, WEIGHTS * x) / np.bincount(GROUPS, WEIGHTS)
+        )
     same(found, ia.describe_groups(DATA, GROUPS, sample_weight=1000 * WEIGHTS))
 
 
@@ -36,7 +38,9 @@ def test_the_weighted_chi_square_is_the_quadratic_form_of_the_weighted_sums():
     indicators = pd.get_dummies(DATA["town"]).to_numpy(float)
     u = WEIGHTS[:, None] * (indicators - np.average(indicators, 0, WEIGHTS))
     inverse = np.linalg.pinv(u.T @ u / 90, rtol=1e-10)
-    expected = sum(len(part) * part.mean(0) @ inverse @ part.mean(0) for part in (u[g == GROUPS] for g in range(3)))
+    expected = sum(
+        len(part) * part.mean(0) @ inverse @ part.mean(0) for part in (u[g == GROUPS] for g in range(3))
+    )
 
     found = ia.describe_groups(DATA, GROUPS, sample_weight=WEIGHTS)
 
@@ -46,7 +50,10 @@ def test_the_weighted_chi_square_is_the_quadratic_form_of_the_weighted_sums():
 def test_frequencies_equal_repeated_rows():
     repeated = DATA.iloc[np.arange(90).repeat(COPIES)].reset_index(drop=True)
 
-    same(ia.describe_groups(DATA, GROUPS, frequency=COPIES), ia.describe_groups(repeated, GROUPS.repeat(COPIES)))
+    same(
+        ia.describe_groups(DATA, GROUPS, frequency=COPIES),
+        ia.describe_groups(repeated, GROUPS.repeat(COPIES)),
+    )
     same(
         GivenAxes().fit(POINTS, COPIES).describe(DATA),
         GivenAxes().fit(repeated[POINTS.columns]).describe(repeated),
@@ -92,7 +99,9 @@ def test_constants_huge_numbers_and_unused_levels_do_no_harm():
     found = ia.describe_groups(data, GROUPS)
 
     np.testing.assert_allclose(found.v_tests.loc[["one", "same:x"]], 0, atol=1e-12)
-    np.testing.assert_allclose(found.v_tests.loc[["huge", "far"]], found.v_tests.loc[["age", "age"]], atol=1e-6)
+    np.testing.assert_allclose(
+        found.v_tests.loc[["huge", "far"]], found.v_tests.loc[["age", "age"]], atol=1e-6
+    )
     assert found.variable_pvalues[["one", "same"]].tolist() == [1, 1]
     assert "town:z" not in found.v_tests.index
     assert np.isfinite(found.typical()["distance"]).all()
@@ -103,7 +112,9 @@ def test_category_tails_are_scipys_and_stay_finite_where_those_underflow():
     law = stats.hypergeom(table.sum(), table.sum(1, keepdims=True), table.sum(0))
     lower = law.cdf(table) - law.pmf(table) / 2
 
-    np.testing.assert_allclose(np.exp(kernels.log_hypergeometric_tails(table)), np.minimum(lower, 1 - lower), 1e-6)
+    np.testing.assert_allclose(
+        np.exp(kernels.log_hypergeometric_tails(table)), np.minimum(lower, 1 - lower), 1e-6
+    )
     certain = np.log(0.5) - special.gammaln(2e6 + 1) + 2 * special.gammaln(1e6 + 1)
     np.testing.assert_allclose(kernels.log_hypergeometric_tails(np.diag([1e6, 1e6])), certain)
 
@@ -138,13 +149,21 @@ def test_after_a_fit_without_names_every_variable_may_be_active():
     tree = ia.HierarchicalClustering(3).fit(POINTS.to_numpy())
 
     assert tree.describe(DATA).pvalues.empty
-    assert tree.describe(DATA, active=POINTS.columns).variable_pvalues.index.tolist() == ["age", "town", "flag"]
+    assert tree.describe(DATA, active=POINTS.columns).variable_pvalues.index.tolist() == [
+        "age",
+        "town",
+        "flag",
+    ]
 
 
 def test_rows_are_matched_by_label_or_else_by_position():
     tree = ia.HierarchicalClustering(3).fit(POINTS)
 
-    for data in (DATA[::-1], pd.concat([DATA.add_suffix("+", axis=0), DATA]), pl.DataFrame(DATA.to_dict("list"))):
+    for data in (
+        DATA[::-1],
+        pd.concat([DATA.add_suffix("+", axis=0), DATA]),
+        pl.DataFrame(DATA.to_dict("list")),
+    ):
         same(tree.describe(data), tree.describe(DATA))
     with pytest.raises(ValueError, match="lacks the rows 'r0'"):
         tree.describe(DATA[1:])
@@ -190,7 +209,9 @@ def test_axes_are_described_by_correlations_and_analyses_of_variance():
     pearson, by_town = stats.pearsonr(DATA["age"], axis), axis.groupby(DATA["town"])
     assert found.correlations.loc["age", "Dim2"] == pytest.approx(pearson.statistic)
     assert found.pvalues.loc["age", "Dim2"] == pytest.approx(pearson.pvalue)
-    assert found.pvalues.loc["town:b", "Dim2"] == pytest.approx(stats.pearsonr(DATA["town"] == "b", axis).pvalue)
+    assert found.pvalues.loc["town:b", "Dim2"] == pytest.approx(
+        stats.pearsonr(DATA["town"] == "b", axis).pvalue
+    )
     assert found.eta2.loc["town", "Dim2"] == pytest.approx(by_town.transform("mean").var() / axis.var())
     anova = stats.f_oneway(*(part for _, part in by_town))
     assert found.variable_pvalues.loc["town", "Dim2"] == pytest.approx(anova.pvalue)

@@ -28,7 +28,9 @@ def test_the_suggested_cut_finds_clear_groups(sizes):
     np.testing.assert_allclose(from_distances.splits["pvalue"], tree.suggestion_.splits["pvalue"])
 
 
-@pytest.mark.parametrize("points", [blobs([500])[0], LOOSE[:2], LOOSE * 0 + 1], ids=["normal", "two", "alike"])
+@pytest.mark.parametrize(
+    "points", [blobs([500])[0], LOOSE[:2], LOOSE * 0 + 1], ids=["normal", "two", "alike"]
+)
 def test_one_cloud_supports_no_clusters_and_says_so(points):
     with pytest.warns(ia.InerciaWarning, match="support no clusters.*n_clusters"):
         tree = ia.HierarchicalClustering(None).fit(points)

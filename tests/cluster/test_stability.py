@@ -64,13 +64,15 @@ def test_a_tables_replicate_is_the_tree_of_its_resampled_counts(drugs, space):
         if space == "full":
             theirs = ia.CA().fit(drawn).cluster(8).labels_
         else:
-            theirs = ia.HierarchicalClustering(8).fit_predict(ca.transform(drawn), sample_weight=drawn.sum(axis=1))
+            theirs = ia.HierarchicalClustering(8).fit_predict(
+                ca.transform(drawn), sample_weight=drawn.sum(axis=1)
+            )
         np.testing.assert_allclose(ours, jaccard(tree.labels_, theirs, np.ones(22)))
 
 
 @pytest.mark.parametrize("model", [ia.HierarchicalClustering(3), ia.KMeans(3, random_state=0)], ids=type)
 def test_a_real_cluster_is_stable_and_the_halves_of_a_round_one_are_not(model):
-    data, truth = blobs([150, 40], apart=12)
+    data, _ = blobs([150, 40], apart=12)
     model.fit(data)
 
     result = model.stability(64, random_state=0, n_jobs=1)

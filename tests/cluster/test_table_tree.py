@@ -77,7 +77,7 @@ def test_fractions_are_clustered_with_no_significance_claimed(caith):
     assert tree.significance_ is None
     assert "claims no significance" in repr(tree)
     assert tree.stability(4).unit == "rows"
-    with pytest.raises(ValueError, match="whole counts.*elbow"):
+    with pytest.raises(ValueError, match=r"whole counts.*elbow"):
         ca.cluster(cut="wishart")
 
 

@@ -43,7 +43,9 @@ def test_a_metric_gives_the_results_of_its_distances(metric):
     distances = pdist(points, metric, w=w, **options)
     given = ia.HierarchicalClustering(3, method="complete").fit(distances)
 
-    tree = ia.HierarchicalClustering(3, method="complete", metric=metric, variable_weights=w, **options).fit(points)
+    tree = ia.HierarchicalClustering(3, method="complete", metric=metric, variable_weights=w, **options).fit(
+        points
+    )
 
     np.testing.assert_allclose(tree.linkage_, given.linkage_, atol=1e-12)
     np.testing.assert_allclose(tree.inertia_gains_, given.inertia_gains_, atol=1e-9)
@@ -121,7 +123,7 @@ def test_square_distances_as_observations_name_the_option():
     [
         (31, {}, "only 30 rows"),
         (0, {}, "n_clusters must be"),
-        (2, {"X": DATA.mask(DATA == DATA.iloc[4, 1])}, "row 'r4', column 'x1' is missing"),
+        (2, {"X": DATA.replace(DATA.iloc[4, 1], np.nan)}, "row 'r4', column 'x1' is missing"),
         (2, {"X": DATA.assign(town="a")}, "'town'"),
         (2, {"X": DATA[:1]}, "at least 2 rows"),
         (2, {"frequency": COPIES / 7}, "row 'r0'.*sample_weight"),

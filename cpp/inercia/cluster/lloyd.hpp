@@ -45,7 +45,7 @@ class Lloyd {
       double left = stream.uniform() * masses_->dot(nearest);
       Index chosen = 0;
       for (; chosen + 1 < nearest.size(); ++chosen) {
-        left -= (*masses_)(chosen) * nearest(chosen);
+        left -= (*masses_)(chosen)*nearest(chosen);
         if (left < 0) break;
       }
       centres_.row(cluster) = points_->row(chosen);
@@ -76,7 +76,7 @@ class Lloyd {
     Matrix sums = Matrix::Zero(centres_.rows(), centres_.cols());
     Vector totals = Vector::Zero(centres_.rows());
     for (Index i = 0; i < labels.size(); ++i) {
-      sums.row(labels(i)) += (*masses_)(i) * points_->row(i);
+      sums.row(labels(i)) += (*masses_)(i)*points_->row(i);
       totals(labels(i)) += (*masses_)(i);
     }
     for (Index cluster = 0; cluster < totals.size(); ++cluster) {
@@ -95,7 +95,7 @@ class Lloyd {
         least = std::min(least, squared);
       }
       labels(i) = nearest;
-      inertia += (*masses_)(i) * least;
+      inertia += (*masses_)(i)*least;
       pacer_->spend(centres_.size());
     }
     return inertia;

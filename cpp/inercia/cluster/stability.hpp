@@ -117,13 +117,15 @@ class Recovery {
   /// A cluster with no row in the replicate scores 0.
   [[nodiscard]] Vector similarities(const Reclustered& found) const {
     Matrix shared = Matrix::Zero(recipe_.clusters, recipe_.clusters);
-    for (Index i = 0; i < observed_->size(); ++i) shared((*observed_)(i), found.labels(i)) += found.weights(i);
+    for (Index i = 0; i < observed_->size(); ++i)
+      shared((*observed_)(i), found.labels(i)) += found.weights(i);
     const Vector ours = shared.rowwise().sum();
     const Vector theirs = shared.colwise().sum();
     Vector best = Vector::Zero(recipe_.clusters);
     for (Index a = 0; a < best.size(); ++a) {
       for (Index b = 0; b < best.size(); ++b) {
-        if (shared(a, b) > 0) best(a) = std::max(best(a), shared(a, b) / (ours(a) + theirs(b) - shared(a, b)));
+        if (shared(a, b) > 0)
+          best(a) = std::max(best(a), shared(a, b) / (ours(a) + theirs(b) - shared(a, b)));
       }
     }
     return best.cwiseMin(1.0);
@@ -149,7 +151,8 @@ void cluster_stability(const Plan& plan, const Vector& counts, const Refit& refi
           "Need an output of replicates by clusters.");
   require(counts.sum() >= 1 && counts.sum() <= kMaxTotal, "The counts must add up to between 1 and 1e15.");
   Pacer pacer(*recipe.watch);
-  const CountsToCluster scheme(1, counts.size(), SharedMultinomial(std::llround(counts.sum()), counts, pacer));
+  const CountsToCluster scheme(1, counts.size(),
+                               SharedMultinomial(std::llround(counts.sum()), counts, pacer));
   run_replicates(
       plan, scheme, Recovery(refit, recipe, observed, jaccard), [](std::monostate) { return true; },
       *recipe.watch);

@@ -45,7 +45,9 @@ class Contrast:
 def ratio(numerator: ArrayLike, denominator: ArrayLike, otherwise: float = 0) -> Floats:
     """Divide where the denominator is positive."""
     top, bottom = np.asarray(numerator, np.float64), np.asarray(denominator, np.float64)
-    return np.divide(top, bottom, out=np.full(np.broadcast(top, bottom).shape, float(otherwise)), where=bottom > 0)
+    quotients = np.full(np.broadcast(top, bottom).shape, float(otherwise))
+    np.divide(top, bottom, out=quotients, where=bottom > 0)
+    return quotients
 
 
 def normal_pvalues(v_tests: Floats) -> Floats:
@@ -64,7 +66,7 @@ def f_test(share: ArrayLike, df: int, individuals: float) -> tuple[Floats, Float
 def compare_means(
     counts: Floats, masses: Floats, deviations: Floats, squares: Floats, weighted_squares: Floats
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """Return the v-tests, eta squared, F and its p-value of several numbers, from their `kernels.GroupSums`."""
+    """Return v-tests, eta squared, F and its p-value, from the `kernels.GroupSums` of several numbers."""
     eta2 = np.minimum(ratio(deviations**2 @ ratio(1, masses), squares), 1)
     # The test compares the groups on u, whose variance the sampling weights inflate.
     share = ratio(deviations**2 @ ratio(1, counts), weighted_squares)

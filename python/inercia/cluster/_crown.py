@@ -14,7 +14,7 @@ from inercia.kernels._arguments import Floats, Integers
 class Crown:
     """The last merges of a tree. Its tips are the clusters that they join, and ``labels`` gives each row's.
 
-    ``children`` numbers the nodes as SciPy does, with the tips for leaves. ``rows`` holds one row of each tip.
+    ``children`` numbers the nodes as SciPy does, with the tips for leaves. ``rows`` has a row of each tip.
     """
 
     labels: Integers

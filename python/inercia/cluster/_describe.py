@@ -8,7 +8,6 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from inercia import kernels
 from inercia._errors import check_choice, listing, quote, warn
 from inercia.kernels._arguments import Floats
 from inercia.kernels._trees import require_rows_by_groups
@@ -16,7 +15,7 @@ from inercia.resample._run import RandomState, Run
 from inercia.tables._labelled import Labels, positions
 from inercia.views._text import axis_names
 
-from ._contrasts import Contrast, contrast_category, contrast_number, f_test, normal_pvalues, ratio
+from ._contrasts import Contrast, contrast_category, contrast_number, normal_pvalues
 from ._description import AxesDescription, GroupDescription, active_note
 from ._inputs import Weights, is_series
 from ._links import CentredAxes, standardized
@@ -90,7 +89,9 @@ def describe_axes(
 
 def _group_column(groups: Any, rows: pd.Index, labelled: bool) -> "pd.Series[Any]":
     if np.ndim(groups) != 1:
-        raise ValueError(f"groups must be a column's label or one value for each row, not of shape {np.shape(groups)}.")
+        raise ValueError(
+            f"groups must be a column's label or one value for each row, not of shape {np.shape(groups)}."
+        )
     if len(groups) != len(rows) and not isinstance(groups, pd.Series):
         raise ValueError(f"groups has {len(groups):,} entries for {len(rows):,} rows. Give one for each.")
     if isinstance(groups, pd.Series):
@@ -118,7 +119,7 @@ class Sample:
         active: Labels | None,
         nominal: bool,
     ) -> Self:
-        """Unless ``active`` lists them, the active variables are those ``fitted``, or all if that is unknown."""
+        """Unless listed, the active variables are those ``fitted``, or all of them if that is unknown."""
         variables = list(read_variables(frame, categorical, weights.frequencies))
         if active is not None:
             built = np.isin(np.arange(len(variables)), positions(active, frame.columns, "active")).tolist()
@@ -156,7 +157,7 @@ class Sample:
         levels = groups.levels.rename(groups.name)
         for variable, contrast in zip(self.variables, contrasts, strict=True):
             if len(empty := levels[contrast.counts == 0]):
-                warn(f"{quote(variable.name)} has no values in group {listing(empty)}, so its mean there is NaN.")
+                warn(f"{quote(variable.name)} has no values in group {listing(empty)}, and so no mean.")
         v_tests = pd.DataFrame(np.vstack([one.v_tests for one in contrasts]), self.features, levels)
         sizes = np.bincount(groups.codes, self.weights.frequencies, len(levels)).astype(np.int64)
         return GroupDescription(
@@ -179,11 +180,15 @@ class Sample:
         numeric = self._by_feature([isinstance(variable, Number) for variable in self.variables])
 
         def frame(part: str, index: pd.Index) -> pd.DataFrame:
-            return pd.DataFrame(np.vstack([getattr(link, part) for link in links]), index, axis_names(points.shape[1]))
+            return pd.DataFrame(
+                np.vstack([getattr(link, part) for link in links]), index, axis_names(points.shape[1])
+            )
 
         places = frame("places", self.features)
         return AxesDescription(
-            *self._shared(frame("v_tests", self.features), frame("pvalues", self.features).to_numpy(), "axes"),
+            *self._shared(
+                frame("v_tests", self.features), frame("pvalues", self.features).to_numpy(), "axes"
+            ),
             places[numeric],
             places[~numeric],
             frame("effects", self.features)[~numeric],
@@ -193,7 +198,7 @@ class Sample:
 
     @cached_property
     def _tested(self) -> np.typing.NDArray[np.bool_]:
-        return ~np.array(self.built) | self.nominal
+        return np.array([self.nominal or not built for built in self.built])
 
     def _by_feature(self, flags: Any) -> np.typing.NDArray[np.bool_]:
         return np.repeat(flags, [len(variable.features) for variable in self.variables])
@@ -231,7 +236,9 @@ def _mixed_distances(sample: Sample, groups: Category) -> Floats:
     for variable in sample.variables:
         if isinstance(variable, Number):
             x = standardized(variable, sample.weights)
-            for line, centre in zip(squared, contrast_number(x, groups, sample.weights).means[0], strict=True):
+            for line, centre in zip(
+                squared, contrast_number(x, groups, sample.weights).means[0], strict=True
+            ):
                 line += (x - centre) ** 2
             continue
         contrast = contrast_category(variable, groups, sample.weights, None)

@@ -65,7 +65,11 @@ class Description:
         for which in names[:_SHOWN_COLUMNS]:
             frame = self.of(which)
             shown = frame[frame["v_test"].abs().rank(method="first", ascending=False) <= _SHOWN_FEATURES]
-            text = shown.dropna(axis="columns", how="all").astype(object).map(lambda cell: "" if pd.isna(cell) else f"{cell:.4g}")
+            text = (
+                shown.dropna(axis="columns", how="all")
+                .astype(object)
+                .map(lambda cell: "" if pd.isna(cell) else f"{cell:.4g}")
+            )
             parts.append("\n".join([*self._heading(which), format_table(text)]))
         if len(names) > _SHOWN_COLUMNS:
             parts.append(f"And {len(names) - _SHOWN_COLUMNS:,} more: see of() and v_tests.")
@@ -98,9 +102,7 @@ class AxesDescription(Description):
 
     def _details(self, place: int) -> dict[str, "pd.Series[float]"]:
         frames = {"correlation": self.correlations, "mean": self.category_means}
-        return {
-            name: frame.iloc[:, place].astype("Float64") for name, frame in frames.items() if len(frame)
-        }
+        return {name: frame.iloc[:, place].astype("Float64") for name, frame in frames.items() if len(frame)}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -158,11 +160,13 @@ class GroupDescription(Description):
         count = len(self.sizes)
         # Narrow integers are sorted in linear time.
         codes = np.where(self._groups.missing, count, self._groups.codes).astype(np.min_scalar_type(count))
-        return np.split(codes.argsort(kind="stable"), np.bincount(codes, minlength=count + 1).cumsum())[:count]
+        return np.split(codes.argsort(kind="stable"), np.bincount(codes, minlength=count + 1).cumsum())[
+            :count
+        ]
 
     def _ranked(self, distances: Floats, sign: int, count: int) -> pd.DataFrame:
         count, chosen = check_integer("count", count), []
-        for members in self._members:
+        for members in filter(len, self._members):
             keys, last = sign * distances[members], min(count, len(members)) - 1
             near = np.flatnonzero(keys <= np.partition(keys, last)[last])
             chosen.append(members[near[keys[near].argsort(kind="stable")[:count]]])
@@ -182,5 +186,7 @@ class GroupDescription(Description):
 
 def active_note(active: pd.Index, nominal: bool, built: str) -> list[str]:
     """Say what became of the p-values of active variables."""
-    fate = "are nominal: a ranking, not a test" if nominal else "are withheld. nominal=True gives nominal ones"
+    fate = (
+        "are nominal: a ranking, not a test" if nominal else "are withheld. nominal=True gives nominal ones"
+    )
     return [f"{listing(active)} built the {built}, so their p-values {fate}."] if len(active) else []

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from inercia._errors import check_integer
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._cluster import linkage_of_points
 from inercia.views._text import axis_names, format_table
@@ -16,6 +15,7 @@ from inercia.views._text import axis_names, format_table
 from ._kmeans import lloyd, nearest_centres
 from ._partition import by_first_appearance, check_clusters, cluster_index
 from ._spaces import PointSpace
+from ._suggestion import check_max_clusters
 from ._tree import Tree
 
 _SHOWN_LEVELS = 10
@@ -41,7 +41,7 @@ class FactorTree(Tree):
         n_jobs: int | None,
     ) -> None:
         """Cluster ``space``. ``place`` gives new rows their coordinates in it."""
-        most = check_integer("max_clusters", max_clusters, minimum=2)
+        most = check_max_clusters(max_clusters)
         if n_clusters is not None:
             check_clusters(n_clusters, space)
         self._place, self.n_moved_ = place, 0

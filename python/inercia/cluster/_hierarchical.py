@@ -6,7 +6,6 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 
 from inercia import kernels
-from inercia._errors import check_integer
 from inercia.kernels._cluster import rows_of_distances
 
 from ._inputs import Labels, Weights, is_series, read_numbers, read_weights, require_shape
@@ -14,6 +13,7 @@ from ._linkage import linkage
 from ._observations import column_index, record_features, row_index
 from ._partition import check_clusters
 from ._spaces import DistanceSpace, MetricSpace, PointSpace, Space
+from ._suggestion import check_max_clusters
 from ._tree import Tree
 from ._weights import RowWeights
 
@@ -75,8 +75,11 @@ class HierarchicalClustering(Tree, ClusterMixin, BaseEstimator):
         The scale of ``sample_weight`` changes nothing, and ``frequency`` counts identical rows. Distances are
         kept without a copy, for descriptions and stability: do not change them afterwards.
         """
-        most = check_integer("max_clusters", self.max_clusters, minimum=2)
+        most = check_max_clusters(self.max_clusters)
         values, labels = read_numbers(X, allow_categories=self.metric == "hamming")
+        if values.ndim == 1:
+            positions = range(rows_of_distances(values.shape))
+            labels = Labels(positions, positions)
         space = self._read_space(values, labels, sample_weight, frequency)
         if self.n_clusters is not None:
             check_clusters(self.n_clusters, space)
@@ -102,7 +105,6 @@ class HierarchicalClustering(Tree, ClusterMixin, BaseEstimator):
         if self.metric == "precomputed" or values.ndim == 1:
             count = rows_of_distances(values.shape)
             require_shape(count, count)
-            labels = labels if values.ndim == 2 else Labels(range(count), range(count))
             weights = RowWeights.read(sample_weight, frequency, labels.rows)
             return DistanceSpace(row_index(labels), weights, None, kernels.Recipe(self.method), values)
         require_shape(*values.shape)

@@ -77,12 +77,17 @@ class KMeans(Partition, ClusterMixin, BaseEstimator):
     def fit(
         self, X: Any, y: Any = None, sample_weight: Weights | None = None, frequency: Weights | None = None
     ) -> Self:
-        """Cluster the rows. The scale of ``sample_weight`` changes nothing; ``frequency`` counts identical rows."""
+        """Cluster the rows. The scale of ``sample_weight`` changes nothing; ``frequency`` counts copies."""
         points, labels = read_points(X)
         require_shape(*points.shape)
         if looks_like_distances(points, labels):
-            warn('X looks like a matrix of distances. If so, use HierarchicalClustering(metric="precomputed").')
-        weights, starts = RowWeights.read(sample_weight, frequency, labels.rows), check_integer("n_init", self.n_init)
+            warn(
+                'X looks like a matrix of distances. If so, use HierarchicalClustering(metric="precomputed").'
+            )
+        weights, starts = (
+            RowWeights.read(sample_weight, frequency, labels.rows),
+            check_integer("n_init", self.n_init),
+        )
         recipe = kernels.Recipe(starts=starts)
         space = PointSpace(row_index(labels), weights, column_index(labels), recipe, np.array(points))
         count, seed = check_clusters(self.n_clusters, space), Run.start(self.random_state, None).seed

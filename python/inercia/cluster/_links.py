@@ -1,4 +1,4 @@
-"""How one variable goes with all the axes at once. A category is a grouping, of which each axis is a number."""
+"""How one variable goes with all the axes at once. A categorical one is a grouping of their coordinates."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -62,13 +62,19 @@ class CentredAxes:
 
     def _separate(self, variable: Category) -> Link:
         codes, count, weights = variable.codes, len(variable.levels), self.weights
-        counts, masses = (np.asarray(np.bincount(codes, w, count), float) for w in (weights.frequencies, weights.masses))
+        counts, masses = (
+            np.asarray(np.bincount(codes, w, count), float) for w in (weights.frequencies, weights.masses)
+        )
         sums = sums_by_cluster(self.deviations, weights.masses, codes, count)
         v_tests, eta2, _, pvalue = compare_means(counts, masses, sums.T, self.squares, self.weighted_squares)
         return Link(self.mean + sums / masses[:, None], v_tests.T, self._t_test(v_tests.T), eta2, pvalue)
 
     def _correlate(self, variable: Number) -> Link:
-        counts, masses, x = self.weights.frequencies, self.weights.masses, standardized(variable, self.weights)
+        counts, masses, x = (
+            self.weights.frequencies,
+            self.weights.masses,
+            standardized(variable, self.weights),
+        )
         products, total = (masses * x) @ self.deviations, counts.sum()
         correlations = np.clip(ratio(products, np.sqrt(self.squares * masses.sum())), -1, 1)
         # As in a group's v-test, with the number in place of the group's indicator.

@@ -11,6 +11,8 @@ from inercia.tables._matching import _by_label
 from ._faults import point_fault
 from ._inputs import Labels, read_numbers
 
+_LARGEST = 1e140
+
 
 def row_index(labels: Labels) -> pd.Index:
     """Return the labels of the rows, or their positions."""
@@ -37,6 +39,11 @@ def read_points(X: Any) -> tuple[Floats, Labels]:
         raise ValueError("X must have rows and columns. Reshape your data: one variable is X.reshape(-1, 1).")
     if fault := point_fault(points, labels, "euclidean", None):
         raise ValueError(fault)
+    if points.size and max(points.max(), -points.min()) > _LARGEST:
+        cell = np.unravel_index(np.abs(points).argmax(), points.shape)
+        raise ValueError(
+            f"The value at {labels.cell(*map(int, cell))} is {points[cell]:g}, too large to square. Rescale it."
+        )
     return points, labels
 
 

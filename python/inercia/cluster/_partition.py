@@ -90,14 +90,16 @@ class Partition:
     ) -> GroupDescription:
         """Say what sets each cluster apart, with the weights of the fit. The options are `describe_groups`'s.
 
-        Rows are matched by label. The variables that built the clusters are known by name, and get no p-values;
-        after a fit without names that goes for all, unless ``active`` lists them. Typical and distinctive rows
-        are measured in the space that was clustered.
+        Rows are matched by label. The variables that built the clusters are known by name, and get no
+        p-values; after a fit without names that goes for all, unless ``active`` lists them. Typical and
+        distinctive rows are measured in the space that was clustered.
         """
         space, count = self._space, self.n_clusters_
         sample = Sample.read(space.read(data), space.weights, space.variables, categorical, active, nominal)
         groups = Category("Cluster", self.labels_, pd.RangeIndex(count), space.weights.frequencies == 0)
-        return sample.by_groups(groups, partial(space.to_centres, self.labels_, count), chi_square, random_state)
+        return sample.by_groups(
+            groups, partial(space.to_centres, self.labels_, count), chi_square, random_state
+        )
 
     def stability(
         self, n_resamples: int = 200, *, random_state: RandomState = None, n_jobs: int | None = None

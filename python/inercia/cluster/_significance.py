@@ -1,8 +1,9 @@
 """Where to cut the Ward tree of a table of counts (Greenacre 1988).
 
 No merge can lose more chi-square than n times the first eigenvalue, so the upper point of that under
-independence guards all the merges at once. It assumes that every row varies as the average profile does. A group
-that is heavy in rare columns varies more, so the last split must also pass in the table of its own rows.
+independence guards all the merges at once. It assumes that every row varies as the average profile does.
+A group that is heavy in rare columns varies more, so the last split must also pass in the table of its own
+rows.
 """
 
 from dataclasses import dataclass
@@ -77,8 +78,8 @@ class CutRule:
 
     def apply(self, table: CountTable, linkage: Floats, gains: Floats) -> SignificanceCut:
         """Cut the tree of the rows of ``table``."""
-        simulated = self.method == "simulated"
-        threshold = self._simulate(table) if simulated else wishart_point(*table.cells.values.shape, self.alpha)
+        simulated, (rows, columns) = self.method == "simulated", table.cells.values.shape
+        threshold = self._simulate(table) if simulated else wishart_point(rows, columns, self.alpha)
         bar = threshold * (1 + _TIES)
         above = int(np.count_nonzero(gains * table.total > bar))
         kept = _unconfirmed(table, Crown.of(linkage, above + 1), bar, self.alpha) if self.confirm else 0
@@ -107,11 +108,11 @@ def _unconfirmed(table: CountTable, crown: Crown, bar: float, alpha: float) -> i
     Branches that do not overlap share ``alpha`` by their numbers of rows.
     """
     counts = crown.sides(merge_rows(table.cells.values, crown.labels))
-    sizes = map(sum, crown.sides(np.bincount(crown.labels).astype(np.float64)))
+    sizes = (int(a + b) for a, b in crown.sides(np.bincount(crown.labels).astype(np.float64)))
     for passed, ((left, right), rows) in enumerate(zip(counts, sizes, strict=True)):
         gaps, columns = left / left.sum() - right / right.sum(), np.count_nonzero(left + right)
         loss = left.sum() * right.sum() * ratio(gaps**2, left + right).sum()
         level = max(alpha * rows / len(crown.labels), _LEAST_ALPHA)
-        if loss > bar or (columns > 1 and loss > wishart_point(int(rows), int(columns), level)):
+        if loss > bar or (columns > 1 and loss > wishart_point(rows, int(columns), level)):
             return passed
     return len(crown.children)

@@ -54,7 +54,7 @@ class Space(ABC):
         """Return each cluster's Jaccard similarity in each replicate."""
 
     def noise(self) -> float:
-        """Return the inertia that independent categories could put on one axis, or 0 if that does not apply."""
+        """Return the inertia that independent categories could put on one axis, or 0 for other data."""
         return 0
 
     def read(self, data: Any) -> pd.DataFrame:
@@ -160,7 +160,7 @@ class ProfileSpace(PointSpace):
         return kernels.stability_of_table(self.table.cells.values, labels, self.recipe, plan, self.axes)
 
     def read(self, data: Any) -> pd.DataFrame:
-        """Read the table's own columns as profiles, since raw counts would only tell large rows from small."""
+        """Read the table's own columns as profiles, since counts would only tell large rows from small."""
         frame, cells = super().read(data), self.table.cells
         own = [
             place
@@ -168,7 +168,11 @@ class ProfileSpace(PointSpace):
             if name in frame.columns and np.array_equal(frame[name], cells.values[:, place])
         ]
         profiles = cells.frame(self.table.profiles()).iloc[:, own]
-        return pd.concat([frame.drop(columns=profiles.columns), profiles], axis=1)[frame.columns] if own else frame
+        return (
+            pd.concat([frame.drop(columns=profiles.columns), profiles], axis=1)[frame.columns]
+            if own
+            else frame
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -6,8 +6,8 @@ single mode. Its density between the centres is then at least the lower of its d
 binomial test compares the counts. Each point is placed as if its own cluster's centre had been found without
 it, or few points in many dimensions would always look apart.
 
-Answers to a few questions lie on a lattice, which has valleys even if they are independent. So where the space
-knows how much inertia chance can put on one axis, the cloud must also have more than that along the line.
+Answers to a few questions lie on a lattice, which has valleys even if they are independent. So where it is
+known how much inertia chance can put on one axis, the cloud must also have more than that along the line.
 """
 
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc
 
+from inercia._errors import check_integer
 from inercia.kernels._arguments import Floats, Integers
 from inercia.views._text import format_table
 
@@ -24,8 +25,9 @@ from ._crown import Crown
 from ._spaces import Space
 
 _BINS = 32  # From one centre to the other.
-# In bins: the reach of the window around a centre, and where the valley starts and ends, from the thinner centre.
-# Wide windows suit loose clusters, narrow ones small tight clusters, and the last a small one beside a large one.
+# In bins: the reach of the window around a centre, and where the valley starts and ends, counted from the
+# thinner centre. Wide windows suit loose clusters, narrow ones small tight clusters, and the last a small
+# cluster beside a large one.
 _WINDOWS = ((8, 8, 24), (4, 12, 20), (4, 8, 24), (1, 4, 28), (6, 8, 18))
 _MARGIN = 8
 _SHALLOWEST = 0.9  # The valley's density over the lower centre's. The tree chose the line, so allow it a dip.
@@ -44,8 +46,9 @@ class Suggestion:
     elbow : int
         The number after which the gains fall most, as a ratio. It is at least 2 and tests nothing.
     splits : DataFrame
-        For the split that gives each number of clusters: its ``gain``, the density in its ``valley`` over that
-        at the thinner centre (1 if there is nothing to measure), a ``pvalue`` that allows for the other splits, and whether it is ``supported``.
+        For the split that gives each number of clusters: its ``gain``, the density in its ``valley`` over
+        that at the thinner centre (1 if there is nothing to measure), a ``pvalue`` that allows for the other
+        splits, and whether it is ``supported``.
     """
 
     n_clusters: int
@@ -66,12 +69,18 @@ class Suggestion:
         return f"{self.verdict}\n{format_table(self.splits.rename('k = {}'.format))}"
 
 
+def check_max_clusters(max_clusters: object) -> int:
+    """Refuse a limit that leaves no choice, or that would take a pass over the rows too many times."""
+    return check_integer("max_clusters", max_clusters, minimum=2, maximum=1000)
+
+
 def suggest(space: Space, linkage: Floats, gains: Floats, most: int) -> Suggestion:
     """Look at the splits that give up to ``most`` clusters."""
-    tips = min(most, np.count_nonzero(linkage[:, 2]) + 1)
-    crown, steps = Crown.of(linkage, int(tips)), gains[::-1][: most + 1]
-    sides = [np.where(a, 0, np.where(b, 1, 2))[crown.labels] for a, b in crown.sides(np.eye(tips))]
-    depths, chances = np.array([_valley(space, side) for side in reversed(sides)]).reshape(-1, 2).T
+    tips = min(most, int(np.count_nonzero(linkage[:, 2])) + 1)
+    crown, steps = Crown.of(linkage, tips), gains[::-1]
+    sides = [np.where(a, 0, np.where(b, 1, 2)) for a, b in crown.sides(np.eye(tips))]
+    valleys = [_valley(space, side[crown.labels]) for side in reversed(sides)]
+    depths, chances = np.array(valleys).reshape(-1, 2).T
     # Later splits are held to stricter levels, which do not depend on how many are looked at.
     pvalues = np.minimum(chances * np.arange(1, tips) ** 1.5 / _FIRST_SHARE, 1)
     columns = {"gain": steps[: tips - 1], "valley": depths, "pvalue": pvalues, "supported": pvalues <= _LEVEL}
@@ -91,7 +100,11 @@ def _valley(space: Space, side: Integers) -> tuple[float, float]:
     places, inside = _along_the_line(space, side)
     bins, size = np.floor(places * _BINS) + _MARGIN, _BINS + 2 * _MARGIN
     inside &= (bins >= 0) & (bins < size)
-    masses, each, codes = space.weights.masses[inside], space.weights.each[inside], bins[inside].astype(np.int64)
+    masses, each, codes = (
+        space.weights.masses[inside],
+        space.weights.each[inside],
+        bins[inside].astype(np.int64),
+    )
     # Uneven weights leave fewer effective individuals, by Kish's formula.
     counts = np.bincount(codes, masses, size) * ratio(masses.sum(), masses @ each)
     tests = []

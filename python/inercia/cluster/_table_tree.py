@@ -61,15 +61,27 @@ def profile_space(
     cells, weights = table.cells, RowWeights.of_masses(table.row_totals / table.total)
     names, recipe = cells.columns if cells.named else None, kernels.Recipe(consolidate=consolidate)
     whole = _holds_counts(table)
-    return ProfileSpace(cells.rows, weights, names, recipe, points, table=table, axes=axes, holds_counts=whole, unit=unit if whole else "rows")
+    return ProfileSpace(
+        cells.rows,
+        weights,
+        names,
+        recipe,
+        points,
+        table=table,
+        axes=axes,
+        holds_counts=whole,
+        unit=unit if whole else "rows",
+    )
 
 
 def _holds_counts(table: CountTable) -> bool:
-    return table.total <= kernels.MAX_TOTAL and np.array_equal(table.cells.values, np.rint(table.cells.values))
+    return table.total <= kernels.MAX_TOTAL and np.array_equal(
+        table.cells.values, np.rint(table.cells.values)
+    )
 
 
 class TableTree(FactorTree):
-    """The result of ``ca.cluster()``: a `FactorTree` of profiles, with the merged table and a significance cut.
+    """The result of ``ca.cluster()``: a `FactorTree` of profiles, with their table and its significance cut.
 
     In the full space the gains add up to the table's inertia.
     """
@@ -86,7 +98,7 @@ class TableTree(FactorTree):
         max_clusters: int,
         n_jobs: int | None,
     ) -> None:
-        """Cluster ``space``, which holds the row profiles of ``table``. Those rows are the user's ``side``."""
+        """Cluster ``space``, the row profiles of ``table``. Those rows are the user's ``side``."""
         self._table, self._noun, self._on_axes, self._rule = table, side, on_axes, rule
         self._given = n_clusters is not None
         super().__init__(space, place, n_clusters, max_clusters, n_jobs)
@@ -110,9 +122,9 @@ class TableTree(FactorTree):
         return frame if self._noun == "rows" else frame.T
 
     def describe(self, data: Any = None, **options: Any) -> GroupDescription:
-        """Say what sets each cluster apart: by default, in the profiles. The options are `describe_groups`'s.
+        """Say what sets each cluster apart, by default in the profiles. See `Partition.describe`.
 
-        ``data`` has a row for each line that was clustered. The table's own columns in it are read as profiles.
+        ``data`` has a row for each line that was clustered. The table's own columns in it become profiles.
         """
         return super().describe(self._table.cells.frame() if data is None else data, **options)
 

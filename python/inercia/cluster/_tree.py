@@ -33,17 +33,21 @@ class Tree(Partition):
     """
 
     linkage_: Floats
+    _noun = "rows"
 
     @cached_property
     def inertia_gains_(self) -> Floats:
         """The rise in the inertia within clusters at each merge. They add up to the inertia.
 
-        For Ward's method a gain is half the squared height. Other metrics than the Euclidean are treated as if
-        they were, which can make a gain negative.
+        For Ward's method a gain is half the squared height. Distances that are not Euclidean are treated as
+        if they were, which can make a gain negative.
         """
-        if self._space.recipe.method == "ward":
-            return self.linkage_[:, 2] ** 2 / 2
-        return self._space.gains(self.linkage_)
+        with np.errstate(over="ignore"):
+            ward = self._space.recipe.method == "ward"
+            gains = self.linkage_[:, 2] ** 2 / 2 if ward else self._space.gains(self.linkage_)
+            if not np.isfinite(gains.sum()):
+                raise ValueError("The inertia is too large to represent. Rescale the data.")
+        return gains
 
     @property
     def total_inertia_(self) -> float:
@@ -58,7 +62,12 @@ class Tree(Partition):
         """
         gains = np.append(0, self.inertia_gains_[::-1])
         between, within = gains.cumsum(), np.append(0, self.inertia_gains_).cumsum()[::-1]
-        columns = {"gain": gains, "between": between, "within": within, "explained": ratio(between, between[-1])}
+        columns = {
+            "gain": gains,
+            "between": between,
+            "within": within,
+            "explained": ratio(between, between[-1]),
+        }
         return pd.DataFrame(columns, pd.RangeIndex(1, len(gains) + 1, name="n_clusters"))
 
     @cached_property
@@ -69,25 +78,30 @@ class Tree(Partition):
     def cut(self, k: int) -> Integers:
         """Return the labels of exactly ``k`` clusters, numbered from 0 by first appearance.
 
-        The last ``k - 1`` merges are undone, whatever their heights. Of merges that tie, the one whose clusters
-        start at earlier rows was made first, and so is undone last.
+        The last ``k - 1`` merges are undone, whatever their heights. Of merges that tie, the one whose
+        clusters start at earlier rows was made first, and so is undone last.
         """
         count = check_integer("k", k, maximum=len(self._space.rows))
         return kernels.cut_tree(self.linkage_, count)
 
     def plot(self, *, max_leaves: int = 40, ax: "Axes | None" = None) -> "Axes":
-        """Draw the dendrogram with its cut. Past ``max_leaves``, a tip stands for a branch and gives its size."""
+        """Draw the dendrogram with its cut. Past ``max_leaves``, a tip is a branch and gives its size."""
         from inercia.views._dendrogram import draw_dendrogram
 
         rows = self._space.rows
         tips = min(check_integer("max_leaves", max_leaves, minimum=2), len(rows))
         crown, (heights, scale, lines) = Crown.of(self.linkage_, tips), self._heights()
         sizes = np.bincount(crown.labels)
-        names = [str(rows[row]) if size == 1 else f"({size:,})" for row, size in zip(crown.rows, sizes, strict=True)]
+        names = [
+            str(rows[row]) if size == 1 else f"({size:,})"
+            for row, size in zip(crown.rows, sizes, strict=True)
+        ]
         shown = self.n_clusters_ <= tips
         title = self._verdict() + ("" if shown else " The cut is below these tips: raise max_leaves.")
         clusters = self.cut(self.n_clusters_)[crown.rows] if shown else None
-        return draw_dendrogram(crown.children, heights[-(tips - 1) :], names, clusters, lines, scale, title, ax)
+        return draw_dendrogram(
+            crown.children, heights[-(tips - 1) :], names, clusters, lines, scale, title, ax
+        )
 
     def _start(self, space: Space, linkage: Floats, max_clusters: int) -> None:
         self._most = max_clusters
@@ -107,11 +121,13 @@ class Tree(Partition):
     def _heights(self) -> tuple[Floats, str, dict[str, float]]:
         """Return the heights to draw, the name of their scale, and any lines to mark on it."""
         method = self._space.recipe.method
-        scale = "Ward height: √(2 \N{MULTIPLICATION SIGN} gain in inertia)" if method == "ward" else f"Distance, {method} linkage"
+        scale = (
+            "Ward height: √(2 \N{MULTIPLICATION SIGN} gain in inertia)"
+            if method == "ward"
+            else f"Distance, {method} linkage"
+        )
         return self.linkage_[:, 2], scale, {}
 
     def _verdict(self) -> str:
         count = self.n_clusters_
         return f"{len(self.labels_):,} {self._noun} in {count:,} cluster{'s' * (count > 1)}."
-
-    _noun = "rows"

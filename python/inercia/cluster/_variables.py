@@ -37,7 +37,7 @@ class Number:
 
 @dataclass(frozen=True, eq=False)
 class Category:
-    """A categorical variable: the levels that occur, and each row's place among them, or 0 if ``missing``."""
+    """A categorical variable: the levels that occur, and each row's code, which is 0 if ``missing``."""
 
     name: Hashable
     codes: Integers
@@ -109,7 +109,7 @@ def in_order_of(rows: pd.Index, data: Any, *, labelled: bool = True, name: str =
 def read_variables(
     frame: pd.DataFrame, categorical: Labels | None, frequencies: Floats
 ) -> Iterator[Number | Category]:
-    """Yield each column. Text, booleans, pandas categories and those listed in ``categorical`` are categories."""
+    """Yield each column. Text, booleans, pandas categories and the ``categorical`` ones are categories."""
     coded, used = set(positions(categorical, frame.columns, "categorical")), frequencies > 0
     for place, (name, given) in enumerate(frame.items()):
         column = given.infer_objects() if given.dtype == object else given

@@ -29,7 +29,9 @@ class RowWeights:
         weights = read_weights("sample_weight", sample_weight, rows, "row")
         masses = counts * (weights / weights.max())
         if not masses.any():
-            raise ValueError("No row has both a positive sample_weight and a positive frequency. Give one both.")
+            raise ValueError(
+                "No row has both a positive sample_weight and a positive frequency. Give one both."
+            )
         return cls.of_masses(masses * (counts[masses > 0].sum() / masses.sum()), counts)
 
     @classmethod

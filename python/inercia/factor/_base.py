@@ -152,12 +152,12 @@ class FactorMethod(TransformerMixin, BaseEstimator):
     def _row_space(self, consolidate: bool) -> "PointSpace":
         from inercia.cluster._spaces import AxesSpace
 
-        rows, masses = self.rows_.coordinates, self.rows_.masses.to_numpy()
+        rows, masses = self.rows_.coordinates, np.asarray(self.rows_.masses, np.float64)
         frequencies, noise = self._row_frequencies(), self._noise_inertia()
         return AxesSpace.of(rows, masses, frequencies, self.columns_.labels, noise, consolidate)
 
     def _noise_inertia(self) -> float:
-        """Return the first eigenvalue that independent answers exceed with chance 5%, if the data are categories.
+        """Return the upper 5% point of the first eigenvalue of independent answers, or 0 for other data.
 
         Their lattice has gaps of its own, and clusters are suggested only along lines with more inertia.
         """

@@ -12,7 +12,7 @@ from inercia.kernels._arguments import Floats, require_memory
 from inercia.resample._pvalues import AxesTest
 from inercia.resample._run import RandomState, Run
 from inercia.tables._counts import other, split_table
-from inercia.tables._labelled import SIDES, Labels, Side, positions
+from inercia.tables._labelled import SIDES, Labelled, Labels, Side, positions
 from inercia.tables._matching import empty_lines_note, matched_lines
 from inercia.views._text import axis_names
 
@@ -356,19 +356,21 @@ class CA(FactorMethod):
             self._require_axes("cluster on")
         # With no axes, what is left of the profiles is rounding.
         points = cloud.coordinates.to_numpy() if on_axes else fitted.scaled_profiles(of) * (fitted.size > 0)
-        profiles = profile_space(table, points, fitted.standard(other(of)) if on_axes else None, unit, consolidate)
+        profiles = profile_space(
+            table, points, fitted.standard(other(of)) if on_axes else None, unit, consolidate
+        )
         place = partial(copy.copy(self)._place, of, on_axes)
         return TableTree(table, of, profiles, on_axes, rule, place, n_clusters, max_clusters, n_jobs)
 
     def _place(self, side: Side, on_axes: bool, X: Any) -> Floats:
         """Give new lines their coordinates in the space that was clustered."""
-        lines, notes = matched_lines(X, self._split, side)
-        for note in notes:
-            warn(note)
         if on_axes:
-            return self._solution.project(side, lines).coordinates.to_numpy()
+            return self._project(X, side).coordinates.to_numpy()
+        lines = self._matched(X, side)
         totals, centre = lines.values.sum(axis=1, keepdims=True), self._solution.masses(other(side))
-        placed: Floats = (lines.values / np.where(totals > 0, totals, 1) - centre * (totals > 0)) / np.sqrt(centre)
+        placed: Floats = (lines.values / np.where(totals > 0, totals, 1) - centre * (totals > 0)) / np.sqrt(
+            centre
+        )
         return placed
 
     def _row_space(self, consolidate: bool) -> "PointSpace":
@@ -387,11 +389,13 @@ class CA(FactorMethod):
         return self.rows_ if side == "rows" else self.columns_
 
     def _project(self, X: Any, side: Side) -> Cloud:
-        self._require_fit()
+        return self._fitted.project(side, self._matched(X, side))
+
+    def _matched(self, X: Any, side: Side) -> Labelled:
         lines, notes = matched_lines(X, self._split, side)
         for note in notes:
             warn(note)
-        return self._solution.project(side, lines)
+        return lines
 
     def _heading(self) -> list[str]:
         total = self._solution.table.total

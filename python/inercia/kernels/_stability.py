@@ -80,7 +80,7 @@ def stability_of_table(
 ) -> Floats:
     """Resample the counts of a table, and cluster its row profiles.
 
-    They are placed on ``axes``, the standard coordinates of the columns, or else in the full chi-square space.
+    They are placed on ``axes``, the standard coordinates of the columns, or else in the chi-square space.
     """
     cells = as_integers("table", table, 2)
     _require_threads(256 * cells.size, plan)

@@ -57,7 +57,9 @@ def draw_dendrogram(
     )
 
     shown = order if tips <= _MOST_LABELS else []
-    ax.set_yticks(y[shown], [_shortened(names[tip]) for tip in shown], size="small", parse_math=False, usetex=False)
+    ax.set_yticks(
+        y[shown], [_shortened(names[tip]) for tip in shown], size="small", parse_math=False, usetex=False
+    )
     ax.tick_params(axis="y", length=0)
     for tip, text in zip(shown, ax.get_yticklabels(), strict=True):
         text.set_color(colours[groups[tip]])
@@ -66,7 +68,9 @@ def draw_dendrogram(
     if len(runs) > 1:
         below, above = np.append(0, heights)[tips - len(runs) :][:2]
         if not any(below <= height <= above for height in lines.values()):
-            key.append(ax.axvline((below + above) / 2, color="0.2", linestyle="dashed", linewidth=0.9, label="Cut"))
+            key.append(
+                ax.axvline((below + above) / 2, color="0.2", linestyle="dashed", linewidth=0.9, label="Cut")
+            )
     key += [ax.axvline(at, color="0.2", linestyle="dotted", label=name) for name, at in lines.items()]
     if key:
         ax.legend(handles=key, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")

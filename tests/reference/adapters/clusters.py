@@ -21,7 +21,8 @@ def cut_results(tree, cuts):
 def group_results(description, rename=lambda group: group):
     """Name a description of groups as the cases do."""
     v_tests, means, pvalues = (
-        frame.rename(columns=rename) for frame in (description.v_tests, description.means, description.pvalues)
+        frame.rename(columns=rename)
+        for frame in (description.v_tests, description.means, description.pvalues)
     )
     return {
         "quantitative_v_tests": v_tests,
