@@ -6,6 +6,7 @@ instruction set in use.
 """
 
 from ._bootstrap import PointReplicates, TableReplicates, bootstrap_table, peeled_hull
+from ._cluster import linkage_of_codes, linkage_of_distances, linkage_of_points
 from ._linalg import Svd, leading_svd, tied_with_next
 from ._loader import ISA, available_isas
 from ._plan import Plan
@@ -52,6 +53,9 @@ __all__ = [
     "gains_of_points",
     "group_sums",
     "leading_svd",
+    "linkage_of_codes",
+    "linkage_of_distances",
+    "linkage_of_points",
     "log_hypergeometric_tails",
     "margins",
     "multinomial_tables",
