@@ -187,7 +187,7 @@ def table_cases():
     for name, (profiles, rows, total) in {
         "two mild groups": ([[3, 3, 2, 2], [2, 2, 3, 3]], [4, 4], 150),
         "a small group in rare columns": ([[30, 30, 1, 1, 1], [1, 1, 10, 10, 10]], [12, 3], 200),
-        "four pairs of rows, each in its own columns": (1 + 30 * np.eye(4).repeat(2, axis=1), [2] * 4, 200),
+        "a small group in its own columns": ([[99, 99, 1, 1, 1, 1], [1, 1, 9, 9, 9, 9]], [30, 3], 300),
         "three groups, sparse": ([[8, 1, 1, 0.3], [1, 8, 1, 0.3], [1, 1, 8, 0.3]], [4, 4, 4], 25),
     }.items():
         sample = groups_of_rows(profiles, rows, total)
@@ -207,6 +207,8 @@ def description_cases():
     chi_square = described(lambda found: found.variable_pvalues["c"])
     yield Case("Chi-square test", "100 people, rare levels and groups", sparse_people, chi_square)
     yield Case("Chi-square test", "the same, with log-normal weights", sparse_weighted_people, chi_square)
+    rare = described(lambda found: found.pvalues.iloc[2, 1])
+    yield Case("V-test of a rare category", "the same, with log-normal weights", sparse_weighted_people, rare)
 
 
 def cases():

@@ -1,4 +1,5 @@
 #include "bindings/plan.hpp"
+#include "inercia/cluster/shuffled_groups.hpp"
 #include "inercia/cluster/stability.hpp"
 
 namespace inercia::bindings {
@@ -44,6 +45,18 @@ void stability_of_table(const PlanTuple& plan, const Matrix& table, MatrixView a
   stability(plan, flattened(table), TableRefit{axes}, table.rows(), recipe, observed, jaccard, progress);
 }
 
+void shuffled_tables(const PlanTuple& plan, IndexView levels, Index level_count, const IndexVector& groups,
+                     Index group_count, VectorView weights, MatrixOutput tables, py::handle progress) {
+  require_groups(levels, weights.size(), level_count);
+  require_groups(groups, weights.size(), group_count);
+  const auto work = [&](Watch& watch) {
+    const Tally keep_all{tables, Vector::Zero(tables.cols()), std::numeric_limits<Count>::max()};
+    simulate(as_plan(plan), Shuffles(groups), WeightedTable(levels, weights, level_count, group_count),
+             keep_all, watch);
+  };
+  run_unlocked(work, progress);
+}
+
 Vector log_hypergeometric_tails(MatrixView cases) {
   require(cases.cols() == 4, "Need the hits, the marked, the drawn and the total.");
   return run_unlocked([&](Watch& watch) {
@@ -83,6 +96,7 @@ void bind_trees(py::module_& m) {
         [&](Watch& watch) { return squares_to_groups(distances, masses, groups, count, watch); });
   });
   m.def("log_hypergeometric_tails", &log_hypergeometric_tails);
+  m.def("shuffled_tables", &shuffled_tables);
   m.def("stability_of_points", &stability_of_points);
   m.def("stability_of_distances", &stability_of_distances);
   m.def("stability_of_table", &stability_of_table);

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -31,7 +33,7 @@ def test_weighted_v_tests_follow_their_formula():
         np.testing.assert_allclose(
             found.means.loc[feature], np.bincount(GROUPS, WEIGHTS * x) / np.bincount(GROUPS, WEIGHTS)
         )
-    same(found, ia.describe_groups(DATA, GROUPS, sample_weight=1000 * WEIGHTS))
+    same(found, ia.describe_groups(DATA, GROUPS, sample_weight=1000 * WEIGHTS, random_state=found.seed))
 
 
 def test_the_weighted_chi_square_is_the_quadratic_form_of_the_weighted_sums():
@@ -126,6 +128,19 @@ def test_a_sparse_chi_square_test_is_simulated():
 
     assert found.variable_pvalues["answer"] == pytest.approx(0.1, abs=0.04)  # Pearson's law says 0.014.
     assert ia.describe_groups(data, "group").seed != found.seed == 0
+
+
+def test_a_sparse_weighted_table_is_tested_against_shuffled_groups():
+    answers, groups = pd.DataFrame({"a": list("yynynnn")}), np.array([0, 0, 0, 1, 1, 1, 1])
+    weights = np.array([5, 3, 1, 1, 2, 1, 4])
+    u = weights * ((answers["a"] == "y") - 9 / 17)
+    sums = np.abs([u[list(chosen)].sum() for chosen in itertools.combinations(range(7), 3)])
+
+    found = ia.describe_groups(answers, groups, sample_weight=weights, random_state=0)
+
+    # Four Monte Carlo errors.
+    assert found.variable_pvalues["a"] == pytest.approx(np.mean(sums >= sums[0] - 1e-9), abs=0.03)
+    np.testing.assert_array_equal(found.pvalues, found.variable_pvalues["a"])
 
 
 @pytest.mark.parametrize(

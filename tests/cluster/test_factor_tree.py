@@ -49,7 +49,7 @@ def test_one_cloud_supports_no_clusters_and_says_so(points):
         ("Suggested clusters", "clusters of [25, 25], 6 sd apart", 0.85, 1),
         ("Suggested clusters", "300 people in 2 classes, 10 questions", 0.85, 1),
         ("Table cut", "30 x 12 with rare lines, n = 300", 0, 0.1),
-        ("Table cut, within a group", "a small group in rare columns", 0, 0.1),
+        ("Table cut, within a group", "a small group in its own columns", 0, 0.1),
         ("Table cut", "three groups, sparse", 0.85, 1),
         ("Chi-square test", "300 people, log-normal weights", 0, 0.15),
     ],

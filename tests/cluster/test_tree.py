@@ -111,6 +111,19 @@ def test_sampling_weights_have_no_scale_and_zero_has_no_influence():
     assert "far" not in set(scaled.describe(outlier).distinctive()["row"])
 
 
+@pytest.mark.parametrize("scale", [1e-100, 1e100])
+def test_the_suggestion_does_not_depend_on_the_unit(scale):
+    plain, scaled = (ia.HierarchicalClustering(1).fit(X).suggestion_.splits for X in (DATA, DATA * scale))
+
+    np.testing.assert_allclose(scaled["pvalue"], plain["pvalue"])
+
+
+def test_an_inertia_that_overflows_is_refused():
+    for model in (ia.HierarchicalClustering(None), ia.KMeans(2)):
+        with pytest.raises(ValueError, match="Rescale"):
+            model.fit(DATA * 1e200)
+
+
 def test_square_distances_as_observations_name_the_option():
     for model in (ia.HierarchicalClustering(), ia.KMeans(2)):
         with pytest.warns(ia.InerciaWarning, match='metric="precomputed"'):

@@ -15,7 +15,8 @@ from inercia.resample._run import RandomState, Run
 from inercia.tables._labelled import Labels, positions
 from inercia.views._text import axis_names
 
-from ._contrasts import Contrast, contrast_category, contrast_number, normal_pvalues
+from ._contrasts import Contrast, contrast_number
+from ._crosstab import contrast_category
 from ._description import AxesDescription, GroupDescription, active_note
 from ._inputs import Weights, is_series
 from ._links import CentredAxes, standardized
@@ -56,7 +57,7 @@ def describe_groups(
     nominal : bool
         Give the active columns p-values too, labelled as nominal.
     chi_square : {"auto", "pearson"}
-        ``"auto"`` simulates a categorical variable's p-value if an expected count is below 5.
+        ``"auto"`` simulates the p-values of a categorical variable that would need expected counts of 5.
     random_state : int, generator or None
 
     Examples
@@ -161,7 +162,7 @@ class Sample:
         v_tests = pd.DataFrame(np.vstack([one.v_tests for one in contrasts]), self.features, levels)
         sizes = np.bincount(groups.codes, self.weights.frequencies, len(levels)).astype(np.int64)
         return GroupDescription(
-            *self._shared(v_tests, normal_pvalues(v_tests.to_numpy()), "groups"),
+            *self._shared(v_tests, np.vstack([one.pvalues for one in contrasts]), "groups"),
             pd.Series(sizes, levels, name="size"),
             pd.DataFrame(np.vstack([one.means for one in contrasts]), self.features, levels),
             pd.Series(np.concatenate([one.overall for one in contrasts]), self.features, name="overall"),

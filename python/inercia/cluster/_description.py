@@ -124,7 +124,7 @@ class GroupDescription(Description):
     variable_pvalues : Series
         The F or chi-square test of each variable, withheld like ``pvalues``.
     seed : int
-        Of the chi-square tests that were simulated.
+        Of the tests that were simulated.
     """
 
     sizes: "pd.Series[int]"
@@ -152,6 +152,8 @@ class GroupDescription(Description):
     def _distances(self) -> tuple[Floats, Floats]:
         squared, own = self._to_centres(), (np.arange(len(self._rows)), self._groups.codes)
         inside = squared[own]
+        if not np.isfinite(squared.max()):
+            raise ValueError("The distances are too large to represent. Rescale the data.")
         squared[own] = np.inf
         return np.sqrt(inside), np.sqrt(squared.min(axis=1))
 

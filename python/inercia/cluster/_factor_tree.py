@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from inercia import kernels
 from inercia.kernels._arguments import Floats, Integers
-from inercia.kernels._cluster import linkage_of_points
 from inercia.views._text import axis_names, format_table
 
 from ._kmeans import lloyd, nearest_centres
@@ -45,7 +45,9 @@ class FactorTree(Tree):
         if n_clusters is not None:
             check_clusters(n_clusters, space)
         self._place, self.n_moved_ = place, 0
-        self._start(space, linkage_of_points(space.points, masses=space.weights.masses, n_jobs=n_jobs), most)
+        self._start(
+            space, kernels.linkage_of_points(space.points, masses=space.weights.masses, n_jobs=n_jobs), most
+        )
         self._choose(n_clusters)
         if space.recipe.consolidate and 1 < self.n_clusters_ <= np.count_nonzero(self.linkage_[:, 2]):
             moved = lloyd(space, self._centres)

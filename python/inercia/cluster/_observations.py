@@ -42,7 +42,7 @@ def read_points(X: Any) -> tuple[Floats, Labels]:
     if points.size and max(points.max(), -points.min()) > _LARGEST:
         cell = np.unravel_index(np.abs(points).argmax(), points.shape)
         raise ValueError(
-            f"The value at {labels.cell(*map(int, cell))} is {points[cell]:g}, too large to square. Rescale it."
+            f"The value at {labels.cell(*map(int, cell))} is {points[cell]:g}, too large. Rescale it."
         )
     return points, labels
 

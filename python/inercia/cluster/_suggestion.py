@@ -122,10 +122,9 @@ def _along_the_line(space: Space, side: Integers) -> tuple[Floats, np.typing.NDA
     (first, second, _), masses = space.to_centres(side, 3).T, space.weights.masses
     totals, lean = space.cluster_masses(side, 3), second - first
     length = float(ratio(masses * (side == 0) @ lean, totals[0]))  # Squared, as all these distances are.
-    spread = masses @ (lean - masses @ lean / totals.sum()) ** 2
-    if not (length > 0 and spread > 4 * length * space.noise()):
-        return np.zeros(len(side)), np.zeros(len(side), bool)
-    places = (1 - lean / length) / 2
+    places = (1 - lean * ratio(1, length)) / 2
+    if not length * (masses @ (places - masses @ places / totals.sum()) ** 2) > space.noise():
+        return places, np.zeros(len(side), bool)
     aside = np.maximum(first - places**2 * length, 0)
     radius = _TUBE * (masses * (side < 2) @ aside) / totals[:2].sum() + 1e-9 * length
     inside = (aside <= radius) & (masses > 0)

@@ -15,7 +15,7 @@ from inercia.resample._run import Run
 from inercia.tables._counts import CountTable
 from inercia.tables._labelled import Side
 
-from ._contrasts import SMALL_EXPECTED
+from ._crosstab import SMALL_EXPECTED
 from ._description import GroupDescription
 from ._factor_tree import FactorTree
 from ._partition import cluster_index

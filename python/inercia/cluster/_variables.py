@@ -51,7 +51,7 @@ class Category:
             codes, levels = column.factorize(sort=True)
         except TypeError:
             raise ValueError(
-                f"Column {quote(name)} holds values that cannot be categories. Convert it to text, or drop it."
+                f"Column {quote(name)} holds values that cannot be categories. Make it text, or drop it."
             ) from None
         if not used.all():
             codes = np.where(used, codes, -1)
@@ -70,7 +70,8 @@ def as_frame(data: Any) -> pd.DataFrame:
     if is_series(data):
         data = data.to_frame()
     if not isinstance(data, pd.DataFrame):
-        columns, labels = _read_columns(data if hasattr(data, "columns") else _as_array(data))
+        table = data if hasattr(data, "columns") else _as_array(data)
+        columns, labels = _read_columns(table[:, None] if len(table.shape) == 1 else table)
         data = pd.DataFrame(dict(zip(labels.columns, columns, strict=True)), copy=False)
     frame: pd.DataFrame = data
     if not frame.columns.is_unique:

@@ -28,6 +28,7 @@ from ._trees import (
     gains_of_points,
     group_sums,
     log_hypergeometric_tails,
+    shuffled_tables,
     squares_to_groups,
 )
 
@@ -61,6 +62,7 @@ __all__ = [
     "multinomial_tables",
     "peeled_hull",
     "random_words",
+    "shuffled_tables",
     "simulate_fixed_margins",
     "simulate_multinomial",
     "simulate_sign_flips",

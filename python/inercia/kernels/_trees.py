@@ -9,6 +9,8 @@ from inercia._errors import check_integer
 
 from ._arguments import Floats, Integers, as_floats, as_integers, require_memory
 from ._loader import native
+from ._plan import Plan, native_plan, replicate_rows
+from ._simulate import require_lanes
 
 
 class GroupSums(NamedTuple):
@@ -86,6 +88,21 @@ def log_hypergeometric_tails(table: ArrayLike) -> Floats:
     cases = np.broadcast_arrays(cells, cells.sum(axis=1, keepdims=True), cells.sum(axis=0), cells.sum())
     tails: Floats = native.log_hypergeometric_tails(np.stack(cases, axis=-1).reshape(-1, 4))
     return tails.reshape(cells.shape)
+
+
+def shuffled_tables(levels: ArrayLike, groups: ArrayLike, weights: ArrayLike, plan: Plan) -> Floats:
+    """Shuffle the individuals' groups, and add up their weights: replicates by levels by groups.
+
+    Levels and groups are numbered from 0.
+    """
+    codes = as_integers("levels", levels, 1), as_integers("groups", groups, 1)
+    rows, columns = (max(int(side.max(initial=0)), 0) + 1 for side in codes)
+    require_lanes(len(codes[0]) + rows * columns, plan)
+    tables, masses = replicate_rows(plan.count, rows * columns), as_floats("weights", weights, 1)
+    native.shuffled_tables(
+        native_plan(plan), codes[0], rows, codes[1], columns, masses, tables, plan.progress
+    )
+    return tables.reshape(-1, rows, columns)
 
 
 def flat_distances(distances: ArrayLike) -> Floats:
