@@ -31,7 +31,9 @@ _BINS = 32  # From one centre to the other.
 _WINDOWS = ((8, 8, 24), (4, 12, 20), (4, 8, 24), (1, 4, 28), (6, 8, 18))
 _MARGIN = 8
 _SHALLOWEST = 0.9  # The valley's density over the lower centre's. The tree chose the line, so allow it a dip.
-_TUBE = 1.5  # The squared radius, over the mean squared distance of the two clusters from the line.
+# The squared radius, over the mean squared distance of the two clusters from the line. A narrower tube misses
+# the bend of a curved cloud, and a wider one takes in other clusters.
+_TUBE = 2.2
 _LEVEL, _FIRST_SHARE = 0.05, 0.8
 
 
