@@ -7,7 +7,7 @@ instruction set in use.
 
 from ._bootstrap import PointReplicates, TableReplicates, bootstrap_table, peeled_hull
 from ._cluster import linkage_of_codes, linkage_of_distances, linkage_of_points
-from ._linalg import Svd, leading_svd, tied_with_next
+from ._linalg import Svd, leading_svd
 from ._loader import ISA, available_isas
 from ._plan import Plan
 from ._random import MAX_TOTAL, fixed_margin_tables, multinomial_tables, random_words
@@ -72,5 +72,4 @@ __all__ = [
     "stability_of_points",
     "stability_of_table",
     "standardized_residuals",
-    "tied_with_next",
 ]
