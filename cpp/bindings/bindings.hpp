@@ -32,4 +32,5 @@ void bind_linalg(py::module_& m);
 void bind_random(py::module_& m);
 void bind_resample(py::module_& m);
 void bind_survey(py::module_& m);
+void bind_trees(py::module_& m);
 }  // namespace inercia::bindings

@@ -14,4 +14,5 @@ PYBIND11_MODULE(INERCIA_MODULE, m) {
   bind_random(m);
   bind_resample(m);
   bind_survey(m);
+  bind_trees(m);
 }

@@ -21,7 +21,18 @@ from ._simulate import (
 )
 from ._survey import Answers, Imputed, association, burt_table, compact_codes, completed_indicators, impute, individual_sums, joint_loadings
 from ._survey_replicates import Crossing, ObservedMca, SurveyDesign, bootstrap_crosstab, bootstrap_mca, simulate_fluctuation
+from ._stability import Recipe, stability_of_distances, stability_of_points, stability_of_table
 from ._tables import BadCellError, Residuals, exact_p_value, margins, standardized_residuals
+from ._trees import (
+    GroupSums,
+    cut_tree,
+    gains_of_distances,
+    gains_of_points,
+    group_sums,
+    log_hypergeometric_tails,
+    shuffled_tables,
+    squares_to_groups,
+)
 
 __all__ = [
     "ISA",
@@ -42,8 +53,10 @@ __all__ = [
     "bootstrap_crosstab",
     "bootstrap_mca",
     "simulate_fluctuation",
+    "GroupSums",
     "Plan",
     "PointReplicates",
+    "Recipe",
     "Residuals",
     "Simulation",
     "Svd",
@@ -51,19 +64,29 @@ __all__ = [
     "Tally",
     "available_isas",
     "bootstrap_table",
+    "cut_tree",
     "exact_p_value",
     "fixed_margin_tables",
+    "gains_of_distances",
+    "gains_of_points",
+    "group_sums",
     "leading_svd",
     "linkage_of_codes",
     "linkage_of_distances",
     "linkage_of_points",
+    "log_hypergeometric_tails",
     "margins",
     "multinomial_tables",
     "peeled_hull",
     "random_words",
+    "shuffled_tables",
     "simulate_fixed_margins",
     "simulate_multinomial",
     "simulate_sign_flips",
     "simulate_subsets",
+    "squares_to_groups",
+    "stability_of_distances",
+    "stability_of_points",
+    "stability_of_table",
     "standardized_residuals",
 ]

@@ -1,0 +1,257 @@
+"""Describes groups, and the axes of a factor method, by numeric and categorical variables."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from inercia._errors import check_choice, listing, quote, warn
+from inercia.kernels._arguments import Floats
+from inercia.kernels._trees import require_rows_by_groups
+from inercia.resample._run import RandomState, Run
+from inercia.tables._labelled import Labels, positions
+from inercia.views._text import axis_names
+
+from ._contrasts import Contrast, contrast_number
+from ._crosstab import contrast_category
+from ._description import AxesDescription, GroupDescription, active_note
+from ._inputs import Weights, is_series
+from ._links import CentredAxes, standardized
+from ._spaces import PointSpace
+from ._variables import Category, Number, as_frame, in_order_of, read_variables
+from ._weights import RowWeights
+
+
+def describe_groups(
+    data: Any,
+    groups: Any,
+    *,
+    sample_weight: Weights | None = None,
+    frequency: Weights | None = None,
+    categorical: Labels | None = None,
+    active: Labels | None = None,
+    nominal: bool = False,
+    chi_square: Literal["auto", "pearson"] = "auto",
+    random_state: RandomState = None,
+) -> GroupDescription:
+    """Say what sets each group of rows apart.
+
+    Each variable is described on the rows where it was observed. Typical and distinctive rows are measured on
+    all the variables, with numbers standardized and categories at chi-square distances.
+
+    Parameters
+    ----------
+    data : frame or array
+        One row for each individual. Text, booleans and pandas categories are categorical.
+    groups : column label, Series or array
+        The group of each row. Rows that have none are left out.
+    sample_weight, frequency : array or mapping, optional
+        Sampling weights, whose scale changes nothing, and counts of identical rows.
+    categorical : list of labels, optional
+        Columns whose numbers are codes.
+    active : list of labels, optional
+        Columns that were used to form the groups. They get v-tests, and no p-values.
+    nominal : bool
+        Give the active columns p-values too, labelled as nominal.
+    chi_square : {"auto", "pearson"}
+        ``"auto"`` simulates the p-values of a categorical variable that would need expected counts of 5.
+    random_state : int, generator or None
+
+    Examples
+    --------
+    >>> data = pd.DataFrame({"age": [20, 22, 24, 60, 62, 64], "retired": list("nnnyyy")})
+    >>> describe_groups(data, "retired").v_tests.round(2).to_dict("index")
+    {'age': {'n': -2.23, 'y': 2.23}}
+    """
+    frame = as_frame(data)
+    if pd.api.types.is_list_like(groups) and not (isinstance(groups, tuple) and groups in frame.columns):
+        column = _group_column(groups, frame.index, isinstance(data, pd.DataFrame | pd.Series))
+    else:
+        (place,) = positions([groups], frame.columns, "groups")
+        column, frame = frame.iloc[:, place], as_frame(frame.drop(columns=frame.columns[place]))
+    weights = RowWeights.read(sample_weight, frequency, frame.index)
+    coded = Category.read(column.name or "Group", column, weights.frequencies > 0)
+    if not len(coded.levels):
+        raise ValueError("No row has a group. Give at least one row with weight a group that is not missing.")
+    sample = Sample.read(frame, weights.without(coded.missing), pd.Index([]), categorical, active, nominal)
+    return sample.by_groups(coded, partial(_mixed_distances, sample, coded), chi_square, random_state)
+
+
+def describe_axes(
+    space: PointSpace, data: Any, categorical: Labels | None, active: Labels | None, nominal: bool
+) -> AxesDescription:
+    """Say what goes with each coordinate of the points."""
+    sample = Sample.read(space.read(data), space.weights, space.variables, categorical, active, nominal)
+    return sample.by_axes(space.points)
+
+
+def _group_column(groups: Any, rows: pd.Index, labelled: bool) -> "pd.Series[Any]":
+    if np.ndim(groups) != 1:
+        raise ValueError(
+            f"groups must be a column's label or one value for each row, not of shape {np.shape(groups)}."
+        )
+    if len(groups) != len(rows) and not isinstance(groups, pd.Series):
+        raise ValueError(f"groups has {len(groups):,} entries for {len(rows):,} rows. Give one for each.")
+    if isinstance(groups, pd.Series):
+        return in_order_of(rows, groups, labelled=labelled, name="groups").iloc[:, 0]
+    return as_frame(groups if is_series(groups) else pd.Series(groups)).iloc[:, 0]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The variables to describe with, and which of them built what is being described."""
+
+    rows: pd.Index
+    variables: list[Number | Category]
+    weights: RowWeights
+    built: list[bool]
+    nominal: bool
+
+    @classmethod
+    def read(
+        cls,
+        frame: pd.DataFrame,
+        weights: RowWeights,
+        fitted: pd.Index | None,
+        categorical: Labels | None,
+        active: Labels | None,
+        nominal: bool,
+    ) -> Self:
+        """Unless listed, the active variables are those ``fitted``, or all of them if that is unknown."""
+        variables = list(read_variables(frame, categorical, weights.frequencies))
+        if active is not None:
+            built = np.isin(np.arange(len(variables)), positions(active, frame.columns, "active")).tolist()
+        elif fitted is None or (len(fitted) and frame.columns.equals(pd.RangeIndex(len(variables)))):
+            built = [True] * len(variables)
+        else:
+            known = set(fitted)
+            built = [not known.isdisjoint([one.name, *one.features]) for one in variables]
+        sample = cls(frame.index, variables, weights, built, bool(nominal))
+        if not sample.features.is_unique:
+            repeated = listing(sample.features[sample.features.duplicated()].unique())
+            raise ValueError(f"More than one variable or category would be named {repeated}. Rename one.")
+        return sample
+
+    @cached_property
+    def names(self) -> pd.Index:
+        """The name of each variable."""
+        return _index([variable.name for variable in self.variables])
+
+    @cached_property
+    def features(self) -> pd.Index:
+        """The name of each number and category."""
+        return _index([feature for variable in self.variables for feature in variable.features])
+
+    def by_groups(
+        self, groups: Category, to_centres: Callable[[], Floats], chi_square: str, random_state: RandomState
+    ) -> GroupDescription:
+        """Describe groups. ``to_centres`` gives the squared distances from the rows to their centres."""
+        check_choice("chi_square", chi_square, ("auto", "pearson"))
+        run = Run.start(random_state, None)
+        contrasts = [
+            self._contrast(variable, groups, run if chi_square == "auto" and tested else None)
+            for variable, tested in zip(self.variables, self._tested, strict=True)
+        ]
+        levels = groups.levels.rename(groups.name)
+        for variable, contrast in zip(self.variables, contrasts, strict=True):
+            if len(empty := levels[contrast.counts == 0]):
+                warn(f"{quote(variable.name)} has no values in group {listing(empty)}, and so no mean.")
+        v_tests = pd.DataFrame(np.vstack([one.v_tests for one in contrasts]), self.features, levels)
+        sizes = np.bincount(groups.codes, self.weights.frequencies, len(levels)).astype(np.int64)
+        return GroupDescription(
+            *self._shared(v_tests, np.vstack([one.pvalues for one in contrasts]), "groups"),
+            pd.Series(sizes, levels, name="size"),
+            pd.DataFrame(np.vstack([one.means for one in contrasts]), self.features, levels),
+            pd.Series(np.concatenate([one.overall for one in contrasts]), self.features, name="overall"),
+            self._tests(contrasts, Number, ["n", "eta2", "F", "df"], 1),
+            self._tests(contrasts, Category, ["n", "cramers_v", "chi_square", "df"], 0.5),
+            pd.Series([one.pvalue for one in contrasts], self.names, name="pvalue")[self._tested],
+            run.seed,
+            self.rows,
+            groups,
+            to_centres,
+        )
+
+    def by_axes(self, points: Floats) -> AxesDescription:
+        """Describe the axes on which the rows are ``points``."""
+        links = list(map(CentredAxes.of(points, self.weights).link, self.variables))
+        numeric = self._by_feature([isinstance(variable, Number) for variable in self.variables])
+
+        def frame(part: str, index: pd.Index) -> pd.DataFrame:
+            return pd.DataFrame(
+                np.vstack([getattr(link, part) for link in links]), index, axis_names(points.shape[1])
+            )
+
+        places = frame("places", self.features)
+        return AxesDescription(
+            *self._shared(
+                frame("v_tests", self.features), frame("pvalues", self.features).to_numpy(), "axes"
+            ),
+            places[numeric],
+            places[~numeric],
+            frame("effects", self.features)[~numeric],
+            frame("eta2", self.names),
+            frame("pvalue", self.names)[self._tested],
+        )
+
+    @cached_property
+    def _tested(self) -> np.typing.NDArray[np.bool_]:
+        return np.array([self.nominal or not built for built in self.built])
+
+    def _by_feature(self, flags: Any) -> np.typing.NDArray[np.bool_]:
+        return np.repeat(flags, [len(variable.features) for variable in self.variables])
+
+    def _contrast(self, variable: Number | Category, groups: Category, run: Run | None) -> Contrast:
+        if isinstance(variable, Number):
+            return contrast_number(variable.values, groups, self.weights)
+        return contrast_category(variable, groups, self.weights, run)
+
+    def _shared(
+        self, v_tests: pd.DataFrame, pvalues: Floats, built: str
+    ) -> tuple[pd.DataFrame, pd.DataFrame, pd.Index, pd.Index, list[str]]:
+        tested, active = self._by_feature(self._tested), self.names[self.built]
+        return (
+            v_tests,
+            pd.DataFrame(pvalues[tested], self.features[tested], v_tests.columns),
+            active,
+            self.features[tested & self._by_feature(self.built)],
+            active_note(active, self.nominal, built),
+        )
+
+    def _tests(self, contrasts: list[Contrast], kind: type, columns: list[str], power: float) -> pd.DataFrame:
+        chosen = [k for k, variable in enumerate(self.variables) if isinstance(variable, kind)]
+        lines = [
+            (int(one.counts.sum()), one.strength**power, one.statistic, one.df)
+            for one in map(contrasts.__getitem__, chosen)
+        ]
+        return pd.DataFrame(lines, self.names[chosen], columns)
+
+
+def _mixed_distances(sample: Sample, groups: Category) -> Floats:
+    """Return squared distances from rows to centres. A missing value stands at the overall mean."""
+    require_rows_by_groups(len(sample.rows), len(groups.levels))
+    squared = np.zeros((len(groups.levels), len(sample.rows)))
+    for variable in sample.variables:
+        if isinstance(variable, Number):
+            x = standardized(variable, sample.weights)
+            for line, centre in zip(
+                squared, contrast_number(x, groups, sample.weights).means[0], strict=True
+            ):
+                line += (x - centre) ** 2
+            continue
+        contrast = contrast_category(variable, groups, sample.weights, None)
+        overall = contrast.overall
+        shares = np.where(contrast.counts > 0, contrast.means, overall[:, None]).T
+        to_level = (shares**2 @ (1 / overall))[:, None] + (1 - 2 * shares) / overall
+        to_mean = (shares - overall) ** 2 @ (1 / overall)
+        places = np.where(variable.missing, -1, variable.codes)
+        for line, choices in zip(squared, np.column_stack([to_level, to_mean]), strict=True):
+            line += choices[places]
+    return np.maximum(squared, 0, out=squared).T
+
+
+def _index(labels: Sequence[Hashable]) -> pd.Index:
+    return pd.Index(labels, tupleize_cols=False)

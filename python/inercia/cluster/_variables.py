@@ -1,0 +1,144 @@
+"""Reads the variables to describe, numbers and categories, in the order of the rows that were fitted."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from inercia._errors import listing, quote
+from inercia.kernels._arguments import Floats, Integers
+from inercia.tables._labelled import Labels, positions
+
+from ._inputs import _as_array, _read_columns, first_where, is_series
+
+_NUMBERS_AS_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")
+
+
+@dataclass(frozen=True, eq=False)
+class Number:
+    """A numeric variable, with NaN for what is missing."""
+
+    name: Hashable
+    values: Floats
+
+    @cached_property
+    def missing(self) -> np.typing.NDArray[np.bool_]:
+        """Which rows have no value."""
+        return np.isnan(self.values)
+
+    @property
+    def features(self) -> list[Hashable]:
+        """The names of its lines in a description."""
+        return [self.name]
+
+
+@dataclass(frozen=True, eq=False)
+class Category:
+    """A categorical variable: the levels that occur, and each row's code, which is 0 if ``missing``."""
+
+    name: Hashable
+    codes: Integers
+    levels: pd.Index
+    missing: np.typing.NDArray[np.bool_]
+
+    @classmethod
+    def read(cls, name: Hashable, column: "pd.Series[Any]", used: np.typing.NDArray[np.bool_]) -> Self:
+        """Code a column. Rows that are not ``used`` count as missing, and add no level."""
+        try:
+            codes, levels = column.factorize(sort=True)
+        except TypeError:
+            raise ValueError(
+                f"Column {quote(name)} holds values that cannot be categories. Make it text, or drop it."
+            ) from None
+        if not used.all():
+            codes = np.where(used, codes, -1)
+            occurs = np.bincount(codes + 1, minlength=len(levels) + 1)[1:] > 0
+            codes, levels = np.append(occurs.cumsum() - 1, -1)[codes], levels[occurs]
+        return cls(name, np.maximum(codes, 0, dtype=np.int64), pd.Index(levels.tolist()), codes < 0)
+
+    @property
+    def features(self) -> list[Hashable]:
+        """The names of its lines in a description."""
+        return [f"{self.name}:{level}" for level in self.levels]
+
+
+def as_frame(data: Any) -> pd.DataFrame:
+    """Take a frame of any kind, a single column or an array."""
+    if is_series(data):
+        data = data.to_frame()
+    if not isinstance(data, pd.DataFrame):
+        table = data if hasattr(data, "columns") else _as_array(data)
+        columns, labels = _read_columns(table[:, None] if len(table.shape) == 1 else table)
+        data = pd.DataFrame(dict(zip(labels.columns, columns, strict=True)), copy=False)
+    frame: pd.DataFrame = data
+    if not frame.columns.is_unique:
+        repeated = listing(frame.columns[frame.columns.duplicated()].unique())
+        raise ValueError(f"More than one column is labelled {repeated}. Rename them.")
+    if frame.empty:
+        raise ValueError(f"There is nothing to describe in data of shape {frame.shape}. Give some variables.")
+    return frame
+
+
+def in_order_of(rows: pd.Index, data: Any, *, labelled: bool = True, name: str = "data") -> pd.DataFrame:
+    """Match rows by label, or by position if the data have no labels or ``rows`` are not ``labelled``.
+
+    Outside pandas, a first column that holds all of ``rows`` gives the labels.
+    """
+    frame, has_index = as_frame(data), isinstance(data, pd.DataFrame | pd.Series)
+    if not has_index and rows.dtype.kind == "O" and rows.isin(frame.iloc[:, 0]).all():
+        frame, has_index = as_frame(frame.set_index(frame.columns[0])), True
+    if frame.index.equals(rows):
+        return frame
+    positional = pd.RangeIndex(len(rows))
+    labelled = labelled or not rows.equals(positional)
+    if len(frame) == len(rows) and not (labelled and has_index):
+        return frame.set_axis(rows)
+    need = f"It needs one for each of the {len(rows):,} that were analysed."
+    if not labelled or not frame.index.is_unique:
+        raise ValueError(f"{name} has {len(frame):,} rows, which cannot be matched by label. {need}")
+    order = frame.index.get_indexer(rows)
+    if (order >= 0).all():
+        return frame.iloc[order]
+    if len(frame) == len(rows) and (frame.index.equals(positional) or rows.equals(positional)):
+        return frame.set_axis(rows)
+    raise ValueError(f"{name} lacks the rows {listing(rows[order < 0])}. {need}")
+
+
+def read_variables(
+    frame: pd.DataFrame, categorical: Labels | None, frequencies: Floats
+) -> Iterator[Number | Category]:
+    """Yield each column. Text, booleans, pandas categories and the ``categorical`` ones are categories."""
+    coded, used = set(positions(categorical, frame.columns, "categorical")), frequencies > 0
+    for place, (name, given) in enumerate(frame.items()):
+        column = given.infer_objects() if given.dtype == object else given
+        if column.dtype == object and pd.api.types.infer_dtype(column) in _NUMBERS_AS_OBJECTS:
+            column = pd.to_numeric(column)
+        if place not in coded and column.dtype.kind in "cmM":
+            raise ValueError(
+                f"Column {quote(name)} holds {column.dtype} values. Convert it to real numbers or to "
+                "categories, or drop it."
+            )
+        is_number = place not in coded and column.dtype.kind in "iuf"
+        variable = _number(name, column) if is_number else Category.read(name, column, used)
+        observed = used & ~variable.missing
+        if not observed.any():
+            raise ValueError(f"Column {quote(name)} has no values. Drop it.")
+        if isinstance(variable, Category) and 2 < len(variable.levels) == frequencies.sum(where=observed):
+            raise ValueError(
+                f"Column {quote(name)} has a different value in every row, like an identifier. "
+                "Drop it, or make it the index."
+            )
+        yield variable
+
+
+def _number(name: Hashable, column: "pd.Series[Any]") -> Number:
+    values = np.ascontiguousarray(column.to_numpy(np.float64, na_value=np.nan))
+    if (bad := first_where(np.abs(values) > 1e290)) is not None:
+        raise ValueError(
+            f"The value at row {quote(column.index[bad[0]])}, column {quote(name)} is {values[bad]:g}. "
+            "Correct it, or mark it as missing with NaN."
+        )
+    return Number(name, values)
