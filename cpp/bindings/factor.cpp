@@ -1,8 +1,11 @@
+#include "bindings/observed_axes.hpp"
 #include "bindings/plan.hpp"
 #include "inercia/factor/exact_test.hpp"
 #include "inercia/factor/residuals.hpp"
-#include "inercia/factor/table_bootstrap.hpp"
+#include "inercia/factor/table_replicate.hpp"
 #include "inercia/factor/test_measures.hpp"
+#include "inercia/resample/bootstrap.hpp"
+#include "inercia/resample/table_schemes.hpp"
 
 namespace inercia::bindings {
 namespace {
@@ -88,30 +91,24 @@ auto simulate_subsets(const PlanTuple& fields, MatrixView distances, Index size,
   return run_unlocked(work, progress);
 }
 
-std::pair<Vector, Matrix> bootstrap(const PlanTuple& fields, const Matrix& table, MatrixView vectors,
-                                    VectorView values, IndexView blocks, int unit,
-                                    std::optional<int> deviation, MatrixOutput spectra, IndexView stored_axes,
-                                    MatrixOutput stored, py::handle progress) {
-  const Plan plan = as_plan(fields);
-  const Index points = table.rows() + table.cols();
-  const Index shown = spectra.cols() - 1;
-  require_wide(table.rows(), table.cols());
-  require(vectors.cols() == points && vectors.rows() == values.size() && blocks.size() == values.size(),
-          "need a singular value, a vector on each side and a block for each axis");
-  require(0 < shown && shown <= values.size() && values.size() <= table.rows(),
-          "need at least one axis, and no more than are given or than the table has");
-  require((stored_axes.array() >= 0 && stored_axes.array() < shown).all(),
-          "a stored axis must be one of those shown");
-  require(spectra.rows() == plan.count && (stored.rows() == 0 || stored.rows() == plan.count) &&
-              stored.cols() == points * (1 + stored_axes.size()),
-          "need one output row for each replicate");
-  BootstrapRequest request{shown, static_cast<Unit>(unit), std::nullopt, spectra, stored_axes, stored};
-  if (deviation) request.deviation = static_cast<Deviation>(*deviation);
+PointSums bootstrap(const PlanTuple& fields, int unit, const Matrix& table, MatrixView vectors,
+                    VectorView singular, IndexView blocks, std::optional<int> deviation, Index axes,
+                    MatrixOutput values, IndexView stored_axes, MatrixOutput stored, py::handle progress) {
+  const ObservedAxes observed = checked_axes(table, vectors, singular, blocks, axes);
   const auto work = [&](Watch& watch) {
-    return bootstrap_table(plan, ObservedAxes(table, vectors, values, blocks), request, watch);
+    Pacer pacer(watch);
+    const auto run = [&](const auto& scheme) {
+      const TableReplicate analysis(observed, axes, as_deviation(deviation), static_cast<Unit>(unit));
+      return run_bootstrap(as_plan(fields), scheme, analysis,
+                           {axes, deviation.has_value(), values, stored_axes, stored}, watch);
+    };
+    if (static_cast<Unit>(unit) != Unit::kCounts)
+      return run(WholeLines(table, static_cast<Unit>(unit) == Unit::kRows, pacer));
+    require(table.sum() <= kMaxTotal, "the total count must be at most 1e15");
+    return run(CountTables(table.rows(), table.cols(),
+                           SharedMultinomial(static_cast<Count>(table.sum()), flattened(table), pacer)));
   };
-  BootstrapSums sums = run_unlocked(work, progress);
-  return {std::move(sums.vanished), std::move(sums.moments)};
+  return run_unlocked(work, progress);
 }
 
 std::optional<double> exact_p_value(const MatrixOf<Count>& table, Count budget) {

@@ -1,4 +1,5 @@
 from . import kernels as kernels
+from . import recode as recode
 from ._errors import InerciaWarning as InerciaWarning
 from .cluster._apc import is_apc as is_apc
 from .cluster._categorical import CategoricalTree as CategoricalTree
@@ -9,6 +10,11 @@ from .cluster._kmeans import KMeans as KMeans
 from .cluster._linkage import linkage as linkage
 from .factor._ca import CA as CA
 from .factor._cloud import Cloud as Cloud
+from .factor._crosstab import Crosstab as Crosstab
+from .factor._crosstab import crosstab as crosstab
 from .factor._independence import independence_test as independence_test
+from .factor._mca import MCA as MCA
+from .factor._screening import screen as screen
 from .resample._wishart import wishart_point as wishart_point
 from .tables._read import read_table as read_table
+from .tables._sides import MultipleResponse as MultipleResponse

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inercia.kernels._arguments import Floats, Integers, as_floats
-
-from ._inputs import read_categories
+from inercia.tables._inputs import read_categories
 
 
 def is_apc(linkage: ArrayLike, X: Any) -> bool:

@@ -9,9 +9,9 @@ import pandas as pd
 from inercia._errors import check_choice, listing, quote, warn
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._cluster import linkage_of_codes
+from inercia.tables._inputs import Labels, Weights, read_categories, read_weights
 
 from ._apc import follows_variables
-from ._inputs import Labels, Weights, read_categories, read_weights
 
 # Heights that agree to about 2e-13 count as tied, so a variable this light may not break a tie.
 _LEAST_SHARE = 1e-11

@@ -13,9 +13,8 @@ from scipy import special
 
 from inercia import kernels
 from inercia.kernels._arguments import Floats
-
-from ._variables import Category
-from ._weights import RowWeights
+from inercia.tables._variables import Category
+from inercia.tables._weights import RowWeights
 
 
 @dataclass(frozen=True, eq=False)

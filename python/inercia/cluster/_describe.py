@@ -12,17 +12,17 @@ from inercia._errors import check_choice, listing, quote, warn
 from inercia.kernels._arguments import Floats
 from inercia.kernels._trees import require_rows_by_groups
 from inercia.resample._run import RandomState, Run
+from inercia.tables._inputs import Weights, is_series
 from inercia.tables._labelled import Labels, positions
+from inercia.tables._variables import Category, Number, as_frame, in_order_of, read_variables
+from inercia.tables._weights import RowWeights
 from inercia.views._text import axis_names
 
 from ._contrasts import Contrast, contrast_number
 from ._crosstab import contrast_category
 from ._description import AxesDescription, GroupDescription, active_note
-from ._inputs import Weights, is_series
 from ._links import CentredAxes, standardized
 from ._spaces import PointSpace
-from ._variables import Category, Number, as_frame, in_order_of, read_variables
-from ._weights import RowWeights
 
 
 def describe_groups(

@@ -10,9 +10,8 @@ import pandas as pd
 from inercia._errors import check_integer, listing
 from inercia.kernels._arguments import Floats
 from inercia.tables._labelled import positions
+from inercia.tables._variables import Category
 from inercia.views._text import format_table
-
-from ._variables import Category
 
 _SHOWN_FEATURES, _SHOWN_COLUMNS = 8, 12
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from inercia._errors import quote
 from inercia.kernels._arguments import Floats
-
-from ._inputs import Labels, describe, first_where
+from inercia.tables._inputs import Labels, describe, first_where
 
 # Distances computed in single precision, or through products, are symmetric only to about this fraction.
 _ROUNDING = 1e-6

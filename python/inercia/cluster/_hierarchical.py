@@ -7,15 +7,15 @@ from sklearn.base import BaseEstimator, ClusterMixin
 
 from inercia import kernels
 from inercia.kernels._cluster import rows_of_distances
+from inercia.tables._inputs import Labels, Weights, is_series, read_numbers, read_weights, require_shape
+from inercia.tables._weights import RowWeights
 
-from ._inputs import Labels, Weights, is_series, read_numbers, read_weights, require_shape
 from ._linkage import linkage
 from ._observations import column_index, record_features, row_index
 from ._partition import check_clusters
 from ._spaces import DistanceSpace, MetricSpace, PointSpace, Space
 from ._suggestion import check_max_clusters
 from ._tree import Tree
-from ._weights import RowWeights
 
 
 class HierarchicalClustering(Tree, ClusterMixin, BaseEstimator):

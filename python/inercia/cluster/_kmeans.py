@@ -15,13 +15,13 @@ from inercia import kernels
 from inercia._errors import check_choice, check_integer, warn
 from inercia.kernels._arguments import Floats, Integers
 from inercia.resample._run import RandomState, Run
+from inercia.tables._inputs import Weights, require_shape
+from inercia.tables._weights import RowWeights
 
 from ._faults import looks_like_distances
-from ._inputs import Weights, require_shape
 from ._observations import column_index, read_new_points, read_points, record_features, row_index
 from ._partition import Partition, by_first_appearance, check_clusters, cluster_index
 from ._spaces import PointSpace
-from ._weights import RowWeights
 
 
 class KMeans(Partition, ClusterMixin, BaseEstimator):

@@ -5,9 +5,9 @@ from typing import Any
 from inercia._errors import check_choice, warn
 from inercia.kernels._arguments import Floats
 from inercia.kernels._cluster import METRICS, linkage_of_distances, linkage_of_points, rows_of_distances
+from inercia.tables._inputs import Labels, Weights, is_series, read_numbers, read_weights, require_shape
 
 from ._faults import distance_fault, looks_like_distances, point_fault, square_fault
-from ._inputs import Labels, Weights, is_series, read_numbers, read_weights, require_shape
 
 _METRICS = (*METRICS, "precomputed")
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from inercia import kernels
 from inercia.kernels._arguments import Floats
+from inercia.tables._variables import Category, Number
+from inercia.tables._weights import RowWeights
 
 from ._contrasts import compare_means, f_test, ratio
 from ._spaces import sums_by_cluster
-from ._variables import Category, Number
-from ._weights import RowWeights
 
 
 @dataclass(frozen=True, eq=False)

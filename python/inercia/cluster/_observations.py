@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from inercia.kernels._arguments import Floats
+from inercia.tables._inputs import Labels, read_numbers
 from inercia.tables._matching import _by_label
 
 from ._faults import point_fault
-from ._inputs import Labels, read_numbers
 
 _LARGEST = 1e140
 

@@ -11,12 +11,12 @@ from inercia._errors import check_integer
 from inercia.kernels._arguments import Floats, Integers
 from inercia.resample._run import RandomState, Run
 from inercia.tables._labelled import Labels
+from inercia.tables._variables import Category
 from inercia.views._text import format_table
 
 from ._describe import Sample
 from ._description import GroupDescription
 from ._spaces import Space
-from ._variables import Category
 
 _DISSOLVED, _RECOVERED = 0.5, 0.75
 

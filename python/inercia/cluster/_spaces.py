@@ -16,9 +16,8 @@ from inercia.kernels._cluster import _resolve_exponents
 from inercia.kernels._trees import require_rows_by_groups
 from inercia.resample._wishart import wishart_point
 from inercia.tables._counts import CountTable
-
-from ._variables import in_order_of
-from ._weights import RowWeights
+from inercia.tables._variables import in_order_of
+from inercia.tables._weights import RowWeights
 
 
 def sums_by_cluster(values: Floats, weights: Floats, labels: Integers, count: int) -> Floats:

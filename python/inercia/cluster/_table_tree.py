@@ -14,6 +14,7 @@ from inercia.kernels._arguments import Floats
 from inercia.resample._run import Run
 from inercia.tables._counts import CountTable
 from inercia.tables._labelled import Side
+from inercia.tables._weights import RowWeights
 
 from ._crosstab import SMALL_EXPECTED
 from ._description import GroupDescription
@@ -22,7 +23,6 @@ from ._partition import cluster_index
 from ._significance import CutRule, SignificanceCut, merge_rows
 from ._spaces import PointSpace, ProfileSpace
 from ._suggestion import elbow
-from ._weights import RowWeights
 
 Cut: TypeAlias = Literal["auto", "wishart", "simulated", "valleys", "elbow"]
 _TESTS = ("wishart", "simulated")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
     from inercia.cluster._factor_tree import FactorTree
     from inercia.cluster._spaces import PointSpace
 
+EVERY_AXIS = 2**31
+_MOST_INDIVIDUALS = 30
+
 
 class FactorMethod(TransformerMixin, BaseEstimator):
     """The results that a subclass sets in ``fit``, and the views of them."""
@@ -35,6 +39,24 @@ class FactorMethod(TransformerMixin, BaseEstimator):
     supplementary_rows_: Cloud
     supplementary_columns_: Cloud
     notes_: list[str]
+    _rows_are_individuals = False  # If so, many of them are neither listed nor labelled.
+
+    def project_rows(self, X: Any) -> Cloud:
+        """Place new rows on the axes."""
+        raise NotImplementedError
+
+    def transform(self, X: Any) -> Any:
+        """Return the principal coordinates of the rows of ``X``: a frame for a frame, else an array."""
+        coordinates = self.project_rows(X).coordinates
+        return coordinates if hasattr(X, "columns") else coordinates.to_numpy(copy=True)
+
+    @property
+    def feature_names_in_(self) -> np.typing.NDArray[np.object_]:
+        """The column labels of the fitted frame, if they are all text."""
+        self._require_fit()
+        if not all(isinstance(label, str) for label in self._input_columns()):
+            raise AttributeError("The fitted data have no column names.")
+        return np.array(self._input_columns(), object)
 
     @property
     def explained_inertia_(self) -> Floats:
@@ -50,8 +72,9 @@ class FactorMethod(TransformerMixin, BaseEstimator):
     def summary(self) -> Text:
         """Describe the axes, the points on the first two, and anything suspicious."""
         self._require_fit()
+        clouds = {name: cloud for name, cloud in self._clouds().items() if not self._is_crowd(name, cloud)}
         return factor_summary(
-            self._heading(), self.eigenvalues_, self.total_inertia_, self._clouds(), self.notes_
+            self._heading(), self.eigenvalues_, self.total_inertia_, clouds, self._details(), self.notes_
         )
 
     def plot(
@@ -92,7 +115,7 @@ class FactorMethod(TransformerMixin, BaseEstimator):
             Layer(
                 name,
                 cloud.coordinates.iloc[:, list(plane)],
-                np.asarray(cloud.inertias, np.float64),
+                None if self._is_crowd(name, cloud) else np.asarray(cloud.inertias, np.float64),
                 *style,
                 cloud.active,
                 **shapes.get(name.lower(), {}),
@@ -129,7 +152,7 @@ class FactorMethod(TransformerMixin, BaseEstimator):
 
         self._require_axes("cluster on")
         # The copy keeps these axes if the model is fitted again.
-        place = copy.copy(self).transform  # type: ignore[attr-defined]
+        place = copy.copy(self).transform
         return FactorTree(self._row_space(consolidate), place, n_clusters, max_clusters, n_jobs)
 
     def describe(
@@ -170,6 +193,16 @@ class FactorMethod(TransformerMixin, BaseEstimator):
     def _heading(self) -> list[str]:
         """Say what was analysed, at the top of the summary."""
         raise NotImplementedError
+
+    def _details(self) -> list[str]:
+        """Return the method's own sections of the summary."""
+        return []
+
+    def _input_columns(self) -> pd.Index:
+        raise NotImplementedError
+
+    def _is_crowd(self, name: str, cloud: Cloud) -> bool:
+        return self._rows_are_individuals and name.lower().endswith("rows") and len(cloud) > _MOST_INDIVIDUALS
 
     def _clouds(self) -> dict[str, Cloud]:
         return {

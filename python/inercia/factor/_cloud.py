@@ -1,5 +1,6 @@
 """A cloud of points on the axes of a factor method: rows or columns, active or supplementary."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -75,6 +76,13 @@ class Cloud:
     def distances(self) -> "pd.Series[float]":
         """The distance from each point to the centre, in the full space."""
         return pd.Series(np.sqrt(self._squared_distances), self.labels, name="distance")
+
+    def largest_contribution(self, axis: int) -> tuple[Hashable, float, float]:
+        """Return the label, mass and contribution of the point that makes most of an axis, counted from 0."""
+        inertias = np.square(self._principal[:, axis])
+        inertias *= self._masses
+        point = int(inertias.argmax())
+        return self.labels[point], self._masses[point], inertias[point] / self._eigenvalues[axis]
 
     def _frame(self, values: Floats) -> pd.DataFrame:
         # The usual constructor would take a fifth of the time of a small fit.

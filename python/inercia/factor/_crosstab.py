@@ -41,7 +41,9 @@ class Crosstab:
     def subtables(self) -> dict[tuple[Any, Any], "Crosstab"]:
         """Return the table of each row variable by each column variable."""
         pairs = itertools.product(self._rows, self._columns)
-        return {(row.name, column.name): replace(self, _rows=[row], _columns=[column]) for row, column in pairs}
+        return {
+            (row.name, column.name): replace(self, _rows=[row], _columns=[column]) for row, column in pairs
+        }
 
     def tests(self, correction: Literal["holm", "fdr", "none"] = "holm", **options: Any) -> pd.DataFrame:
         """Return each subtable's inertia and test of independence, with p-values adjusted for their number.
@@ -58,16 +60,24 @@ class Crosstab:
         parts = [*self._rows, *self._columns]
         questions = [question for part in parts for question in part.questions]
         sizes = np.array([question.size for question in questions])
-        answered = sizes if self._missing == "category" else np.array([len(question.levels) for question in questions])
+        answered = (
+            sizes
+            if self._missing == "category"
+            else np.array([len(question.levels) for question in questions])
+        )
         return kernels.Answers(np.vstack([part.codes for part in parts]), sizes, answered)
 
     def _crossing(self, lines: dict[Side, Integers] | None = None) -> kernels.Crossing:
         """Find the slots of all the lines, or of these."""
         sizes, split = self._answers.sizes, sum(len(part.questions) for part in self._rows)
         shown = [count for part in [*self._rows, *self._columns] for count in part.shown]
-        slots = [start + np.arange(count) for start, count in zip(np.cumsum(sizes) - sizes, shown, strict=True)]
+        slots = [
+            start + np.arange(count) for start, count in zip(np.cumsum(sizes) - sizes, shown, strict=True)
+        ]
         rows, columns = np.concatenate(slots[:split]), np.concatenate(slots[split:])
-        return kernels.Crossing(split, *((rows, columns) if lines is None else (rows[lines["rows"]], columns[lines["columns"]])))
+        return kernels.Crossing(
+            split, *((rows, columns) if lines is None else (rows[lines["rows"]], columns[lines["columns"]]))
+        )
 
     @cached_property
     def _counts(self) -> pd.DataFrame:
@@ -113,6 +123,13 @@ def crosstab(
     """
     check_choice("missing", missing, ("drop", "category"))
     frame = answer_frame(data)
-    design, _ = Design.read(frame, None, sample_weight=sample_weight, frequency=frequency, strata=strata, clusters=clusters)
+    design, _ = Design.read(
+        frame, None, sample_weight=sample_weight, frequency=frequency, strata=strata, clusters=clusters
+    )
     count = design.weights.frequencies.sum()
-    return Crosstab(read_side(frame, rows, "rows", missing, count), read_side(frame, columns, "columns", missing, count), design, missing)
+    return Crosstab(
+        read_side(frame, rows, "rows", missing, count),
+        read_side(frame, columns, "columns", missing, count),
+        design,
+        missing,
+    )

@@ -38,7 +38,14 @@ class TableSample:
 
     def tester(self, solution: Solution, run: Run) -> SurveyTester:
         """Test the singular values of the table's residuals."""
-        return SurveyTester(self.sample, self.crossing, solution.table.residuals().values, solution.svd, solution.eigenvalues, run)
+        return SurveyTester(
+            self.sample,
+            self.crossing,
+            solution.table.residuals().values,
+            solution.svd,
+            solution.eigenvalues,
+            run,
+        )
 
 
 @dataclass(frozen=True)

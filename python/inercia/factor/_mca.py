@@ -80,7 +80,14 @@ class MCA(FactorMethod):
         self.supplementary_rows = supplementary_rows
 
     def fit(
-        self, X: Any, y: Any = None, sample_weight: Any = None, *, frequency: Any = None, strata: Any = None, clusters: Any = None
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        frequency: Any = None,
+        strata: Any = None,
+        clusters: Any = None,
     ) -> Self:
         """Analyse ``X``, a frame or array with a row for each individual. Every column is a question.
 
@@ -95,28 +102,45 @@ class MCA(FactorMethod):
         if aside.size:
             rows = np.delete(np.arange(len(whole)), aside)
             frame = whole.iloc[rows]
-        design, used = Design.read(whole, rows, sample_weight=sample_weight, frequency=frequency, strata=strata, clusters=clusters)
+        design, used = Design.read(
+            whole, rows, sample_weight=sample_weight, frequency=frequency, strata=strata, clusters=clusters
+        )
         extra = positions(self.supplementary, whole.columns, "supplementary")
         asked = np.delete(np.arange(whole.shape[1]), np.append(extra, positions(used, whole.columns, "fit")))
         individuals = design.weights.frequencies.sum()
         if len(asked) < 2 or individuals < 2:
-            raise ValueError(f"MCA needs two active columns and two individuals; there are {len(asked)} and {individuals:g}.")
+            raise ValueError(
+                f"MCA needs two active columns and two individuals; there are {len(asked)} and {individuals:g}."
+            )
 
         responses = Responses.read(frame.iloc[:, asked])
         responses.refuse_identifiers(individuals)
         passive = responses.find(self.passive, "passive")
+        passive = passive[~responses.is_missing[passive] | (self.missing == "category")]
         masses = design.weights.masses
-        solution = McaSolution.of(BurtTable.of(responses, masses, self.missing, passive, count), self.method, count)
-        cloud, columns = solution.individuals(responses, masses / masses.sum(), active=True), solution.categories()
+        solution = McaSolution.of(
+            BurtTable.of(responses, masses, self.missing, passive, count), self.method, count
+        )
+        cloud, columns = (
+            solution.individuals(responses, masses / masses.sum(), active=True),
+            solution.categories(),
+        )
         outside = Cloud.empty(solution.variances)
         if aside.size:
-            outside = solution.individuals(Responses.read(whole.iloc[aside, asked]), np.zeros(len(aside)), active=False)
+            outside = solution.individuals(
+                Responses.read(whole.iloc[aside, asked]), np.zeros(len(aside)), active=False
+            )
         variables = list(read_variables(frame.iloc[:, extra], None, design.weights.frequencies))
         notes = suspicions(solution, cloud, individuals)
         for note in notes:
             warn(note)
 
-        self._solution, self._design, self._columns, self._named = solution, design, whole.columns, hasattr(X, "columns")
+        self._solution, self._design, self._columns, self._named = (
+            solution,
+            design,
+            whole.columns,
+            hasattr(X, "columns"),
+        )
         self._description = McaDescription(solution, cloud, design.weights, passive, variables)
         self.eigenvalues_, self.total_inertia_ = solution.eigenvalues, float(solution.inertias.sum())
         self.rows_, self.columns_, self.supplementary_rows_, self.notes_ = cloud, columns, outside, notes
@@ -132,10 +156,14 @@ class MCA(FactorMethod):
     def add_supplementary(self, data: Any) -> Self:
         """Add the columns of ``data``, which has a row for each active row, as supplementary variables."""
         description = self._described
-        added = list(read_variables(in_order_of(self.rows_.labels, data), None, description.weights.frequencies))
+        added = list(
+            read_variables(in_order_of(self.rows_.labels, data), None, description.weights.frequencies)
+        )
         known = {one.name for one in [*self._solution.table.responses.questions, *description.variables]}
         if repeated := [variable.name for variable in added if variable.name in known]:
-            raise ValueError(f"The analysis already has a variable named {listing(repeated)}. Rename or drop it.")
+            raise ValueError(
+                f"The analysis already has a variable named {listing(repeated)}. Rename or drop it."
+            )
         self._description = replace(description, variables=[*description.variables, *added])
         return self
 
@@ -180,6 +208,11 @@ class MCA(FactorMethod):
         return self._described.supplementary.only(Number).places()
 
     @property
+    def diagonal_inertia_(self) -> float:
+        """The inertia of the Burt table's diagonal blocks: as fitted for joint CA, and otherwise as observed."""
+        return self._fitted.diagonal_inertia()
+
+    @property
     def rates_(self) -> pd.DataFrame:
         """For each axis above 1/Q: its adjusted eigenvalue, and Greenacre's and Benzécri's shares."""
         return self._fitted.rates()
@@ -219,7 +252,9 @@ class MCA(FactorMethod):
         ``scheme`` is for the total and axis 1. ``"auto"`` permutes a simple random sample of up to 5,000, and
         otherwise bootstraps, as later axes always do. The other options are those of `CA.test`.
         """
-        count = len(self._fitted.eigenvalues) if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
+        count = (
+            len(self._fitted.eigenvalues) if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
+        )
         solution, run = self._with_axes(count), Run.start(random_state, n_jobs)
         tester = mca_tester(solution, self._design.sample(solution.table.answers), run)
         n_resamples, alpha = check_integer("n_resamples", n_resamples), check_fraction("alpha", alpha)
@@ -244,7 +279,10 @@ class MCA(FactorMethod):
         """
         self._require_axes("resample")
         check_choice("method", method, ("total",))
-        confidence, n_resamples = check_fraction("confidence", confidence), check_integer("n_resamples", n_resamples)
+        confidence, n_resamples = (
+            check_fraction("confidence", confidence),
+            check_integer("n_resamples", n_resamples),
+        )
         if isinstance(individuals, bool):
             followed = np.arange(len(self.rows_)) if individuals else NO_LINES
         else:
@@ -282,6 +320,10 @@ class MCA(FactorMethod):
             f"{len(table.active):,} active categories",
             f"Total inertia {self.total_inertia_:.4g}",
         ]
+        if self._solution.method == "joint" and self.eigenvalues_.size:
+            diagonal = self.diagonal_inertia_
+            explained = (self.eigenvalues_.sum() - diagonal) / (self.total_inertia_ - diagonal)
+            lines.append(f"Together the axes show {explained:.1%} of the inertia between questions")
         if incomplete := design.weights.frequencies @ table.responses.answers().incomplete():
             treated = {"passive": "passive", "category": "categories", "impute": "imputed"}[table.missing]
             lines.append(f"Missing answers, from {incomplete:,.0f} individuals, are {treated}")
@@ -296,4 +338,8 @@ class MCA(FactorMethod):
             "Supplementary categories: v-tests": (links.only(Category).v_tests().iloc[two], []),
             "Supplementary numbers: correlations": (self.supplementary_correlations_.iloc[two], []),
         }
-        return [f"{title}\n{format_table(frame, shares)}" for title, (frame, shares) in parts.items() if frame.size]
+        return [
+            f"{title}\n{format_table(frame, shares)}"
+            for title, (frame, shares) in parts.items()
+            if frame.size
+        ]

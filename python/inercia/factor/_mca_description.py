@@ -51,25 +51,36 @@ class McaDescription:
         cells = np.vstack(crossed)
         masses = cells.sum(axis=1) / table.n_questions / table.margins.sum()
         if solution.method == "indicator":
-            principal, distances = means.to_numpy() / solution.svd.values, 1 / (table.n_questions * masses) - 1
+            principal, distances = (
+                means.to_numpy() / solution.svd.values,
+                1 / (table.n_questions * masses) - 1,
+            )
         else:
             profiles = cells[:, table.active] / cells.sum(axis=1, keepdims=True)
             principal, distances = means.to_numpy(), (profiles - table.masses) ** 2 @ (1 / table.masses)
-        return Cloud(means.index, principal, solution.eigenvalues, masses, np.maximum(distances, 0), active=False)
+        return Cloud(
+            means.index, principal, solution.eigenvalues, masses, np.maximum(distances, 0), active=False
+        )
 
     def by_question(self, values: pd.DataFrame) -> pd.DataFrame:
         """Add up the rows of the active categories within each question."""
         responses = self.solution.table.responses
         sums = np.zeros((len(responses.questions), values.shape[1]))
         np.add.at(sums, responses.question_of_slot[self.solution.table.active], values.to_numpy())
-        return pd.DataFrame(sums, pd.Index([question.name for question in responses.questions]), values.columns)
+        return pd.DataFrame(
+            sums, pd.Index([question.name for question in responses.questions]), values.columns
+        )
 
     def indicator_table(self, unused: bool) -> pd.DataFrame:
         """Return a column of 0 and 1 for each level, and with ``unused`` for each declared level."""
         table = self.solution.table
         responses = table.responses
         slots = np.flatnonzero(~responses.is_missing | (table.missing == "category"))
-        require_memory(2 * len(responses.rows) * len(slots), "The indicator table", "Use burt_table() or response_patterns().")
+        require_memory(
+            2 * len(responses.rows) * len(slots),
+            "The indicator table",
+            "Use burt_table() or response_patterns().",
+        )
         codes = np.concatenate([np.arange(question.size) for question in responses.questions])
         cells = np.stack([responses.codes[responses.question_of_slot[slot]] == codes[slot] for slot in slots])
         frame = pd.DataFrame(cells.view(np.int8).T, responses.rows, responses.names(slots), copy=False)
@@ -78,7 +89,10 @@ class McaDescription:
         declared = [
             f"{question.name}:{level}"
             for question in responses.questions
-            for level in [*question.declared, *[MISSING][: question.has_missing and table.missing == "category"]]
+            for level in [
+                *question.declared,
+                *[MISSING][: question.has_missing and table.missing == "category"],
+            ]
         ]
         return frame.reindex(columns=declared, fill_value=0)
 
@@ -86,7 +100,9 @@ class McaDescription:
         """Return the weight of each distinct set of answers, in order of first appearance."""
         responses = self.solution.table.responses
         columns = [
-            pd.Categorical.from_codes(np.where(codes < len(question.levels), codes.astype(np.int32), -1), question.levels)
+            pd.Categorical.from_codes(
+                np.where(codes < len(question.levels), codes.astype(np.int32), -1), question.levels
+            )
             for question, codes in zip(responses.questions, responses.codes, strict=True)
         ]
         names = [question.name for question in responses.questions]
@@ -108,5 +124,9 @@ class McaDescription:
         """Return the rows that a variable would add to the Burt table."""
         table, levels = self.solution.table, len(variable.levels)
         codes, sizes, answered = table.answers
-        both = kernels.Answers(np.vstack([variable.codes.astype(np.uint16), codes]), np.append(levels, sizes), np.append(levels, answered))
+        both = kernels.Answers(
+            np.vstack([variable.codes.astype(np.uint16), codes]),
+            np.append(levels, sizes),
+            np.append(levels, answered),
+        )
         return kernels.burt_table(both, table.weights * ~variable.missing, split=1)[:levels, levels:]

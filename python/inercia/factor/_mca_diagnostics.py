@@ -17,9 +17,13 @@ def suspicions(solution: McaSolution, individuals: Cloud, count: float) -> list[
     table = solution.table
     notes = []
     if constant := [question.name for question in table.responses.questions if question.size == 1]:
-        notes.append(f"Everyone gave the same answer to {listing(constant)}, which only dilutes the eigenvalues.")
+        notes.append(
+            f"Everyone gave the same answer to {listing(constant)}, which only dilutes the eigenvalues."
+        )
     if table.imputed is not None and not table.imputed.converged:
-        notes.append("The imputation did not converge. Keep fewer axes, or drop the rows with most answers missing.")
+        notes.append(
+            "The imputation did not converge. Keep fewer axes, or drop the rows with most answers missing."
+        )
     if not solution.converged:
         notes.append("Joint CA did not converge, as happens with more axes than the data have. Keep fewer.")
     if not solution.svd.values.size:
@@ -49,7 +53,9 @@ def _non_response(solution: McaSolution) -> Floats:
     np.add.at(sums, questions, vectors * np.sqrt(table.masses)[:, None])
     # Where a category is passive too, that direction also tells who chose it.
     whole = np.bincount(questions, minlength=table.n_questions) == table.answers.answered
-    shares = np.sum(sums[whole] ** 2 / np.bincount(questions, table.masses, table.n_questions)[whole, None], axis=0)
+    shares = np.sum(
+        sums[whole] ** 2 / np.bincount(questions, table.masses, table.n_questions)[whole, None], axis=0
+    )
     return shares
 
 
@@ -57,7 +63,9 @@ def _rare_points(solution: McaSolution, individuals: Cloud, axis: int) -> list[s
     table = solution.table
     row, mass, share = individuals.largest_contribution(axis)
     if share > 0.5 and mass < _RARE:
-        return [f"The row {quote(row)} makes {share:.0%} of axis {axis + 1}. Consider listing it in supplementary_rows."]
+        return [
+            f"The row {quote(row)} makes {share:.0%} of axis {axis + 1}. Consider listing it in supplementary_rows."
+        ]
     shares = solution.svd.left[:, axis] ** 2
     rare = np.flatnonzero((table.masses * table.n_questions < _RARE) & (shares > 0.05))
     if shares[rare].sum() > 0.5:

@@ -29,7 +29,9 @@ def mca_tester(solution: McaSolution, sample: Sample, run: Run) -> SurveyTester:
     if solution.method != "joint" and count:
         # A fitted axis that follows non-response carries less association than the one of its rank.
         values = np.minimum(values, np.sum(solution.svd.left * (matrix @ solution.svd.left), axis=0))
-    return SurveyTester(sample, table.active, matrix, kernels.Svd(values, vectors, vectors), solution.eigenvalues, run)
+    return SurveyTester(
+        sample, table.active, matrix, kernels.Svd(values, vectors, vectors), solution.eigenvalues, run
+    )
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,9 @@ class McaResampler(Resampler):
         return kernels.bootstrap_mca(
             self.sample.answers,
             self.sample.design,
-            kernels.ObservedMca(fitted.method, table.active, vectors, origin, profiles, fitted.loadings, model),
+            kernels.ObservedMca(
+                fitted.method, table.active, vectors, origin, profiles, fitted.loadings, model
+            ),
             plan,
             deviation=deviation if deviation in (None, "loading") else "total",  # type: ignore[arg-type]
             blocks=blocks,

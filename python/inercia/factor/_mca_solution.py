@@ -12,7 +12,6 @@ from inercia._errors import quote
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._survey_replicates import McaMethod
 from inercia.tables._responses import Responses
-
 from inercia.views._text import axis_names
 
 from ._cloud import Cloud
@@ -35,7 +34,9 @@ class BurtTable:
     imputed: kernels.Imputed | None
 
     @classmethod
-    def of(cls, responses: Responses, weights: Floats, missing: Missing, passive: Integers, axes: int) -> Self:
+    def of(
+        cls, responses: Responses, weights: Floats, missing: Missing, passive: Integers, axes: int
+    ) -> Self:
         """Cross the answers. Imputation uses ``axes`` axes."""
         answers = responses.answers(missing == "category")
         cells, imputed = kernels.burt_table(answers, weights), None
@@ -89,12 +90,20 @@ class BurtTable:
         """Decompose a positive semi-definite matrix on the categories. Axes point at the farthest one."""
         labels = self.responses.labels[self.active]
         return kernels.leading_svd(
-            matrix, count, noise=_NOISE, row_masses=self.masses, tie_break=lambda tied: min(tied, key=labels.__getitem__)
+            matrix,
+            count,
+            noise=_NOISE,
+            row_masses=self.masses,
+            tie_break=lambda tied: min(tied, key=labels.__getitem__),
         )
 
     def profiles(self, responses: Responses) -> Floats:
         """Return the dense profiles of a few individuals over the active categories, imputed if the fit was."""
-        slots = np.arange(len(self.margins)) if responses is self.responses else responses.slots_in(self.responses)
+        slots = (
+            np.arange(len(self.margins))
+            if responses is self.responses
+            else responses.slots_in(self.responses)
+        )
         answers = responses.answers()
         if self.imputed is None:
             return kernels.individual_sums(answers, np.equal.outer(slots, self.active) / self.n_questions)
@@ -103,8 +112,13 @@ class BurtTable:
         fitted_starts, starts = (np.cumsum(sizes) - sizes for sizes in (self.answers.sizes, answers.sizes))
         question = responses.question_of_slot
         recoded = np.where(responses.is_missing, levels[question], slots - fitted_starts[question])
-        widened = kernels.Answers(recoded[answers.codes + starts[:, None]].astype(np.uint16), levels + 1, levels)
-        own = np.arange(len(self.margins)) + (np.cumsum(levels + 1) - levels - 1 - fitted_starts)[self.responses.question_of_slot]
+        widened = kernels.Answers(
+            recoded[answers.codes + starts[:, None]].astype(np.uint16), levels + 1, levels
+        )
+        own = (
+            np.arange(len(self.margins))
+            + (np.cumsum(levels + 1) - levels - 1 - fitted_starts)[self.responses.question_of_slot]
+        )
         model = np.zeros((len(self.imputed.model), (levels + 1).sum()))
         model[:, own] = self.imputed.model
         return kernels.completed_indicators(widened, model)[:, own[self.active]] / self.n_questions
@@ -129,9 +143,21 @@ class McaSolution:
         values, vectors, _ = table.eigenpairs(matrix, count)
         exists = values.size > 0
         if method == "indicator":
-            return cls(table, method, kernels.Svd(np.sqrt(values), vectors, vectors), values, matrix.diagonal() * exists)
+            return cls(
+                table,
+                method,
+                kernels.Svd(np.sqrt(values), vectors, vectors),
+                values,
+                matrix.diagonal() * exists,
+            )
         if method == "burt":
-            return cls(table, method, kernels.Svd(values, vectors, vectors), values, np.sum(matrix**2, axis=1) * exists)
+            return cls(
+                table,
+                method,
+                kernels.Svd(values, vectors, vectors),
+                values,
+                np.sum(matrix**2, axis=1) * exists,
+            )
         between = np.sum(matrix**2, axis=1, where=~table.within)
         between *= between.sum() > _NOISE**2
         adjusted = adjusted_values(values, questions)
@@ -143,7 +169,10 @@ class McaSolution:
         loadings, converged = kernels.joint_loadings(matrix, of_category, vectors * np.sqrt(adjusted))
         fitted = loadings @ loadings.T
         svd = table.eigenpairs(fitted, len(adjusted))
-        variances, inertias = np.sum(svd.left * (matrix @ svd.left), axis=0), between + np.sum(fitted**2, axis=1, where=table.within)
+        variances, inertias = (
+            np.sum(svd.left * (matrix @ svd.left), axis=0),
+            between + np.sum(fitted**2, axis=1, where=table.within),
+        )
         return cls(table, method, svd, variances, inertias, loadings, converged)
 
     @property
@@ -165,10 +194,16 @@ class McaSolution:
     def individuals(self, responses: Responses, masses: Floats, active: bool) -> Cloud:
         """Place each individual at the centred average of their categories' standard coordinates."""
         table, questions = self.table, self.table.n_questions
-        slots = np.arange(len(table.margins)) if responses is table.responses else responses.slots_in(table.responses)
+        slots = (
+            np.arange(len(table.margins))
+            if responses is table.responses
+            else responses.slots_in(table.responses)
+        )
         if table.missing == "category" and (slots < 0).any():
             name = responses.questions[responses.question_of_slot[slots.argmin()]].name
-            raise ValueError(f'Column {quote(name)} has a missing answer, and had none in the fit. Use missing="passive".')
+            raise ValueError(
+                f'Column {quote(name)} has a missing answer, and had none in the fit. Use missing="passive".'
+            )
         # The last column is the squared distance. The last row serves slots that the fit lacks.
         terms = np.zeros((len(table.margins) + 1, self.standard.shape[1] + 1))
         terms[table.active] = np.column_stack([self.standard, 1 / (questions * table.masses) - 2]) / questions
@@ -181,6 +216,11 @@ class McaSolution:
                 sums[rows] = np.column_stack([centred @ self.standard, centred**2 @ (1 / table.masses)])
         distances = np.maximum(sums[:, -1], 0, out=sums[:, -1])
         return Cloud(responses.rows, sums[:, :-1], self.variances, masses, distances, active)
+
+    def diagonal_inertia(self) -> float:
+        """Return the sum of squares of the blocks within questions."""
+        matrix = self.table.matrix if self.loadings is None else self.loadings @ self.loadings.T
+        return float(np.sum(matrix**2, where=self.table.within))
 
     def rates(self) -> pd.DataFrame:
         """Return the adjusted eigenvalues, with Greenacre's and Benzécri's shares."""

@@ -21,7 +21,12 @@ _DESIGN = ("sample_weight", "frequency", "strata", "clusters")
 
 
 def screen(
-    data: Any, target: Hashable, variables: Labels | None = None, *, correction: Correction = "holm", **options: Any
+    data: Any,
+    target: Hashable,
+    variables: Labels | None = None,
+    *,
+    correction: Correction = "holm",
+    **options: Any,
 ) -> pd.DataFrame:
     """Test many categorical variables against one, and list them from the smallest p-value.
 
@@ -35,7 +40,11 @@ def screen(
         variables = frame.columns.delete(positions(taken, frame.columns, "screen").tolist())
     names = list(frame.columns[positions(variables, frame.columns, "variables")])
     tests = crosstab(frame, names, target, **design).tests(correction, **options)
-    return tests.droplevel("columns").rename_axis("variable").sort_values(["pvalue", "inertia"], ascending=[True, False])
+    return (
+        tests.droplevel("columns")
+        .rename_axis("variable")
+        .sort_values(["pvalue", "inertia"], ascending=[True, False])
+    )
 
 
 def test_subtables(
@@ -49,16 +58,25 @@ def test_subtables(
     check_choice("correction", correction, ("holm", "fdr", "none"))
     seed, lines, flat = Run.start(random_state, None).seed, [], []
     # The smallest simulated p-value must survive the correction. Early stopping spares most of that cost.
-    settings = {"n_resamples": n_resamples or max(9999, 400 * len(subtables) - 1), "early_stopping": True} | options
-    for (name, subtable), own_seed in zip(subtables.items(), np.random.SeedSequence(seed).generate_state(len(subtables)), strict=True):
+    settings = {
+        "n_resamples": n_resamples or max(9999, 400 * len(subtables) - 1),
+        "early_stopping": True,
+    } | options
+    for (name, subtable), own_seed in zip(
+        subtables.items(), np.random.SeedSequence(seed).generate_state(len(subtables)), strict=True
+    ):
         cells = subtable.table.to_numpy()
         if min(np.count_nonzero(cells.any(axis=axis)) for axis in (0, 1)) < 2:
             flat.append(name)
             lines.append([cells.sum(), 0.0, 0.0, 0, 1.0, "none"])
             continue
-        with warnings.catch_warnings(action="ignore", category=InerciaWarning):  # An empty line is no news here.
+        with warnings.catch_warnings(
+            action="ignore", category=InerciaWarning
+        ):  # An empty line is no news here.
             test = independence_test(subtable, random_state=int(own_seed), **settings)
-        lines.append([cells.sum(), test.statistic / cells.sum(), test.cramers_v, test.df, test.pvalue, test.method])
+        lines.append(
+            [cells.sum(), test.statistic / cells.sum(), test.cramers_v, test.df, test.pvalue, test.method]
+        )
     if flat:
         warn(f"These subtables have fewer than two rows or columns, and were not tested: {listing(flat)}.")
     index = pd.MultiIndex.from_tuples(list(subtables), names=["rows", "columns"])
@@ -76,4 +94,6 @@ def _adjusted(pvalues: Floats, correction: Correction) -> Floats:
     if correction == "none":
         return pvalues
     order = pvalues.argsort()
-    return np.minimum(np.maximum.accumulate(pvalues[order] * np.arange(len(order), 0, -1)), 1)[order.argsort()]
+    return np.minimum(np.maximum.accumulate(pvalues[order] * np.arange(len(order), 0, -1)), 1)[
+        order.argsort()
+    ]

@@ -41,7 +41,9 @@ class Links:
 
     def eta2(self) -> pd.DataFrame:
         """Return the share of each axis's variance that each variable explains."""
-        return self._frame([link.eta2[None] for link in self.links], [variable.name for variable in self.variables])
+        return self._frame(
+            [link.eta2[None] for link in self.links], [variable.name for variable in self.variables]
+        )
 
     def _features(self) -> list[Hashable]:
         return [feature for variable in self.variables for feature in variable.features]

@@ -38,14 +38,24 @@ class SurveyTester:
     run: Run
 
     def test(
-        self, count: int, n_resamples: int, alpha: float, stop: bool, scheme: Scheme = "auto", early_stopping: bool = False
+        self,
+        count: int,
+        n_resamples: int,
+        alpha: float,
+        stop: bool,
+        scheme: Scheme = "auto",
+        early_stopping: bool = False,
     ) -> AxesTest:
         """Test the total and ``count`` axes; with ``stop``, only up to the first that is not significant."""
         check_choice("scheme", scheme, ("auto", "permutation", "bootstrap"))
         if scheme == "permutation" and not self.sample.exchangeable:
-            raise ValueError('Weights, strata and clusters do not allow a permutation. Use scheme="bootstrap".')
+            raise ValueError(
+                'Weights, strata and clusters do not allow a permutation. Use scheme="bootstrap".'
+            )
         small = self.sample.exchangeable and self.sample.design.copies.sum() <= _MOST_SHUFFLED
-        tests = self._in_turn(n_resamples, small if scheme == "auto" else scheme == "permutation", early_stopping)
+        tests = self._in_turn(
+            n_resamples, small if scheme == "auto" else scheme == "permutation", early_stopping
+        )
         return AxesTest.in_turn(tests, self.eigenvalues[:count], alpha, stop, self.sample.unit, self.run.seed)
 
     def count_significant(self, count: int, n_resamples: int) -> int:
@@ -88,4 +98,6 @@ class SurveyTester:
                 return kernels.simulate_fluctuation(*reweighted, earlier, plan, tally).values
 
         # Below rounding, a statistic is zero, and every replicate reaches it.
-        return simulated_tests([value if value > 1e-14 else 0.0 for value in observed], simulate, early_stopping)
+        return simulated_tests(
+            [value if value > 1e-14 else 0.0 for value in observed], simulate, early_stopping
+        )

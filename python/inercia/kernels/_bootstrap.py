@@ -135,12 +135,19 @@ def resample_table(
         None if deviation is None else _DEVIATIONS.index(deviation),
     )
     axes = check_integer("axes", axes, maximum=len(singular))
-    values, sides = follow_points(kernel, sorted(cells.shape), axes, axes + 1, plan, stored_axes if deviation else None)
+    values, sides = follow_points(
+        kernel, sorted(cells.shape), axes, axes + 1, plan, stored_axes if deviation else None
+    )
     return TableReplicates(values[:, 0], values[:, 1:], sides[tall], sides[not tall])
 
 
 def follow_points(
-    kernel: Callable[..., Any], clouds: Sequence[int], axes: int, width: int, plan: Plan, stored_axes: Sequence[int] | None
+    kernel: Callable[..., Any],
+    clouds: Sequence[int],
+    axes: int,
+    width: int,
+    plan: Plan,
+    stored_axes: Sequence[int] | None,
 ) -> tuple[Floats, list[PointReplicates]]:
     """Run a compiled bootstrap that gives ``width`` values a replicate, on clouds of these sizes.
 
@@ -151,7 +158,9 @@ def follow_points(
     stored = replicate_rows(plan.count if kept.size else 0, points * (1 + kept.size))
     vanished, sums = kernel(axes, values, kept, stored, plan.progress)
     by_point = stored.reshape(len(stored), points, 1 + kept.size)
-    counts, means, covariances = _moments(np.zeros((points, 1)), 0) if stored_axes is None else _moments(sums.T, axes)
+    counts, means, covariances = (
+        _moments(np.zeros((points, 1)), 0) if stored_axes is None else _moments(sums.T, axes)
+    )
     return values, [
         PointReplicates(
             vanished[side].astype(np.int64),

@@ -55,7 +55,9 @@ def checked_answers(answers: Answers, copies: float = 1) -> Answers:
     sizes = as_integers("sizes", answers.sizes, 1)
     slots = sizes.sum(dtype=float)
     require_memory(8 * copies * slots**2, f"Crossing {slots:,.0f} categories", "Merge or drop the rare ones.")
-    return Answers(np.require(codes, requirements=("C", "A")), sizes, as_integers("answered", answers.answered, 1))
+    return Answers(
+        np.require(codes, requirements=("C", "A")), sizes, as_integers("answered", answers.answered, 1)
+    )
 
 
 def as_masses(name: str, weights: ArrayLike, ndim: int) -> Floats:
@@ -90,7 +92,9 @@ def burt_table(answers: Answers, weights: ArrayLike, split: int = 0) -> Floats:
     return table
 
 
-def association(burt: ArrayLike, answers: Answers, active: ArrayLike, *, between_answers: bool = False) -> Floats:
+def association(
+    burt: ArrayLike, answers: Answers, active: ArrayLike, *, between_answers: bool = False
+) -> Floats:
     """Return the standardized residuals of a Burt table on its ``active`` slots.
 
     Their eigenvalues are those of the indicator analysis. With ``between_answers`` the blocks within a
@@ -98,7 +102,9 @@ def association(burt: ArrayLike, answers: Answers, active: ArrayLike, *, between
     """
     _, sizes, answered = checked_answers(answers)
     table = as_bounded("burt", burt, 2)
-    matrix: Floats = native.association(table, sizes, answered, as_integers("active", active, 1), bool(between_answers))
+    matrix: Floats = native.association(
+        table, sizes, answered, as_integers("active", active, 1), bool(between_answers)
+    )
     return finite(matrix)
 
 
@@ -138,7 +144,9 @@ class Imputed(NamedTuple):
     converged: bool
 
 
-def impute(answers: Answers, weights: ArrayLike, axes: int, tolerance: float = 1e-10, iterations: int = 2000) -> Imputed:
+def impute(
+    answers: Answers, weights: ArrayLike, axes: int, tolerance: float = 1e-10, iterations: int = 2000
+) -> Imputed:
     """Complete the missing answers by regularised iterative MCA on ``axes`` axes."""
     answers, masses = checked_answers(answers, copies=6 * native.LANES), as_masses("weights", weights, 1)
     counts = burt_table(answers, masses).diagonal().copy()

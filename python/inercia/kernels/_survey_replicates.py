@@ -80,8 +80,13 @@ def simulate_fluctuation(
         Measure L' E R, row by row. Otherwise L and R are projected out of E, and the values are its sum of
         squares and its largest singular value, or for an association its largest eigenvalue.
     """
-    matrix, (left, right) = as_bounded("centre", centre, 2), (as_bounded("directions", side, 2).T for side in directions)
-    split, rows, columns = _checked_crossing(slots if isinstance(slots, Crossing) else Crossing(0, slots, slots))  # type: ignore[arg-type]
+    matrix, (left, right) = (
+        as_bounded("centre", centre, 2),
+        (as_bounded("directions", side, 2).T for side in directions),
+    )
+    split, rows, columns = _checked_crossing(
+        slots if isinstance(slots, Crossing) else Crossing(0, slots, slots)
+    )  # type: ignore[arg-type]
     if len(rows) > len(columns) and not along:
         rows, columns, matrix, left, right = columns, rows, matrix.T, right, left
     sample = _for_threads(answers, plan), split, None if design is None else _checked_design(design)
@@ -107,10 +112,19 @@ def bootstrap_crosstab(
     answers, design = _for_threads(answers, plan), _checked_design(design)
     split, rows, columns = _checked_crossing(crossing)
     try:
-        table = burt_table(answers, design.masses * design.copies[design.unit_of_row], split)[np.ix_(rows, columns)]
+        table = burt_table(answers, design.masses * design.copies[design.unit_of_row], split)[
+            np.ix_(rows, columns)
+        ]
     except (IndexError, ValueError) as error:
         raise ValueError(f"The design and the crossing must fit the answers: {error}") from None
-    kernel = partial(native.bootstrap_crosstab, native_plan(plan), answers, split, design, *sorted([rows, columns], key=len))
+    kernel = partial(
+        native.bootstrap_crosstab,
+        native_plan(plan),
+        answers,
+        split,
+        design,
+        *sorted([rows, columns], key=len),
+    )
     return resample_table(kernel, table, observed, axes, plan, deviation, blocks, stored_axes)
 
 
@@ -163,11 +177,15 @@ def bootstrap_mca(
     answers, design = _for_threads(answers, plan), _checked_design(design)
     vectors, origin = orthonormal("vectors", observed.vectors), as_bounded("origin", observed.origin, 2)
     profiles = as_bounded("profiles", observed.profiles, 2)
-    loadings, model = (as_bounded("observed", np.empty((0, 0)) if part is None else part, 2) for part in observed[-2:])
+    loadings, model = (
+        as_bounded("observed", np.empty((0, 0)) if part is None else part, 2) for part in observed[-2:]
+    )
     if not len(design.masses) == len(design.unit_of_row) == answers.codes.shape[1] or not (
         len(answers.codes) == len(answers.sizes) == len(answers.answered)
     ):
-        raise ValueError("The answers need a size for each question, and the design a row for each individual.")
+        raise ValueError(
+            "The answers need a size for each question, and the design a row for each individual."
+        )
     lacking = answers.incomplete() & (observed.model is not None)
     order = np.argsort(lacking, kind="stable")
     fit = (
@@ -183,7 +201,9 @@ def bootstrap_mca(
         deviation == "loading",
     )
     design = design._replace(masses=design.masses[order], unit_of_row=design.unit_of_row[order])
-    kernel = partial(native.bootstrap_mca, native_plan(plan), answers.take(~lacking), design, fit, deviation is not None)
+    kernel = partial(
+        native.bootstrap_mca, native_plan(plan), answers.take(~lacking), design, fit, deviation is not None
+    )
     axes, points = origin.shape[1], (len(profiles), len(vectors))
     values, sides = follow_points(kernel, points, axes, axes + 2, plan, stored_axes if deviation else None)
     finite(values)

@@ -33,7 +33,9 @@ class Recoding(TransformerMixin, BaseEstimator, Generic[Rule]):
         else:
             names = list(frame.columns[positions(wanted, frame.columns, "columns")])
         if not names:
-            raise ValueError(f"No column suits {type(self).__name__}. Check their types, or list them in columns.")
+            raise ValueError(
+                f"No column suits {type(self).__name__}. Check their types, or list them in columns."
+            )
         rules = {}
         for name in names:
             known = frame[name].notna().to_numpy() & (weights.masses > 0)
@@ -47,16 +49,28 @@ class Recoding(TransformerMixin, BaseEstimator, Generic[Rule]):
     def transform(self, X: Any) -> pd.DataFrame:
         """Recode ``X`` by the rules learnt."""
         check_is_fitted(self)
-        frame = columns_like(as_frame(X), self._columns, list(self._columns), self._named and hasattr(X, "columns"))
-        parts = [self._apply(column, self.rules_[name]) if name in self.rules_ else column for name, column in frame.items()]
-        return pd.concat(parts, axis="columns").set_axis(pd.Index(self.get_feature_names_out().tolist()), axis="columns")
+        frame = columns_like(
+            as_frame(X), self._columns, list(self._columns), self._named and hasattr(X, "columns")
+        )
+        parts = [
+            self._apply(column, self.rules_[name]) if name in self.rules_ else column
+            for name, column in frame.items()
+        ]
+        return pd.concat(parts, axis="columns").set_axis(
+            pd.Index(self.get_feature_names_out().tolist()), axis="columns"
+        )
 
     def get_feature_names_out(self, input_features: Any = None) -> np.typing.NDArray[np.object_]:
         """Name the columns of ``transform``'s result."""
         check_is_fitted(self)
-        names = pd.Index([new for name in self._columns for new in (self._names(name) if name in self.rules_ else [name])], tupleize_cols=False)
+        names = pd.Index(
+            [new for name in self._columns for new in (self._names(name) if name in self.rules_ else [name])],
+            tupleize_cols=False,
+        )
         if not names.is_unique:
-            raise ValueError(f"More than one column would be named {listing(names[names.duplicated()])}. Rename one.")
+            raise ValueError(
+                f"More than one column would be named {listing(names[names.duplicated()])}. Rename one."
+            )
         return np.array(names, object)
 
     def _wanted(self) -> Labels | None:

@@ -20,7 +20,9 @@ class _Classes(Recoding[Floats]):
     def _apply(self, column: "pd.Series[Any]", rule: Floats) -> "pd.Series[Any]":
         values = as_numbers(column)
         codes = np.where(np.isnan(values), -1, self._codes(values, rule))
-        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(self._labels(rule)), ordered=True), column.index)
+        return pd.Series(
+            pd.Categorical.from_codes(codes, pd.Index(self._labels(rule)), ordered=True), column.index
+        )
 
     def _codes(self, values: Floats, limits: Floats) -> np.typing.NDArray[np.intp]:
         return np.searchsorted(limits, values)
@@ -29,7 +31,11 @@ class _Classes(Recoding[Floats]):
         """Write the limits with as few digits as tell them apart, and at least six."""
         written = ([f"{limit:.{digits}g}" for limit in limits] for digits in range(6, 18))
         ends = next(texts for texts in written if len(set(texts)) == len(limits))
-        return [f"<= {ends[0]}", *(f"({low}, {high}]" for low, high in itertools.pairwise(ends)), f"> {ends[-1]}"]
+        return [
+            f"<= {ends[0]}",
+            *(f"({low}, {high}]" for low, high in itertools.pairwise(ends)),
+            f"> {ends[-1]}",
+        ]
 
 
 class MeanSdClasses(_Classes):
@@ -53,7 +59,9 @@ class MeanSdClasses(_Classes):
         values = _varying(column)
         mean = np.average(values, weights=masses)
         # Sampling weights have a mean of 1 over all rows, but those with a value may add up to less than 2.
-        deviation = np.sqrt(masses @ (values - mean) ** 2 / masses.sum() / (1 - 1 / max(masses.sum(), len(masses))))
+        deviation = np.sqrt(
+            masses @ (values - mean) ** 2 / masses.sum() / (1 - 1 / max(masses.sum(), len(masses)))
+        )
         return np.array([mean - self.width * deviation, mean + self.width * deviation])
 
     def _codes(self, values: Floats, limits: Floats) -> np.typing.NDArray[np.intp]:
@@ -96,18 +104,24 @@ class LimitClasses(_Classes):
     ['<= 17', '(17, 64]', '> 64']
     """
 
-    def __init__(self, limits: Sequence[float] | Mapping[Any, Sequence[float]], columns: Labels | None = None) -> None:
+    def __init__(
+        self, limits: Sequence[float] | Mapping[Any, Sequence[float]], columns: Labels | None = None
+    ) -> None:
         self.limits = limits
         self.columns = columns
 
     def _wanted(self) -> Labels | None:
-        return list(self.limits) if self.columns is None and isinstance(self.limits, Mapping) else self.columns
+        return (
+            list(self.limits) if self.columns is None and isinstance(self.limits, Mapping) else self.columns
+        )
 
     def _learn(self, column: "pd.Series[Any]", masses: Floats) -> Floats:
         given = self.limits.get(column.name, ()) if isinstance(self.limits, Mapping) else self.limits
         limits = np.array(given, float, ndmin=1)
         if limits.ndim > 1 or not (limits.size and np.isfinite(limits).all() and (np.diff(limits) > 0).all()):
-            raise ValueError(f"The limits of {quote(column.name)} must be finite and ascending, not {given!r}.")
+            raise ValueError(
+                f"The limits of {quote(column.name)} must be finite and ascending, not {given!r}."
+            )
         return limits
 
 

@@ -33,12 +33,18 @@ class DoubleRatings(_Doubling[tuple[float, float]]):
 
     def _learn(self, column: "pd.Series[Any]", masses: Floats) -> tuple[float, float]:
         if not -np.inf < self.low < self.high < np.inf:
-            raise ValueError(f"The scale needs finite ends with low below high, not {self.low} and {self.high}.")
+            raise ValueError(
+                f"The scale needs finite ends with low below high, not {self.low} and {self.high}."
+            )
         return self.low, self.high
 
     def _apply(self, column: "pd.Series[Any]", rule: tuple[float, float]) -> pd.DataFrame:
         (low, high), values = rule, as_numbers(column)
-        refuse_first(column, ~((values >= low) & (values <= high)), f"Give it a rating from {low:g} to {high:g}, or drop the row")
+        refuse_first(
+            column,
+            ~((values >= low) & (values <= high)),
+            f"Give it a rating from {low:g} to {high:g}, or drop the row",
+        )
         return pd.DataFrame({"+": values - low, "-": high - values}, column.index)
 
 
@@ -61,6 +67,8 @@ class DoubleRanks(_Doubling[tuple[Floats, Floats]]):
     def _apply(self, column: "pd.Series[Any]", rule: tuple[Floats, Floats]) -> pd.DataFrame:
         (distinct, below), values = rule, as_numbers(column)
         refuse_first(column, np.isnan(values), "Fill it in, or drop the row")
-        ranks = (below[np.searchsorted(distinct, values)] + below[np.searchsorted(distinct, values, "right")] + 1) / 2
+        ranks = (
+            below[np.searchsorted(distinct, values)] + below[np.searchsorted(distinct, values, "right")] + 1
+        ) / 2
         above_first = np.clip(ranks - 1, 0, max(below[-1] - 1, 0))
         return pd.DataFrame({"+": above_first, "-": max(below[-1] - 1, 0) - above_first}, column.index)

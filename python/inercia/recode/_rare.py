@@ -43,22 +43,34 @@ class MergeRare(Recoding[dict[Hashable, Hashable]]):
     def _learn(self, column: "pd.Series[Any]", masses: Floats) -> dict[Hashable, Hashable]:
         least = check_fraction("min_share", self.min_share) * masses.sum() * (1 - 1e-12)
         responses = Responses.read(column.to_frame())
-        levels, weights = responses.questions[0].levels.tolist(), np.bincount(responses.codes[0], masses).tolist()
+        levels, weights = (
+            responses.questions[0].levels.tolist(),
+            np.bincount(responses.codes[0], masses).tolist(),
+        )
         ordered = _is_ordered(column)
         rule: dict[Hashable, Hashable] = {}
         groups = _join_neighbours(weights, least) if ordered else _pool(weights, least)
         for members in ([levels[place] for place in group] for group in groups):
             rule |= dict.fromkeys(members, _label(members, ordered))
         if len(set(rule.values())) < len(groups):
-            raise ValueError(f"A merged level of {quote(column.name)} would take the name of another. Rename that one.")
+            raise ValueError(
+                f"A merged level of {quote(column.name)} would take the name of another. Rename that one."
+            )
         return rule
 
     def _apply(self, column: "pd.Series[Any]", rule: dict[Hashable, Hashable]) -> "pd.Series[Any]":
         merged, labels = pd.factorize(pd.Index(list(rule.values()), dtype=object))
         places = pd.Index(list(rule), dtype=object).get_indexer(pd.Index(column, dtype=object))
-        refuse_first(column, (places < 0) & column.notna().to_numpy(), "That level was not in the fit: recode it, or mark it as missing")
+        refuse_first(
+            column,
+            (places < 0) & column.notna().to_numpy(),
+            "That level was not in the fit: recode it, or mark it as missing",
+        )
         codes = np.append(merged, -1)[places]
-        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(labels.tolist()), ordered=_is_ordered(column)), column.index)
+        return pd.Series(
+            pd.Categorical.from_codes(codes, pd.Index(labels.tolist()), ordered=_is_ordered(column)),
+            column.index,
+        )
 
 
 def _is_ordered(column: "pd.Series[Any]") -> bool:
@@ -91,7 +103,9 @@ def _join_neighbours(weights: list[float], least: float) -> list[list[int]]:
         lightest, run = heapq.heappop(heap)
         if weight.get(run) != lightest:
             continue
-        neighbour = min((other for other in (before[run], end[run]) if other in weight), key=weight.__getitem__)
+        neighbour = min(
+            (other for other in (before[run], end[run]) if other in weight), key=weight.__getitem__
+        )
         first, second = sorted((run, neighbour))
         weight[first] += weight.pop(second)
         end[first], before[end[second]] = end[second], first

@@ -126,6 +126,8 @@ class Bootstrap(MapRegions):
         )
         for caveat in result.caveats((0, 1)[: len(resampler.eigenvalues)]) if regions else []:
             warn(caveat)
+        if result.n_unconverged > resampler.n_resamples / 100:
+            warn(*result._unconverged_note())
         return result
 
     @property
@@ -213,7 +215,16 @@ class Bootstrap(MapRegions):
             often = vanished.index[vanished > self.n_resamples / 100]
             if len(often) and not (side == "rows" and self._resampler.rows_are_the_sample):
                 notes.append(f"These {side} vanish from over 1% of the replicates: {listing(often)}.")
-        return notes
+        return notes + self._unconverged_note()
+
+    def _unconverged_note(self) -> list[str]:
+        count = self.n_unconverged
+        return [f"In {count:,} replicates an iteration did not converge, and was cut short."] if count else []
+
+    @property
+    def n_unconverged(self) -> int:
+        """In how many replicates an imputation or a joint fit was cut short. They are kept."""
+        return self._replicates.unconverged
 
     @property
     def description(self) -> str:
@@ -233,7 +244,7 @@ class Bootstrap(MapRegions):
 
     def _regions(self, side: Side) -> Regions:
         if side not in self.sides:
-            remedy = 'method="total"' if self.sides else "regions=True"
+            remedy = self._resampler.option_for_rows if self.sides else "regions=True"
             raise ValueError(f"This bootstrap has no regions for the {side}. Run it with {remedy}.")
         resampler = self._resampler
         covariances = resampler.covariances(side, getattr(self._replicates, side))

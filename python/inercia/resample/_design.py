@@ -33,7 +33,9 @@ class Design:
 
         Each is a value for every row of ``frame``, or the label of one of its columns. Those are returned too.
         """
-        columns = {option: _column(frame, option, given) for option, given in options.items() if given is not None}
+        columns = {
+            option: _column(frame, option, given) for option, given in options.items() if given is not None
+        }
         if rows is not None:
             columns = {option: column.iloc[rows] for option, column in columns.items()}
         index = frame.index if rows is None else frame.index[rows]
@@ -101,8 +103,14 @@ class Sample:
     def individuals(self) -> kernels.Answers:
         """Repeat each row of an exchangeable sample as often as it occurs."""
         count = int(self.design.copies.sum())
-        require_memory(32 * count * len(self.answers.codes), f"Shuffling {count:,} individuals", 'Use scheme="bootstrap".')
-        return self.answers.take(np.repeat(np.arange(len(self.design.masses)), self.design.copies[self.design.unit_of_row]))
+        require_memory(
+            32 * count * len(self.answers.codes),
+            f"Shuffling {count:,} individuals",
+            'Use scheme="bootstrap".',
+        )
+        return self.answers.take(
+            np.repeat(np.arange(len(self.design.masses)), self.design.copies[self.design.unit_of_row])
+        )
 
 
 def _column(frame: pd.DataFrame, option: str, given: Any) -> "pd.Series[Any]":
@@ -112,7 +120,9 @@ def _column(frame: pd.DataFrame, option: str, given: Any) -> "pd.Series[Any]":
             raise ValueError(f"{option} must have one value for each row, not {values.shape[1]}.")
         return values.iloc[:, 0]
     if given not in frame.columns:
-        raise ValueError(f"{option} names {quote(given)}, which is not a column. The nearest is {nearest(given, frame.columns)}.")
+        raise ValueError(
+            f"{option} names {quote(given)}, which is not a column. The nearest is {nearest(given, frame.columns)}."
+        )
     column: pd.Series[Any] = frame[given]
     return column
 

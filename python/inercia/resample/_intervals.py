@@ -7,7 +7,7 @@ here allow for the bias that the replicates show.
 import numpy as np
 from scipy.special import ndtri
 
-from inercia.kernels._arguments import Floats
+from inercia.kernels._arguments import Floats, Integers
 
 
 def normal_point(confidence: float) -> float:
@@ -15,12 +15,12 @@ def normal_point(confidence: float) -> float:
     return float(ndtri((1 + confidence) / 2))
 
 
-def few_units_factor(weights: Floats) -> float:
+def few_units_factor(weights: Floats, copies: Integers | int = 1) -> float:
     """Return how much wider to make a bootstrap's spread when it resamples few units, of these weights.
 
     It follows the ratio of Hotelling's quantile to chi-square's, and stays finite for the smallest samples.
     """
-    return float(1 + 3 * np.sum(weights**2) / np.sum(weights) ** 2)
+    return float(1 + 3 * np.sum(copies * weights**2) / np.sum(copies * weights) ** 2)
 
 
 def eigenvalue_interval(observed: float, replicates: Floats, point: float) -> tuple[float, float]:

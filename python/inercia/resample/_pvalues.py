@@ -1,8 +1,9 @@
 """Simulated p-values, and the result of testing a method's axes in turn."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -104,6 +105,24 @@ class AxesTest:
     alpha: float
     unit: str
     seed: int
+
+    @classmethod
+    def in_turn(
+        cls,
+        tests: Iterator[SimulatedTest],
+        eigenvalues: Floats,
+        alpha: float,
+        stop: bool,
+        unit: str,
+        seed: int,
+    ) -> Self:
+        """Take the test of the total, then of each axis; with ``stop``, up to the first not significant."""
+        total, by_axis = next(tests), []
+        for _ in eigenvalues:
+            by_axis.append(next(tests))
+            if stop and by_axis[-1].pvalue > alpha:
+                break
+        return cls(total, by_axis, eigenvalues[: len(by_axis)], alpha, unit, seed)
 
     @property
     def pvalue(self) -> float:

@@ -73,6 +73,11 @@ class Resampler(ABC):
         return SIDES
 
     @property
+    def option_for_rows(self) -> str:
+        """What would give the rows regions, where they have none."""
+        return 'method="total"'
+
+    @property
     def rows_are_the_sample(self) -> bool:
         """Whether whole rows are drawn, so that a row's absence from a replicate is no defect."""
         return False

@@ -127,7 +127,9 @@ def positions(wanted: Labels | None, known: pd.Index, option: str) -> Integers:
         if isinstance(wanted, Iterable) and not isinstance(wanted, str)
         else [wanted]
     )
-    place = {label: position for position, label in enumerate(known)}
+    if not labels:
+        return NO_LINES
+    place = {label: position for position, label in reversed(list(enumerate(known)))}
     for label in labels:
         if label not in place or (isinstance(label, bool | np.bool_) and known.dtype != bool):
             raise ValueError(

@@ -1,6 +1,6 @@
 """Turns columns of categories into compact integer codes, and remembers their levels."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -13,6 +13,7 @@ from inercia._errors import listing, nearest, quote
 from inercia.kernels._arguments import Integers
 from inercia.kernels._survey import MAX_LEVELS, Codes
 
+from ._labelled import NO_LINES, Labels, positions
 from ._variables import as_frame
 
 MISSING = "NA"
@@ -53,6 +54,10 @@ class Responses:
         coded = [_encode(name, column) for name, column in frame.items()]
         return cls(frame.index, [question for question, _ in coded], np.stack([codes for _, codes in coded]))
 
+    def take(self, rows: Integers) -> Self:
+        """Keep some individuals, and all the levels."""
+        return type(self)(self.rows[rows], self.questions, np.ascontiguousarray(self.codes[:, rows]))
+
     def answers(self, missing_is_answer: bool = False) -> kernels.Answers:
         """Lay the codes out for the kernels."""
         sizes = np.array([question.size for question in self.questions])
@@ -81,6 +86,20 @@ class Responses:
             repeated = listing(names[names.duplicated()].unique())
             raise ValueError(f"More than one category would be named {repeated}. Rename a level or a column.")
         return names
+
+    def find(self, categories: Labels | Mapping[Any, Labels] | None, option: str) -> Integers:
+        """Return the slots of categories, given as ``variable:level`` or as a mapping from variables to levels."""
+        if categories is None:
+            return NO_LINES
+        if isinstance(categories, Mapping):
+            categories = [
+                f"{name}:{level}"
+                for name, levels in categories.items()
+                for level in np.atleast_1d(np.array(levels, object))
+            ]
+        slots = positions(categories, self.labels, option)
+        self.names(np.flatnonzero(self.labels.isin(self.labels[slots]) & ~self.is_missing))
+        return np.sort(slots)
 
     def refuse_identifiers(self, individuals: float) -> None:
         """Refuse a question that has about as many levels as there are individuals."""
@@ -118,11 +137,15 @@ def answer_frame(data: Any) -> pd.DataFrame:
     return as_frame(data)
 
 
-def columns_like(frame: pd.DataFrame, fitted: pd.Index, wanted: Sequence[Hashable], named: bool) -> pd.DataFrame:
+def columns_like(
+    frame: pd.DataFrame, fitted: pd.Index, wanted: Sequence[Hashable], named: bool
+) -> pd.DataFrame:
     """Take the ``wanted`` columns of new data: by label if both have labels, and otherwise by position."""
     if not named:
         if len(frame.columns) not in (len(fitted), len(wanted)):
-            raise ValueError(f"The fitted data have {len(fitted)} columns, but these have {len(frame.columns)}.")
+            raise ValueError(
+                f"The fitted data have {len(fitted)} columns, but these have {len(frame.columns)}."
+            )
         frame = frame.set_axis(fitted if len(frame.columns) == len(fitted) else list(wanted), axis="columns")
     if absent := [name for name in wanted if name not in frame.columns]:
         raise ValueError(f"The column {listing(absent)} is missing. Add it, with NaN if nobody answered.")
@@ -148,7 +171,9 @@ def _encode(name: Hashable, column: "pd.Series[Any]") -> tuple[Question, Codes]:
         try:
             codes, levels = column.factorize(sort=True)
         except TypeError:
-            raise ValueError(f"Column {quote(name)} holds values that cannot be categories. Make it text.") from None
+            raise ValueError(
+                f"Column {quote(name)} holds values that cannot be categories. Make it text."
+            ) from None
     if len(levels) > MAX_LEVELS:
         raise _too_many_levels(name, len(levels))
     # The code of a missing answer, -1, becomes the largest.

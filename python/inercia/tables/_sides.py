@@ -54,18 +54,24 @@ class Part:
         return len(self.questions) == 1
 
 
-def read_side(frame: pd.DataFrame, variables: Variables, option: str, missing: str, individuals: float) -> list[Part]:
+def read_side(
+    frame: pd.DataFrame, variables: Variables, option: str, missing: str, individuals: float
+) -> list[Part]:
     """Read a list as parts to stack, and a tuple as variables to combine."""
     listed = list(variables) if isinstance(variables, list | pd.Index | np.ndarray) else [variables]
     if not listed:
         raise ValueError(f"{option} lists no variable. Give at least one.")
     parts = [
-        _options(frame, one, option) if isinstance(one, MultipleResponse) else _combined(frame, one, option, missing, individuals)
+        _options(frame, one, option)
+        if isinstance(one, MultipleResponse)
+        else _combined(frame, one, option, missing, individuals)
         for one in listed
     ]
     names = pd.Index([part.name for part in parts], tupleize_cols=False)
     if not names.is_unique:
-        raise ValueError(f"{option} has {listing(names[names.duplicated()])} twice. List each once, with its own name.")
+        raise ValueError(
+            f"{option} has {listing(names[names.duplicated()])} twice. List each once, with its own name."
+        )
     return parts
 
 
@@ -76,24 +82,40 @@ def line_labels(parts: Sequence[Part]) -> pd.Index:
     return pd.Index([f"{part.name}:{line}" for part in parts for line in part.lines])
 
 
-def _combined(frame: pd.DataFrame, variables: Hashable, option: str, missing: str, individuals: float) -> Part:
+def _combined(
+    frame: pd.DataFrame, variables: Hashable, option: str, missing: str, individuals: float
+) -> Part:
     names = variables if isinstance(variables, tuple) and variables not in frame.columns else [variables]
     responses = Responses.read(frame.iloc[:, positions(names, frame.columns, option)])
     responses.refuse_identifiers(individuals)
     answers = responses.answers(missing == "category")
-    levels = [[*question.levels, MISSING][:count] for question, count in zip(responses.questions, answers.answered, strict=True)]
+    levels = [
+        [*question.levels, MISSING][:count]
+        for question, count in zip(responses.questions, answers.answered, strict=True)
+    ]
     if len(levels) == 1:
-        return Part(responses.questions[0].name, responses.questions, responses.codes, [len(levels[0])], levels[0])
+        return Part(
+            responses.questions[0].name, responses.questions, responses.codes, [len(levels[0])], levels[0]
+        )
 
     known = ~answers.incomplete()
     combinations, codes = np.unique(answers.codes[:, known], axis=1, return_inverse=True)
-    lines: list[Hashable] = [" & ".join(str(own[code]) for own, code in zip(levels, column, strict=True)) for column in combinations.T]
+    lines: list[Hashable] = [
+        " & ".join(str(own[code]) for own, code in zip(levels, column, strict=True))
+        for column in combinations.T
+    ]
     name = " & ".join(str(question.name) for question in responses.questions)
     if len(lines) >= MAX_LEVELS:
         raise ValueError(f"{quote(name)} has {len(lines):,} combinations. Combine fewer variables.")
     combined = np.full((1, len(frame)), len(lines), np.uint16)
     combined[0, known] = codes.ravel()
-    return Part(name, [Question(name, pd.Index(lines), not known.all(), pd.Index(lines))], combined, [len(lines)], lines)
+    return Part(
+        name,
+        [Question(name, pd.Index(lines), not known.all(), pd.Index(lines))],
+        combined,
+        [len(lines)],
+        lines,
+    )
 
 
 def _options(frame: pd.DataFrame, group: MultipleResponse, option: str) -> Part:
@@ -101,10 +123,16 @@ def _options(frame: pd.DataFrame, group: MultipleResponse, option: str) -> Part:
     if group.chosen is None:
         for name, column in columns.items():
             if not column.dropna().isin([0, 1, False, True]).all():
-                raise ValueError(f"Column {quote(name)} is not 0 and 1. Say with chosen= what marks a chosen option.")
-    chosen = np.array([column.isin([1, True] if group.chosen is None else [group.chosen]) for _, column in columns.items()])
+                raise ValueError(
+                    f"Column {quote(name)} is not 0 and 1. Say with chosen= what marks a chosen option."
+                )
+    chosen = np.array(
+        [column.isin([1, True] if group.chosen is None else [group.chosen]) for _, column in columns.items()]
+    )
     if not chosen.any():
         raise ValueError(f"Nobody chose an option of {quote(group.name)}. Check its options, and chosen=.")
     levels = pd.Index(["chosen", "not chosen"])
     questions = [Question(name, levels, False, levels) for name in columns.columns]
-    return Part(group.name, questions, (~chosen).astype(np.uint8), [1] * len(questions), list(columns.columns))
+    return Part(
+        group.name, questions, (~chosen).astype(np.uint8), [1] * len(questions), list(columns.columns)
+    )

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
@@ -23,11 +24,14 @@ _Style: TypeAlias = Literal["solid", "dashed"]
 
 @dataclass(frozen=True)
 class Layer:
-    """A cloud to draw. ``points`` has a column for each axis of the map, and ``weights`` rank the labels."""
+    """A cloud to draw. ``points`` has a column for each axis of the map, and ``weights`` rank the labels.
+
+    A crowd has no weights: it is drawn faintly, with no labels.
+    """
 
     name: str
     points: pd.DataFrame
-    weights: Floats
+    weights: Floats | None
     colour: str
     marker: str
     filled: bool
@@ -49,27 +53,23 @@ def draw_map(
 
         ax = new_axes(plt.figure)
     style: _Style = "solid" if trusted else "dashed"
-    # On one axis each point gets a line of its own, in order, so that its interval can be read.
-    order = np.concatenate([layer.points.iloc[:, 0] for layer in layers]).argsort(kind="stable").argsort()
-    heights = np.split(order, np.cumsum([len(layer.points) for layer in layers]))
+    named = [layer for layer in layers if layer.weights is not None]
+    # On one axis each named point gets a line of its own, in order, so that its interval can be read.
+    order = np.concatenate([layer.points.iloc[:, 0] for layer in named]).argsort(kind="stable").argsort()
+    heights = iter(np.split(order, np.cumsum([len(layer.points) for layer in named])))
     places, handles = [], []
-    for layer, height in zip(layers, heights, strict=False):
-        xy = np.column_stack([layer.points, height])[:, :2]
-        face = layer.colour if layer.filled else "none"
-        handles.append(
-            ax.scatter(
-                xy[:, 0],
-                xy[:, 1],
-                s=22,
-                marker=layer.marker,
-                facecolor=face,
-                edgecolor=layer.colour,
-                label=layer.name,
-                zorder=3,
-            )
-        )
-        (_draw_regions if len(titles) == 2 else _draw_intervals)(ax, layer, xy, style)
-        places.append(xy)
+    for layer in layers:
+        crowd = layer.weights is None
+        xy = np.column_stack([layer.points, np.full(len(layer.points), -1) if crowd else next(heights)])[
+            :, :2
+        ]
+        handles.append(_draw_crowd(ax, layer, xy) if crowd else _draw_points(ax, layer, xy))
+        if len(titles) == 2:
+            _draw_regions(ax, layer, style)
+        else:
+            _draw_intervals(ax, layer, xy, style)
+        if not crowd:
+            places.append(xy)
 
     _draw_frame(ax, titles)
     key = [Patch(facecolor="0.93", edgecolor="0.4", linestyle=style, label=caption)] if caption else []
@@ -82,10 +82,41 @@ def draw_map(
         fontsize="small",
         borderaxespad=0.2,
     )
-    labels = [(str(label), layer.colour) for layer in layers for label in layer.points.index]
-    ranked = np.argsort(-np.concatenate([layer.weights for layer in layers]), kind="stable")[:_MOST_LABELS]
+    labels = [(str(label), layer.colour) for layer in named for label in layer.points.index]
+    ranked = np.argsort(
+        -np.concatenate([layer.weights for layer in layers if layer.weights is not None]), kind="stable"
+    )[:_MOST_LABELS]
     place_labels(ax, np.vstack(places), {int(point): labels[point] for point in ranked})
     return ax
+
+
+def _draw_points(ax: Axes, layer: Layer, xy: Floats) -> Artist:
+    face = layer.colour if layer.filled else "none"
+    return ax.scatter(
+        xy[:, 0],
+        xy[:, 1],
+        s=22,
+        marker=layer.marker,
+        facecolor=face,
+        edgecolor=layer.colour,
+        label=layer.name,
+        zorder=3,
+    )
+
+
+def _draw_crowd(ax: Axes, layer: Layer, xy: Floats) -> Artist:
+    alpha = float(np.clip(20 / np.sqrt(len(xy)), 0.02, 0.4))
+    marker = "." if layer.filled else "+"
+    return ax.plot(
+        xy[:, 0],
+        xy[:, 1],
+        marker,
+        markersize=3,
+        color=layer.colour,
+        alpha=alpha,
+        label=layer.name,
+        rasterized=len(xy) > 2000,
+    )[0]
 
 
 def _draw_frame(ax: Axes, titles: Sequence[str]) -> None:
@@ -101,11 +132,11 @@ def _draw_frame(ax: Axes, titles: Sequence[str]) -> None:
     ax.autoscale_view()
 
 
-def _draw_regions(ax: Axes, layer: Layer, xy: Floats, style: _Style) -> None:
+def _draw_regions(ax: Axes, layer: Layer, style: _Style) -> None:
     shapes: list[Patch] = [Polygon(corners.to_numpy()) for corners in (layer.hulls or {}).values()]
     if layer.ellipses is not None:
         sizes = layer.ellipses[["semi_major", "semi_minor", "angle"]].to_numpy()
-        for centre, (major, minor, angle) in zip(xy, sizes, strict=True):
+        for centre, (major, minor, angle) in zip(layer.ellipses.iloc[:, :2].to_numpy(), sizes, strict=True):
             shapes.append(Ellipse(tuple(centre), 2 * major, 2 * minor, angle=angle))
     for shape in shapes:
         shape.set(
@@ -119,9 +150,16 @@ def _draw_regions(ax: Axes, layer: Layer, xy: Floats, style: _Style) -> None:
 
 def _draw_intervals(ax: Axes, layer: Layer, xy: Floats, style: _Style) -> None:
     if layer.ellipses is not None:
-        ends = xy[:, :1] + np.outer(layer.ellipses["semi_major"], [-1, 1])
+        labels = layer.ellipses.index
+        ends = layer.ellipses.iloc[:, :1].to_numpy() + np.outer(layer.ellipses["semi_major"], [-1, 1])
     elif layer.hulls is not None:
+        labels = pd.Index(list(layer.hulls))
         ends = np.array([np.quantile(corners, [0, 1]) for corners in layer.hulls.values()])
     else:
         return
-    ax.hlines(xy[:, 1], ends[:, 0], ends[:, 1], colors=layer.colour, linewidth=1, linestyles=style)
+    heights = (
+        xy[:, 1]
+        if len(ends) == len(xy) and labels.equals(layer.points.index)
+        else xy[layer.points.index.get_indexer(labels), 1]
+    )
+    ax.hlines(heights, ends[:, 0], ends[:, 1], colors=layer.colour, linewidth=1, linestyles=style)

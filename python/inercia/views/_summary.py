@@ -35,9 +35,10 @@ def factor_summary(
     eigenvalues: Floats,
     total: float,
     clouds: Mapping[str, Points],
+    details: Sequence[str],
     notes: Sequence[str],
 ) -> Text:
-    """Write the heading, the axes, each cloud on the first two axes, and the notes."""
+    """Write the heading, the axes, each cloud on the first two axes, any details, and the notes."""
     parts = ["\n".join(heading)]
     if eigenvalues.size:
         shares = {"share": eigenvalues / total, "cumulative": np.cumsum(eigenvalues) / total}
@@ -47,6 +48,7 @@ def factor_summary(
             )
         )
         parts += [_cloud(title, cloud, total) for title, cloud in clouds.items() if len(cloud.masses)]
+        parts += details
     if notes:
         parts.append("\n".join(["Notes", *(f"- {note}" for note in notes)]))
     return Text("\n\n".join(parts))

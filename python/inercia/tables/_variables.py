@@ -10,9 +10,8 @@ import pandas as pd
 
 from inercia._errors import listing, quote
 from inercia.kernels._arguments import Floats, Integers
+from inercia.tables._inputs import _as_array, _read_columns, first_where, is_series
 from inercia.tables._labelled import Labels, positions
-
-from ._inputs import _as_array, _read_columns, first_where, is_series
 
 _NUMBERS_AS_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")
 

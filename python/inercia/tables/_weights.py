@@ -9,8 +9,7 @@ import numpy as np
 from inercia._errors import quote
 from inercia.kernels._arguments import Floats
 from inercia.kernels._random import MAX_TOTAL
-
-from ._inputs import Weights, first_where, read_weights
+from inercia.tables._inputs import Weights, first_where, read_weights
 
 
 @dataclass(frozen=True, eq=False)
