@@ -138,9 +138,11 @@ class Recovery {
 };
 
 /// Multinomial counts, costed as the clustering that follows so that even short runs are shared out.
-struct CountsToCluster : CountTables {
-  using CountTables::CountTables;
-  [[nodiscard]] Count cost() const { return 256 * CountTables::cost(); }
+struct CountsToCluster {
+  CountTables counts;
+
+  [[nodiscard]] Count cost() const { return 256 * counts.cost(); }
+  const LaneMatrix& draw(const Batch& batch, Pacer& pacer) { return counts.draw(batch, pacer); }
 };
 
 /// Fills `jaccard`, replicates by clusters, drawing as many items as `counts` holds in its proportions.
@@ -151,8 +153,8 @@ void cluster_stability(const Plan& plan, const Vector& counts, const Refit& refi
           "Need an output of replicates by clusters.");
   require(counts.sum() >= 1 && counts.sum() <= kMaxTotal, "The counts must add up to between 1 and 1e15.");
   Pacer pacer(*recipe.watch);
-  const CountsToCluster scheme(1, counts.size(),
-                               SharedMultinomial(std::llround(counts.sum()), counts, pacer));
+  const SharedMultinomial law(std::llround(counts.sum()), counts, pacer);
+  const CountsToCluster scheme{CountTables(1, counts.size(), law)};
   run_replicates(
       plan, scheme, Recovery(refit, recipe, observed, jaccard), [](std::monostate) { return true; },
       *recipe.watch);
