@@ -1,8 +1,9 @@
 """How often default regions and intervals hold the population's own values."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -31,13 +32,18 @@ RESAMPLES = 999
 HULL_EVERY = 5  # Hulls cost more than all the rest, so only some samples get them.
 
 
+def _fit_table(table, axes):
+    return ia.CA(axes, totals="keep").fit(table)
+
+
 class Case(NamedTuple):
-    """A population table, and how its samples are drawn."""
+    """A population, how its samples are drawn and fitted, and the options of their bootstrap."""
 
     name: str
-    population: np.ndarray
+    population: object
     sample: Callable
-    unit: str = "counts"
+    options: Mapping = MappingProxyType({})
+    fit: Callable = _fit_table
 
 
 @cache
@@ -64,19 +70,22 @@ def cases():
         table = with_singular_values(values, 4000)
         yield Case(f"singular values {values}", table, counts(table))
     for rows, noise in [(60, "tripled"), (200, "tripled"), (200, "dirichlet")]:
-        yield Case(f"{rows} x 8 sites, {noise} noise", *_sites(rows, noise), "rows")
+        yield Case(f"{rows} x 8 sites, {noise} noise", *_sites(rows, noise), {"unit": "rows"})
 
 
 def line(case, samples):
-    """Tabulate a case. A coverage is given where at least half of the samples have one to measure."""
+    """Tabulate a case. A coverage is given where at least half of the samples have one to measure.
+
+    A coverage outside the standard is in bold. Only one below it, which misleads, fails the study.
+    """
     means, holds = measure(case, samples), []
 
     def coverage(name, every=1):
         rate, count = means.get(name, (0, 0))
         if count < samples / every / 2:
             return "-"
-        holds.append(LOW <= round(rate, 3) <= HIGH)
-        return f"{rate:.1%}"
+        holds.append(round(rate, 3) >= LOW)
+        return f"{rate:.1%}" if LOW <= round(rate, 3) <= HIGH else f"**{rate:.1%}**"
 
     cells = [
         case.name,
@@ -95,13 +104,13 @@ def line(case, samples):
 
 def measure(case, samples):
     """Return the mean of each outcome over the samples in which it applies, and how many those are."""
-    truth = ia.CA(4, totals="keep").fit(case.population)
+    truth = case.fit(case.population, 4)
     rng = np.random.default_rng(list(case.name.encode()))
     outcomes = defaultdict(list)
     for seed in range(samples):
-        ca = ia.CA(3, totals="keep").fit(case.sample(rng))
-        boot = ca.bootstrap(RESAMPLES, unit=case.unit, random_state=seed, n_jobs=1)
-        for name, value in _outcomes(truth, ca, boot, hulls=seed % HULL_EVERY == 0):
+        model = case.fit(case.sample(rng), 3)
+        boot = model.bootstrap(**{"n_resamples": RESAMPLES} | case.options, random_state=seed, n_jobs=1)
+        for name, value in _outcomes(truth, model, boot, hulls=seed % HULL_EVERY == 0):
             outcomes[name].append(value)
     return {name: (np.mean(values), len(values)) for name, values in outcomes.items()}
 
@@ -139,7 +148,7 @@ def _outcomes(truth, ca, boot, hulls):
 def _targets(truth, ca, boot):
     """Return the population's points, turned to the sample's axes by signs, or by rotation within a block."""
     seen, points = {}, {}
-    for side in ("rows", "columns") if boot.unit == "counts" else ("columns",):
+    for side in ("columns",) if boot.unit == "rows" else boot.sides:
         seen[side] = getattr(ca, f"{side}_")
         points[side] = getattr(truth, f"{side}_").coordinates.loc[seen[side].labels].to_numpy()
     # Singular vectors, so that the turn weighs the axes equally.

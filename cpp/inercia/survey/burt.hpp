@@ -4,6 +4,7 @@
 // crosses two packs, and so all the pairs of their questions, in a table that stays in the first-level cache.
 #pragma once
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -65,13 +66,15 @@ class PackedAnswers {
   template <class Entry>
   void burt(const Entry* weights, Window<Entry> out, std::vector<Entry>& joint, Pacer& pacer) const {
     std::fill_n(out.data, out.rows * out.cols, Entry{});
-    for (Index g = 0; g < codes_.rows(); ++g) {
-      if (split_ == 0) add_within(g, weights, out, joint);
-      for (Index h = 0; h < g; ++h) {
-        if (split_ > 0 && (packs_[g].first < split_ || packs_[h].first >= split_)) continue;
-        add_between(g, h, weights, out, joint);
-        pacer.spend(codes_.cols() + std::ssize(joint));
-      }
+    // Several small tables share a pass, and so its loads. One table of Lanes fills the cache alone.
+    constexpr Index kTogether = sizeof(Entry) == sizeof(double) ? 4 : 1;
+    const Index before_split = std::ranges::lower_bound(packs_, split_, {}, &Pack::first) - packs_.begin();
+    for (Index g = before_split; g < codes_.rows(); ++g) {
+      const Index end = split_ > 0 ? before_split : g + 1;
+      Index h = 0;
+      for (; h + kTogether <= end; h += kTogether) cross<kTogether>(g, h, weights, out, joint, pacer);
+      for (; h + 2 <= end; h += 2) cross<2>(g, h, weights, out, joint, pacer);
+      if (h < end) cross<1>(g, h, weights, out, joint, pacer);
     }
     for (Index a = 0; a < out.rows; ++a) {
       for (Index b = 0; b < a; ++b) out(b, a) = out(a, b);
@@ -80,34 +83,28 @@ class PackedAnswers {
   }
 
  private:
-  template <class Entry>
-  void add_within(Index g, const Entry* weights, Window<Entry> out, std::vector<Entry>& joint) const {
-    const MatrixOf<Index>& slots = packs_[g].slots;
-    joint.assign(slots.rows(), Entry{});
-    const std::uint16_t* codes = codes_.row(g).data();
-    for (Index i = 0; i < codes_.cols(); ++i) joint[codes[i]] += weights[i];
-    for (Index code = 0; code < slots.rows(); ++code) {
-      for (Index q = 0; q < slots.cols(); ++q) {
-        for (Index r = 0; r <= q; ++r) out(slots(code, q), slots(code, r)) += joint[code];
-      }
-    }
-  }
-
-  template <class Entry>
-  void add_between(Index g, Index h, const Entry* weights, Window<Entry> out,
-                   std::vector<Entry>& joint) const {
+  /// Crosses pack g with kCount packs from h on.
+  template <Index kCount, class Entry>
+  void cross(Index g, Index h, const Entry* weights, Window<Entry> out, std::vector<Entry>& joint,
+             Pacer& pacer) const {
     const MatrixOf<Index>& rows = packs_[g].slots;
-    const MatrixOf<Index>& cols = packs_[h].slots;
-    const Index width = cols.rows();
     const Index first = starts_(packs_[g].first);
     const Index levels = starts_(packs_[g].end) - first;
+    std::array<Index, kCount + 1> offsets{};  // The tables lie side by side.
+    for (Index k = 0; k < kCount; ++k) offsets[k + 1] = offsets[k] + packs_[h + k].slots.rows();
+    const Index width = offsets[kCount];
     joint.assign((rows.rows() + levels) * width, Entry{});
+
     Entry* cells = joint.data();
+    const Index individuals = codes_.cols();
     const std::uint16_t* row_codes = codes_.row(g).data();
     const std::uint16_t* col_codes = codes_.row(h).data();
-    const Index individuals = codes_.cols();
 #pragma GCC unroll 4
-    for (Index i = 0; i < individuals; ++i) cells[row_codes[i] * width + col_codes[i]] += weights[i];
+    for (Index i = 0; i < individuals; ++i) {
+      Entry* row = cells + row_codes[i] * width;
+      const Entry weight = weights[i];
+      for (Index k = 0; k < kCount; ++k) row[offsets[k] + col_codes[k * individuals + i]] += weight;
+    }
 
     Entry* by_level = cells + rows.rows() * width;
     for (Index code = 0; code < rows.rows(); ++code) {
@@ -115,11 +112,16 @@ class PackedAnswers {
         for (Index j = 0; j < width; ++j) by_level[(slot - first) * width + j] += cells[code * width + j];
       }
     }
-    for (Index level = 0; level < levels; ++level) {
-      for (Index j = 0; j < width; ++j) {
-        for (const Index slot : cols.row(j)) out(first + level, slot) += by_level[level * width + j];
+    for (Index k = 0; k < kCount; ++k) {
+      const MatrixOf<Index>& cols = packs_[h + k].slots;
+      for (Index level = 0; level < levels; ++level) {
+        for (Index j = 0; j < cols.rows(); ++j) {
+          for (const Index slot : cols.row(j))
+            out(first + level, slot) += by_level[level * width + offsets[k] + j];
+        }
       }
     }
+    pacer.spend(kCount * individuals + std::ssize(joint));
   }
 
   IndexVector starts_;

@@ -27,6 +27,8 @@ from ._mca_resampling import McaResampler, mca_tester
 from ._mca_solution import BurtTable, McaSolution, Missing
 from ._survey_tests import Scheme
 
+_NOISE_RESAMPLES = 99
+
 
 class MCA(FactorMethod):
     """Multiple correspondence analysis: a map of individuals and of the answers that go together.
@@ -113,8 +115,8 @@ class MCA(FactorMethod):
                 f"MCA needs two active columns and two individuals; there are {len(asked)} and {individuals:g}."
             )
 
-        responses = Responses.read(frame.iloc[:, asked])
-        responses.refuse_identifiers(individuals)
+        responses = Responses.read(frame if len(asked) == frame.shape[1] else frame.iloc[:, asked])
+        responses.check_levels(individuals)
         passive = responses.find(self.passive, "passive")
         passive = passive[~responses.is_missing[passive] | (self.missing == "category")]
         masses = design.weights.masses
@@ -130,7 +132,9 @@ class MCA(FactorMethod):
             outside = solution.individuals(
                 Responses.read(whole.iloc[aside, asked]), np.zeros(len(aside)), active=False
             )
-        variables = list(read_variables(frame.iloc[:, extra], None, design.weights.frequencies))
+        variables = (
+            [*read_variables(frame.iloc[:, extra], None, design.weights.frequencies)] if extra.size else []
+        )
         notes = suspicions(solution, cloud, individuals)
         for note in notes:
             warn(note)
@@ -308,6 +312,12 @@ class MCA(FactorMethod):
         fitted = self._fitted
         enough = fitted.method == "joint" or count <= len(fitted.eigenvalues)
         return fitted if enough else McaSolution.of(fitted.table, fitted.method, count)
+
+    def _noise_inertia(self) -> float:
+        table = self._solution.table
+        tester = mca_tester(self._solution, self._design.sample(table.answers), Run(seed=0, n_jobs=None))
+        null = tester.test(1, _NOISE_RESAMPLES, alpha=0.05, stop=True).by_axis[0].null
+        return float(1 / table.n_questions + np.quantile(null, 0.95))
 
     def _row_frequencies(self) -> Floats | None:
         return self._design.weights.frequencies

@@ -101,7 +101,8 @@ class McaDescription:
         responses = self.solution.table.responses
         columns = [
             pd.Categorical.from_codes(
-                np.where(codes < len(question.levels), codes.astype(np.int32), -1), question.levels
+                np.where(codes < len(question.levels), codes.astype(np.int32), -1),
+                pd.Index(question.levels, tupleize_cols=False),
             )
             for question, codes in zip(responses.questions, responses.codes, strict=True)
         ]

@@ -42,7 +42,9 @@ class BurtTable:
         cells, imputed = kernels.burt_table(answers, weights), None
         chosen = (cells.diagonal() > 0) & (~responses.is_missing | (missing == "category"))
         for question in np.flatnonzero(np.bincount(responses.question_of_slot, chosen) == 0):
-            raise ValueError(f"Column {quote(responses.questions[question].name)} has no answers. Drop it.")
+            raise ValueError(
+                f"Column {quote(responses.questions[question].name)} has no answers with any weight. Drop it."
+            )
         dimensions = int(chosen.sum()) - len(responses.questions)
         if missing == "impute" and responses.is_missing.any():
             # With no dimension left for noise, nothing would shrink the imputed values.
@@ -104,7 +106,7 @@ class BurtTable:
             if responses is self.responses
             else responses.slots_in(self.responses)
         )
-        answers = responses.answers()
+        answers = responses.answers(True)
         if self.imputed is None:
             return kernels.individual_sums(answers, np.equal.outer(slots, self.active) / self.n_questions)
         # The kernel needs every fitted level, and a code for a missing answer, in each question.
@@ -208,7 +210,7 @@ class McaSolution:
         terms = np.zeros((len(table.margins) + 1, self.standard.shape[1] + 1))
         terms[table.active] = np.column_stack([self.standard, 1 / (questions * table.masses) - 2]) / questions
         terms += np.append(-table.masses @ self.standard, table.masses.sum()) / questions
-        sums = kernels.individual_sums(responses.answers(), terms[slots])
+        sums = kernels.individual_sums(responses.answers(True), terms[slots])
         if table.imputed is not None:
             lacking = np.flatnonzero(responses.answers().incomplete())
             for rows in np.split(lacking, np.arange(_CHUNK, len(lacking), _CHUNK)):

@@ -44,7 +44,7 @@ class MergeRare(Recoding[dict[Hashable, Hashable]]):
         least = check_fraction("min_share", self.min_share) * masses.sum() * (1 - 1e-12)
         responses = Responses.read(column.to_frame())
         levels, weights = (
-            responses.questions[0].levels.tolist(),
+            responses.questions[0].levels,
             np.bincount(responses.codes[0], masses).tolist(),
         )
         ordered = _is_ordered(column)

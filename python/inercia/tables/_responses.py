@@ -25,9 +25,9 @@ class Question:
     """A variable and the levels that occur in it. A missing answer takes one more code, if there is any."""
 
     name: Hashable
-    levels: pd.Index
+    levels: list[Hashable]
     has_missing: bool
-    declared: pd.Index  # With the levels of a pandas category that nobody chose.
+    declared: list[Hashable]  # With the levels of a pandas category that nobody chose.
 
     @property
     def size(self) -> int:
@@ -51,8 +51,18 @@ class Responses:
     @classmethod
     def read(cls, frame: pd.DataFrame) -> Self:
         """Code every column of ``frame``."""
-        coded = [_encode(name, column) for name, column in frame.items()]
-        return cls(frame.index, [question for question, _ in coded], np.stack([codes for _, codes in coded]))
+        questions = []
+        codes: Codes = np.empty(frame.shape[::-1], np.uint8)
+        for place, (name, column) in enumerate(frame.items()):
+            given, levels = _factorize(name, column)
+            if len(levels) > 255:
+                codes = codes.astype(np.uint16, copy=False)
+            codes[place] = given  # The code of a missing answer, -1, becomes the largest.
+            used = kernels.compact_codes(codes[place])
+            occurring = [levels[code] for code in used if code < len(levels)]
+            declared = list(levels) if isinstance(column.dtype, pd.CategoricalDtype) else occurring
+            questions.append(Question(name, occurring, len(occurring) < len(used), declared))
+        return cls(frame.index, questions, codes)
 
     def take(self, rows: Integers) -> Self:
         """Keep some individuals, and all the levels."""
@@ -101,10 +111,12 @@ class Responses:
         self.names(np.flatnonzero(self.labels.isin(self.labels[slots]) & ~self.is_missing))
         return np.sort(slots)
 
-    def refuse_identifiers(self, individuals: float) -> None:
-        """Refuse a question that has about as many levels as there are individuals."""
+    def check_levels(self, individuals: float) -> None:
+        """Refuse a question that has no answers, or about as many levels as there are individuals."""
         for question in self.questions:
             levels = len(question.levels)
+            if levels == 0:
+                raise ValueError(f"Column {quote(question.name)} has no answers. Drop it.")
             if 2 < levels == individuals or levels > max(individuals / 2, 30):
                 raise _too_many_levels(question.name, levels)
 
@@ -112,14 +124,14 @@ class Responses:
         """Find each of these slots among those of ``fitted``: -1 for a missing answer where it had none."""
         found, start = [], 0
         for new, known in zip(self.questions, fitted.questions, strict=True):
-            places = known.levels.astype(object).get_indexer(new.levels.astype(object))
-            for level in new.levels[places < 0]:
+            place = {level: start + code for code, level in enumerate(known.levels)}
+            for level in (level for level in new.levels if level not in place):
                 raise ValueError(
                     f"Column {quote(new.name)} has the level {quote(level)}, which was not in the fit. The "
                     f"nearest is {nearest(level, known.levels)}. Recode it, or mark it as missing."
                 )
             missing = start + len(known.levels) if known.has_missing else -1
-            found += [*(start + places), missing][: new.size]
+            found += [*map(place.__getitem__, new.levels), missing][: new.size]
             start += known.size
         return np.array(found, np.int64)
 
@@ -156,17 +168,18 @@ def _fits_a_byte(integers: np.ndarray[Any, Any]) -> bool:
     return bool(0 <= np.bitwise_or.reduce(integers, axis=None) <= 127)
 
 
-def _encode(name: Hashable, column: "pd.Series[Any]") -> tuple[Question, Codes]:
-    if column.dtype.kind in "mM":
+def _factorize(name: Hashable, column: "pd.Series[Any]") -> tuple[np.ndarray[Any, Any], Sequence[Hashable]]:
+    """Return codes, with -1 for a missing answer, and their levels. Some levels may not occur."""
+    dtype = column.dtype
+    if dtype.kind in "mM":
         raise ValueError(
             f"Column {quote(name)} holds dates or durations, which are not categories. Drop it, or turn it "
             "into a few labelled periods."
         )
-    categorical = isinstance(column.dtype, pd.CategoricalDtype)
-    if categorical:
-        codes, levels = np.asarray(column.array.codes), column.dtype.categories  # type: ignore[attr-defined, union-attr]
-    elif isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu" and _fits_a_byte(column.to_numpy()):
-        codes, levels = column.to_numpy(), pd.RangeIndex(128)
+    if isinstance(dtype, np.dtype) and dtype.kind in "iu" and _fits_a_byte(values := column.to_numpy()):
+        return values, range(128)
+    if isinstance(array := column.array, pd.Categorical):
+        codes, levels = array.codes, array.categories
     else:
         try:
             codes, levels = column.factorize(sort=True)
@@ -176,18 +189,10 @@ def _encode(name: Hashable, column: "pd.Series[Any]") -> tuple[Question, Codes]:
             ) from None
     if len(levels) > MAX_LEVELS:
         raise _too_many_levels(name, len(levels))
-    # The code of a missing answer, -1, becomes the largest.
-    narrow: Codes = codes.astype(np.uint8 if len(levels) < 256 else np.uint16)
-    used = kernels.compact_codes(narrow)
-    has_missing = used[-1] >= len(levels)
-    occurring = _whole_if_so(pd.Index(levels[used[: len(used) - has_missing]].tolist(), tupleize_cols=False))
-    return Question(name, occurring, has_missing, _whole_if_so(levels) if categorical else occurring), narrow
-
-
-def _whole_if_so(levels: pd.Index) -> pd.Index:
-    """Undo the conversion of 1 to 1.0 that a missing answer forces on a column."""
-    whole = levels.dtype.kind == "f" and all(abs(level) < 2**53 and level % 1 == 0 for level in levels)
-    return levels.astype(np.int64) if whole else levels
+    # A missing answer turns a column's 1 into 1.0, which should not rename the level.
+    return codes, [
+        int(level) if isinstance(level, float) and level.is_integer() else level for level in levels.tolist()
+    ]
 
 
 def _too_many_levels(name: Hashable, count: int) -> ValueError:

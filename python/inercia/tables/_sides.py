@@ -87,7 +87,7 @@ def _combined(
 ) -> Part:
     names = variables if isinstance(variables, tuple) and variables not in frame.columns else [variables]
     responses = Responses.read(frame.iloc[:, positions(names, frame.columns, option)])
-    responses.refuse_identifiers(individuals)
+    responses.check_levels(individuals)
     answers = responses.answers(missing == "category")
     levels = [
         [*question.levels, MISSING][:count]
@@ -111,7 +111,7 @@ def _combined(
     combined[0, known] = codes.ravel()
     return Part(
         name,
-        [Question(name, pd.Index(lines), not known.all(), pd.Index(lines))],
+        [Question(name, lines, not known.all(), lines)],
         combined,
         [len(lines)],
         lines,
@@ -131,7 +131,7 @@ def _options(frame: pd.DataFrame, group: MultipleResponse, option: str) -> Part:
     )
     if not chosen.any():
         raise ValueError(f"Nobody chose an option of {quote(group.name)}. Check its options, and chosen=.")
-    levels = pd.Index(["chosen", "not chosen"])
+    levels: list[Hashable] = ["chosen", "not chosen"]
     questions = [Question(name, levels, False, levels) for name in columns.columns]
     return Part(
         group.name, questions, (~chosen).astype(np.uint8), [1] * len(questions), list(columns.columns)

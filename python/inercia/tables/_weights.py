@@ -24,7 +24,7 @@ class RowWeights:
         """Check a user's weights. Sampling weights get a mean of 1, so that their scale changes nothing."""
         counts = np.ones(len(rows)) if frequency is None else _read_frequencies(frequency, rows)
         if sample_weight is None:
-            return cls(counts, np.ones(len(rows)))
+            return cls(counts, counts if frequency is None else np.ones(len(rows)))
         weights = read_weights("sample_weight", sample_weight, rows, "row")
         masses = counts * (weights / weights.max())
         if not masses.any():
@@ -42,7 +42,7 @@ class RowWeights:
     @cached_property
     def masses(self) -> Floats:
         """The mass of each row."""
-        return self.frequencies * self.each
+        return self.each if self.each is self.frequencies else self.frequencies * self.each
 
     @cached_property
     def uneven(self) -> bool:
