@@ -26,9 +26,11 @@ auto run_unlocked(const Work& work, py::handle progress = Py_None) {
   return work(watch);
 }
 
+void bind_canonical(py::module_& m);
 void bind_cluster(py::module_& m);
 void bind_factor(py::module_& m);
 void bind_linalg(py::module_& m);
 void bind_random(py::module_& m);
 void bind_resample(py::module_& m);
+void bind_sparse(py::module_& m);
 }  // namespace inercia::bindings

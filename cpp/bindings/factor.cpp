@@ -1,8 +1,8 @@
-#include "bindings/plan.hpp"
+#include "bindings/table_arguments.hpp"
 #include "inercia/factor/exact_test.hpp"
 #include "inercia/factor/residuals.hpp"
-#include "inercia/factor/table_bootstrap.hpp"
 #include "inercia/factor/test_measures.hpp"
+#include "inercia/resample/pair_scheme.hpp"
 
 namespace inercia::bindings {
 namespace {
@@ -28,33 +28,54 @@ std::pair<Vector, Vector> standardize_table(MatrixView counts, VectorView rows, 
 
 /// Measures tables by their spectrum, or by G if `axes` is None.
 auto simulate_tables(const PlanTuple& plan, Index rows, Index cols, const CountTables::Sampler& sampler,
-                     std::optional<Index> axes, const Tally& tally, Watch& watch) {
+                     std::optional<Index> axes, const GeometryTuple& geometry, const Tally& tally,
+                     Watch& watch) {
   require_wide(rows, cols);
   const CountTables tables(rows, cols, sampler);
   if (!axes) return simulate(as_plan(plan), tables, LikelihoodRatio(cols), tally, watch);
   require(0 <= *axes && *axes <= rows, "there cannot be more axes than rows or columns");
-  return simulate(as_plan(plan), tables, TableSpectrum(rows, cols, *axes, *axes), tally, watch);
+  return simulate(as_plan(plan), tables,
+                  TableSpectrum(rows, cols, *axes, *axes, as_geometry(geometry, rows, cols)), tally, watch);
 }
 
 auto simulate_multinomial(const PlanTuple& plan, Count total, const Matrix& weights,
-                          std::optional<Index> axes, MatrixOutput values, VectorView thresholds, Count enough,
-                          py::handle progress) {
+                          std::optional<Index> axes, const GeometryTuple& geometry, MatrixOutput values,
+                          VectorView thresholds, Count enough, py::handle progress) {
   const auto work = [&](Watch& watch) {
     Pacer pacer(watch);
     return simulate_tables(plan, weights.rows(), weights.cols(),
-                           SharedMultinomial(total, flattened(weights), pacer), axes,
+                           SharedMultinomial(total, flattened(weights), pacer), axes, geometry,
                            {values, thresholds, enough}, watch);
   };
   return run_unlocked(work, progress);
 }
 
 auto simulate_fixed_margins(const PlanTuple& plan, IndexView rows, IndexView columns,
-                            std::optional<Index> axes, MatrixOutput values, VectorView thresholds,
-                            Count enough, py::handle progress) {
+                            std::optional<Index> axes, const GeometryTuple& geometry, MatrixOutput values,
+                            VectorView thresholds, Count enough, py::handle progress) {
   const auto work = [&](Watch& watch) {
     Pacer pacer(watch);
     return simulate_tables(plan, rows.size(), columns.size(), FixedMargins(rows, columns, pacer), axes,
-                           {values, thresholds, enough}, watch);
+                           geometry, {values, thresholds, enough}, watch);
+  };
+  return run_unlocked(work, progress);
+}
+
+auto simulate_pair_splits(const PlanTuple& plan, const MatrixOf<Count>& counts, const Matrix& weights,
+                          Index axes, MatrixOutput values, VectorView thresholds, Count enough,
+                          py::handle progress) {
+  const Index size = counts.rows();
+  require(size > 0 && counts.cols() == size && weights.rows() == size && weights.cols() == size &&
+              0 <= axes && axes <= size,
+          "need square counts and weights of one size, and no more axes than that");
+  require(counts.minCoeff() >= 0 && counts.cast<double>().sum() <= kMaxTotal && weights.allFinite() &&
+              weights.minCoeff() >= 0,
+          "counts and weights must not be negative, and the counts must add up to at most 1e15");
+  Geometry skew;
+  skew.part = SquarePart::kSkew;
+  const auto work = [&](Watch& watch) {
+    return simulate(as_plan(plan), SplitPairs(counts, weights), TableSpectrum(size, size, axes, axes, skew),
+                    {values, thresholds, enough}, watch);
   };
   return run_unlocked(work, progress);
 }
@@ -88,30 +109,9 @@ auto simulate_subsets(const PlanTuple& fields, MatrixView distances, Index size,
   return run_unlocked(work, progress);
 }
 
-std::pair<Vector, Matrix> bootstrap(const PlanTuple& fields, const Matrix& table, MatrixView vectors,
-                                    VectorView values, IndexView blocks, int unit,
-                                    std::optional<int> deviation, MatrixOutput spectra, IndexView stored_axes,
-                                    MatrixOutput stored, py::handle progress) {
-  const Plan plan = as_plan(fields);
-  const Index points = table.rows() + table.cols();
-  const Index shown = spectra.cols() - 1;
+const Matrix& as_wide(const Matrix& table) {
   require_wide(table.rows(), table.cols());
-  require(vectors.cols() == points && vectors.rows() == values.size() && blocks.size() == values.size(),
-          "need a singular value, a vector on each side and a block for each axis");
-  require(0 < shown && shown <= values.size() && values.size() <= table.rows(),
-          "need at least one axis, and no more than are given or than the table has");
-  require((stored_axes.array() >= 0 && stored_axes.array() < shown).all(),
-          "a stored axis must be one of those shown");
-  require(spectra.rows() == plan.count && (stored.rows() == 0 || stored.rows() == plan.count) &&
-              stored.cols() == points * (1 + stored_axes.size()),
-          "need one output row for each replicate");
-  BootstrapRequest request{shown, static_cast<Unit>(unit), std::nullopt, spectra, stored_axes, stored};
-  if (deviation) request.deviation = static_cast<Deviation>(*deviation);
-  const auto work = [&](Watch& watch) {
-    return bootstrap_table(plan, ObservedAxes(table, vectors, values, blocks), request, watch);
-  };
-  BootstrapSums sums = run_unlocked(work, progress);
-  return {std::move(sums.vanished), std::move(sums.moments)};
+  return table;
 }
 
 std::optional<double> exact_p_value(const MatrixOf<Count>& table, Count budget) {
@@ -127,9 +127,10 @@ void bind_factor(py::module_& m) {
   m.def("standardize", &standardize_table, array("counts"), array("rows"), array("columns"), array("out"));
   m.def("simulate_multinomial", &simulate_multinomial);
   m.def("simulate_fixed_margins", &simulate_fixed_margins);
+  m.def("simulate_pair_splits", &simulate_pair_splits);
   m.def("simulate_sign_flips", &simulate_sign_flips);
   m.def("simulate_subsets", &simulate_subsets);
-  m.def("bootstrap_table", &bootstrap);
+  m.def("bootstrap_table", &bootstrap<Matrix, as_wide>);
   m.def("exact_p_value", &exact_p_value);
 }
 }  // namespace inercia::bindings

@@ -1,59 +1,24 @@
-#include "bindings/bindings.hpp"
+#include "bindings/decomposition.hpp"
 #include "inercia/linalg/lanczos.hpp"
-#include "inercia/linalg/singular_triplets.hpp"
 
 namespace inercia::bindings {
 namespace {
-using Arrays = std::tuple<Vector, Matrix, Matrix>;
-
-/// One decomposition: `x` holds the caller's matrix, or its transpose.
-struct Request {
-  MatrixView x;
-  bool transposed;
-  Index count;
-  double noise;
-  VectorView masses;
-  py::handle tie_break;
-
-  [[nodiscard]] bool is_wide() const { return x.rows() < x.cols(); }
-  [[nodiscard]] Spectrum spectrum(const Vector& values) const {
-    return {values, std::max(x.rows(), x.cols()), noise};
-  }
-
-  void check() const {
-    require(x.size() > 0 && count > 0, "the matrix is empty");
-    require(
-        masses.size() == (transposed ? x.cols() : x.rows()) && masses.allFinite() && masses.minCoeff() > 0,
-        "need a finite, positive mass for each row");
-  }
-
-  [[nodiscard]] Arrays finish(const Eigenpairs& pairs, bool of_rows) const {
-    const Spectrum found = spectrum(pairs.values);
-    Triplets triplets = complete(x, of_rows, pairs.vectors.topRows(found.needed(count)));
-    if (transposed) std::swap(triplets.left, triplets.right);
-    orient(triplets, found, masses, count, [this](const std::vector<Index>& rows) {
-      const py::gil_scoped_acquire locked;
-      const auto chosen = tie_break(rows).cast<Index>();
-      require(std::ranges::binary_search(rows, chosen),
-              "tie_break must return one of the rows that it is given");
-      return chosen;
-    });
-    return {std::move(triplets.values), std::move(triplets.left), std::move(triplets.right)};
-  }
-};
+Arrays finish(const Decomposition& request, MatrixView x, const Eigenpairs& pairs, bool of_rows) {
+  return request.finish(pairs, [&](MatrixView known) { return complete(x, of_rows, known); });
+}
 
 Arrays by_eigen(MatrixView x, bool transposed, Index count, double noise, VectorView masses,
                 py::handle tie_break) {
-  const Request request{x, transposed, count, noise, masses, tie_break};
+  const Decomposition request{x.rows(), x.cols(), transposed, count, noise, masses, tie_break};
   request.check();
   const py::gil_scoped_release unlocked;
-  return request.finish(cross_product_eigenpairs(x, request.is_wide()), request.is_wide());
+  return finish(request, x, cross_product_eigenpairs(x, request.is_wide()), request.is_wide());
 }
 
 /// Nothing if the iteration is slow to converge, or meets a tie, of which it may have missed a part.
 std::optional<Arrays> by_lanczos(MatrixView x, bool transposed, Index count, double noise, VectorView masses,
                                  py::handle tie_break) {
-  const Request request{x, transposed, count, noise, masses, tie_break};
+  const Decomposition request{x.rows(), x.cols(), transposed, count, noise, masses, tie_break};
   request.check();
   return run_unlocked([&](Watch& watch) -> std::optional<Arrays> {
     Pacer pacer(watch);
@@ -61,7 +26,7 @@ std::optional<Arrays> by_lanczos(MatrixView x, bool transposed, Index count, dou
     const std::optional<Eigenpairs> pairs =
         Lanczos(product, count).solve(std::min(x.rows(), x.cols()), pacer);
     if (!pairs || request.spectrum(pairs->values).has_ties()) return std::nullopt;
-    return request.finish(*pairs, false);
+    return finish(request, x, *pairs, false);
   });
 }
 
@@ -69,7 +34,7 @@ std::optional<Arrays> by_lanczos(MatrixView x, bool transposed, Index count, dou
 std::optional<Arrays> from_eigenpairs(MatrixView x, bool transposed, Index count, double noise,
                                       VectorView masses, py::handle tie_break, const Vector& values,
                                       const Matrix& vectors) {
-  const Request request{x, transposed, count, noise, masses, tie_break};
+  const Decomposition request{x.rows(), x.cols(), transposed, count, noise, masses, tie_break};
   request.check();
   const Index order = std::min(x.rows(), x.cols());
   require(vectors.rows() == values.size() && vectors.cols() == order, "need one vector for each eigenvalue");
@@ -78,7 +43,7 @@ std::optional<Arrays> from_eigenpairs(MatrixView x, bool transposed, Index count
     return std::nullopt;
   }
   const py::gil_scoped_release unlocked;
-  return request.finish({values, vectors}, request.is_wide());
+  return finish(request, x, {values, vectors}, request.is_wide());
 }
 }  // namespace
 

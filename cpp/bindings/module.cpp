@@ -8,9 +8,11 @@ PYBIND11_MODULE(INERCIA_MODULE, m) {
 
   m.attr("LANES") = inercia::kLanes;
   using namespace inercia::bindings;
+  bind_canonical(m);
   bind_cluster(m);
   bind_factor(m);
   bind_linalg(m);
   bind_random(m);
   bind_resample(m);
+  bind_sparse(m);
 }

@@ -5,7 +5,10 @@ from .cluster._categorical import CategoricalTree as CategoricalTree
 from .cluster._categorical import categorical_ward as categorical_ward
 from .cluster._linkage import linkage as linkage
 from .factor._ca import CA as CA
+from .factor._canonical import CanonicalCA as CanonicalCA
 from .factor._cloud import Cloud as Cloud
 from .factor._independence import independence_test as independence_test
+from .factor._nonsymmetric import NonSymmetricCA as NonSymmetricCA
+from .factor._square import SquareCA as SquareCA
 from .resample._wishart import wishart_point as wishart_point
 from .tables._read import read_table as read_table

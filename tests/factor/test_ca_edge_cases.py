@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.linalg
-import scipy.sparse
 
 import inercia as ia
 from inercia import InerciaWarning
@@ -134,7 +133,6 @@ def test_a_bad_cell_is_named(caith, value, order):
         (np.empty((0, 3)), "at least two rows"),
         ([[1j, 2], [3, 4]], "real numbers"),
         (np.ma.masked_equal([[1, 2], [3, 4]], 3), "row 1, column 0 is missing"),
-        (scipy.sparse.eye_array(3), "toarray"),
         (pd.DataFrame([[1, 2], [3, 4]], index=["a", "a"]), "More than one row is labelled 'a'"),
         (pd.DataFrame({"name": ["a", "b"], "x": [1, 2], "y": [4, 3]}), "make that column the index"),
     ],

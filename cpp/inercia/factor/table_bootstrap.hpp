@@ -24,21 +24,23 @@ struct BootstrapSums {
   Matrix moments;   // As PointMoments gives them.
 };
 
-class TableBootstrap {
+template <class Table, class Analysis>
+class BootstrapOf {
  public:
-  TableBootstrap(const ObservedAxes& observed, BootstrapRequest request)
+  BootstrapOf(const AxesOf<Table>& observed, BootstrapRequest request)
       : request_(std::move(request)),
         spectrum_(observed.table->rows(), observed.table->cols(),
                   request_.deviation.value_or(Deviation::kPartial) == Deviation::kPartial
                       ? request_.shown
                       : observed.vectors.rows(),
-                  request_.shown),
+                  request_.shown, observed.geometry),
         vanished_(observed.totals.size()),
         moments_(request_.deviation ? observed.totals.size() : 0, request_.shown) {
     if (request_.deviation) points_.emplace(observed, request_.shown, *request_.deviation, request_.unit);
   }
 
-  void add(const LaneMatrix& table, const Batch& batch, Pacer& pacer) {
+  template <class Draw>
+  void add(const Draw& table, const Batch& batch, Pacer& pacer) {
     record(spectrum_.evaluate(table, pacer), batch, request_.spectra);
     const Lanes active = batch.weights();
     for (std::size_t i = 0; i < vanished_.size(); ++i) {
@@ -64,31 +66,37 @@ class TableBootstrap {
 
  private:
   BootstrapRequest request_;
-  TableSpectrum spectrum_;
+  Analysis spectrum_;
   std::vector<Lanes> vanished_, kept_;
   PointMoments moments_;
-  std::optional<ReplicatePoints> points_;
+  std::optional<ReplicatePoints<Table>> points_;
 };
+using TableBootstrap = BootstrapOf<Matrix, TableSpectrum>;
 
-/// The observed table has no more rows than columns, no empty line, and whole counts if they are the unit.
-inline BootstrapSums bootstrap_table(const Plan& plan, const ObservedAxes& observed,
-                                     const BootstrapRequest& request, Watch& watch) {
-  const Matrix& table = *observed.table;
-  TableBootstrap statistic(observed, request);
+template <class Scheme, class Statistic>
+BootstrapSums run_bootstrap(const Plan& plan, const Scheme& scheme, Statistic statistic, Watch& watch) {
   BootstrapSums sums = statistic.take();
   const auto fold = [&](const BootstrapSums& more) {
     sums.vanished += more.vanished;
     sums.moments += more.moments;
     return true;
   };
-  Pacer pacer(watch);
-  if (request.unit == Unit::kCounts) {
-    require(table.sum() <= kMaxTotal, "the total count must be at most 1e15");
-    const SharedMultinomial law(static_cast<Count>(table.sum()), flattened(table), pacer);
-    run_replicates(plan, CountTables(table.rows(), table.cols(), law), statistic, fold, watch);
-  } else {
-    run_replicates(plan, WholeLines(table, request.unit == Unit::kRows, pacer), statistic, fold, watch);
-  }
+  run_replicates(plan, scheme, statistic, fold, watch);
   return sums;
+}
+
+/// The observed table has no more rows than columns, no empty line, and whole counts if they are the unit.
+inline BootstrapSums bootstrap_table(const Plan& plan, const ObservedAxes& observed,
+                                     const BootstrapRequest& request, Watch& watch) {
+  const Matrix& table = *observed.table;
+  Pacer pacer(watch);
+  if (request.unit != Unit::kCounts) {
+    return run_bootstrap(plan, WholeLines(table, request.unit == Unit::kRows, pacer),
+                         TableBootstrap(observed, request), watch);
+  }
+  require(table.sum() <= kMaxTotal, "the total count must be at most 1e15");
+  const SharedMultinomial law(static_cast<Count>(table.sum()), flattened(table), pacer);
+  return run_bootstrap(plan, CountTables(table.rows(), table.cols(), law), TableBootstrap(observed, request),
+                       watch);
 }
 }  // namespace inercia

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "inercia/linalg/cross_product.hpp"
 #include "inercia/random/stream.hpp"
@@ -12,13 +13,16 @@ namespace inercia {
 template <class Operator>
 class Lanczos {
  public:
-  Lanczos(const Operator& op, Index count)
+  /// A residual of `enough` times the largest eigenvalue ends the iteration too, whatever the gaps.
+  Lanczos(Operator& op, Index count, double enough = 1e-15)
       : op_(&op),
+        enough_(enough),
         count_(count),
         capacity_(capacity(op, count)),
         basis_(capacity_ + kBlock, op.size()),
         projection_(Eigen::MatrixXd::Zero(capacity_ + kBlock, capacity_)),
-        products_(kBlock, op.size()) {
+        products_(kBlock, op.size()),
+        drift_(kBlock, op.size()) {
     require(count > 0 && basis_.rows() < op.size(), "the matrix is too small for this many Lanczos vectors");
   }
 
@@ -51,6 +55,7 @@ class Lanczos {
 
  private:
   static constexpr Index kBlock = Operator::kBlock;
+  static_assert(kBlock == CrossProductOperator::kBlock);
   static constexpr double kRitzCost = 2;  // Nanoseconds to solve the projection, over the cube of its order.
 
   /// A larger basis saves passes, and costs more to solve.
@@ -63,7 +68,7 @@ class Lanczos {
     // A vector's error is its residual over the gap to the nearest other eigenvalue.
     const auto settled = [&](Index k) {
       const double gap = std::min(values(k) - values(k + 1), k > 0 ? values(k - 1) - values(k) : values(0));
-      return residuals(k) <= 1e-10 * gap + 1e-15 * values(0);
+      return residuals(k) <= 1e-10 * gap + enough_ * values(0);
     };
     for (Index k = 0; k < count_; ++k) {
       if (!settled(k)) return false;
@@ -75,30 +80,43 @@ class Lanczos {
   void extend(Pacer& pacer) {
     op_->apply(basis_.middleRows(size_, kBlock), products_, pacer);
     if (size_ == 0) check_scale(products_.cwiseAbs().sum());
+    const Index known = size_ + kBlock;
+    const Vector lengths = products_.rowwise().norm();
     for (Index b = 0; b < kBlock; ++b) {
-      const Index row = size_ + kBlock + b;
-      Vector vector = products_.row(b);
-      const double before = vector.norm();
+      const auto coupled = basis_.middleRows(coupled_, known - coupled_);
+      auto along = projection_.col(size_ + b).segment(coupled_, coupled.rows());
+      along.noalias() = coupled * products_.row(b).transpose();
+      products_.row(b).noalias() -= along.transpose() * coupled;
+    }
+    const Vector rests = products_.rowwise().norm();
+    // What rounding leaves along the whole basis goes in one pass over it, for all the block at once.
+    const MatrixView basis = basis_.topRows(known);
+    CrossProductOperator(basis).apply(products_, drift_, pacer);
+    for (Index b = 0; b < kBlock; ++b) {
+      const Index row = known + b;
+      Vector vector = products_.row(b) - drift_.row(b);
       auto coefficients = projection_.col(size_ + b);
-      coefficients.head(row) = orthogonalize(vector, row);
+      coefficients.segment(known, b) = orthogonalize(vector, known, row);
+      // Cancellation brings the rounding back.
+      if (vector.norm() < rests(b) / 4) coefficients.head(row) += orthogonalize(vector, 0, row);
       coefficients(row) = vector.norm();
-      if (coefficients(row) > 1e-14 * before) {
+      if (coefficients(row) > 1e-14 * lengths(b)) {
         basis_.row(row) = vector / coefficients(row);
       } else {
         coefficients(row) = 0;  // The basis holds an invariant subspace: go on in a fresh direction.
         append_random(row);
       }
-      pacer.spend(row * op_->size());
     }
-    size_ += kBlock;
+    coupled_ = std::exchange(size_, known);
   }
 
-  /// Gram-Schmidt, twice, against the first `rows` vectors.
-  Vector orthogonalize(Vector& vector, Index rows) const {
-    Vector total = Vector::Zero(rows);
+  /// Gram-Schmidt, twice, against the vectors from `begin` up to `end`.
+  Vector orthogonalize(Vector& vector, Index begin, Index end) const {
+    const auto others = basis_.middleRows(begin, end - begin);
+    Vector total = Vector::Zero(others.rows());
     for (int pass = 0; pass < 2; ++pass) {
-      const Vector along = basis_.topRows(rows) * vector;
-      vector.noalias() -= basis_.topRows(rows).transpose() * along;
+      const Vector along = others * vector;
+      vector.noalias() -= others.transpose() * along;
       total += along;
     }
     return total;
@@ -107,7 +125,7 @@ class Lanczos {
   void append_random(Index row) {
     Vector vector(op_->size());
     for (double& entry : vector) entry = stream_.uniform() - 0.5;
-    orthogonalize(vector, row);
+    orthogonalize(vector, 0, row);
     basis_.row(row) = vector.normalized();
   }
 
@@ -118,14 +136,17 @@ class Lanczos {
     projection_.setZero();
     projection_.diagonal().head(kept) = ritz.values.head(kept);
     size_ = kept;
+    coupled_ = 0;
   }
 
-  const Operator* op_;
+  Operator* op_;
+  double enough_;
   Index count_, capacity_;
   Index size_ = 0;  // Vectors already multiplied; the next block follows them in the basis.
   Matrix basis_;
   Eigen::MatrixXd projection_;
-  Matrix products_;
+  Index coupled_ = 0;  // The first vector that the next products have a part along, but for rounding.
+  Matrix products_, drift_;
   Stream stream_{0, 0, 0};
 };
 }  // namespace inercia

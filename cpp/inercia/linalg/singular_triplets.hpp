@@ -47,6 +47,15 @@ class Spectrum {
   Index rank_;
 };
 
+/// `other` holds the products of the matrix with the singular vectors `known`.
+[[nodiscard]] inline Triplets with_other_side(MatrixView known, Matrix other, bool of_rows) {
+  Vector values = other.rowwise().norm();  // More accurate than the root of a small eigenvalue.
+  other.array().colwise() /= values.array();
+  for (Index k = 1; k < values.size(); ++k) values(k) = std::min(values(k), values(k - 1));
+  if (of_rows) return {values, known, std::move(other)};
+  return {values, std::move(other), known};
+}
+
 /// Finds the other side's vectors from `known`, eigenvectors of XX' if `of_rows` and else of X'X.
 [[nodiscard]] inline Triplets complete(MatrixView x, bool of_rows, MatrixView known) {
   Matrix other(known.rows(), of_rows ? x.cols() : x.rows());
@@ -59,11 +68,7 @@ class Spectrum {
     Vector scores(known.rows());
     for (Index i = 0; i < x.rows(); ++i) other.col(i) = scores.noalias() = known * x.row(i).transpose();
   }
-  Vector values = other.rowwise().norm();  // More accurate than the root of a small eigenvalue.
-  other.array().colwise() /= values.array();
-  for (Index k = 1; k < values.size(); ++k) values(k) = std::min(values(k), values(k - 1));
-  if (of_rows) return {values, known, std::move(other)};
-  return {values, std::move(other), known};
+  return with_other_side(known, std::move(other), of_rows);
 }
 
 /// Chooses one of several rows that lie equally far out.

@@ -1,6 +1,7 @@
 // Schemes that draw one table in each lane.
 #pragma once
 #include <bit>
+#include <cstdint>
 #include <memory>
 #include <utility>
 #include <variant>
@@ -12,6 +13,9 @@
 #include "inercia/resample/engine.hpp"
 
 namespace inercia {
+/// What each replicate draws: counts, or whole lines, which then keep their profiles.
+enum class Unit : std::uint8_t { kCounts, kRows, kColumns };
+
 /// A multinomial law whose copies share their tables.
 struct SharedMultinomial {
   std::shared_ptr<const Multinomial> law;

@@ -10,9 +10,9 @@ from inercia._errors import check_choice, check_fraction, check_integer, warn
 from inercia.kernels._arguments import Floats, require_memory
 from inercia.resample._bootstrap import Bootstrap, DeltaRegions
 from inercia.resample._pvalues import AxesTest
-from inercia.resample._resampler import METHODS, Method
+from inercia.resample._resampler import Method
 from inercia.resample._run import RandomState, Run
-from inercia.tables._counts import split_table
+from inercia.tables._counts import SplitTable, split_table
 from inercia.tables._labelled import NO_LINES, SIDES, Labels, Side, positions
 from inercia.tables._matching import empty_lines_note, matched_lines
 from inercia.views._text import axis_names
@@ -21,11 +21,11 @@ from ._base import FactorMethod
 from ._closeness import ClosenessTest, closeness_test
 from ._cloud import Cloud
 from ._diagnostics import leave_out, suspicions
-from ._solution import Solution
+from ._geometry import Geometry
+from ._solution import EVERY_AXIS, Solution, axes_wanted
+from ._subset import SubsetGeometry
 from ._table_resampling import TableResampler, delta_covariances
-from ._table_tests import AxisTester, Margins, Unit, check_unit
-
-_EVERY_AXIS = 2**31
+from ._table_tests import AxisTester, Margins, Unit
 
 
 class CA(FactorMethod):
@@ -39,13 +39,15 @@ class CA(FactorMethod):
         Lines to place on the map without letting them shape it. An array's labels are its positions.
     totals : {"auto", "keep"}
         Whether to look for a row and a column of totals and set them aside.
+    subset_rows, subset_columns : list of labels, optional
+        Analyse these lines only, with the masses and the centre of the whole table.
 
     Attributes
     ----------
     eigenvalues_ : array
         The inertia of each axis: at most ``n_components``, and never past the rank.
     total_inertia_ : float
-        Chi-square over the grand total.
+        Chi-square over the grand total, or the subset's part of it.
     rows_, columns_, supplementary_rows_, supplementary_columns_ : Cloud
     notes_ : list of str
         What was set aside, and anything suspicious. Each is also issued as a warning.
@@ -66,30 +68,28 @@ class CA(FactorMethod):
         supplementary_rows: Labels | None = None,
         supplementary_columns: Labels | None = None,
         totals: Literal["auto", "keep"] = "auto",
+        *,
+        subset_rows: Labels | None = None,
+        subset_columns: Labels | None = None,
     ) -> None:
         self.n_components = n_components
         self.supplementary_rows = supplementary_rows
         self.supplementary_columns = supplementary_columns
         self.totals = totals
+        self.subset_rows = subset_rows
+        self.subset_columns = subset_columns
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Analyse ``X``: a pandas or Polars frame, or an array, of numbers that are not negative."""
-        count = _EVERY_AXIS if self.n_components is None else check_integer("n_components", self.n_components)
-        split = split_table(X, self.supplementary_rows, self.supplementary_columns, self.totals)
-        solution = Solution.of(split.active, count)
+        """Analyse ``X``: a frame, an array or a SciPy sparse matrix of numbers that are not negative."""
+        count = axes_wanted(self.n_components)
+        split = split_table(X, self.supplementary_rows, self.supplementary_columns, self.totals, sparse=True)
+        solution = Solution.under(self._geometry(split), count)
         extra = {side: split.supplementary(side) for side in SIDES if split.supplementary_lines[side].size}
         notes = [*split.notes, *(note for side in extra for note in empty_lines_note(extra[side], side))]
-        notes += suspicions(solution)
-        for note in notes:
-            warn(note)
-
-        self._split, self._solution, self.notes_ = split, solution, notes
-        self.eigenvalues_, self.total_inertia_ = solution.eigenvalues.copy(), solution.total_inertia
-        self.rows_, self.columns_ = solution.cloud("rows"), solution.cloud("columns")
-        self.supplementary_rows_, self.supplementary_columns_ = (
-            solution.project(side, extra[side]) if side in extra else Cloud.empty(solution.eigenvalues)
-            for side in SIDES
-        )
+        solution.publish(self, notes + suspicions(solution))
+        self._split, self._solution = split, solution
+        for side, lines in extra.items():
+            setattr(self, f"supplementary_{side}_", solution.project(side, lines))
         self.n_features_in_ = len(split.whole.columns)
         return self
 
@@ -132,17 +132,20 @@ class CA(FactorMethod):
     @property
     def cell_inertias_(self) -> pd.DataFrame:
         """Each cell's part of the total inertia."""
-        return self._fitted.table.cells.frame(self._fitted.table.residuals().values ** 2)
+        geometry = self._fitted.geometry
+        return pd.DataFrame(
+            geometry.residuals().values ** 2, *(geometry.labels(side).view() for side in SIDES)
+        )
 
     @property
     def liaison_rates_(self) -> pd.DataFrame:
         """Observed over expected, less 1: a rate of 0.3 is 30% more than independence predicts."""
-        table = self._fitted.table
+        table = self._fitted.table.dense()
         return table.cells.frame(table.cells.values / table.expected() - 1)
 
     def spectrum(self) -> Floats:
         """Return every eigenvalue up to the rank, however few axes were kept."""
-        return self._fitted.with_axes(_EVERY_AXIS).eigenvalues.copy()
+        return self._fitted.with_axes(EVERY_AXIS).eigenvalues.copy()
 
     def distances(self, of: Side = "rows") -> pd.DataFrame:
         """Return the chi-square distance between each two profiles."""
@@ -157,7 +160,7 @@ class CA(FactorMethod):
     def reconstruct(self, n_axes: int | None = None) -> pd.DataFrame:
         """Rebuild the table from ``n_axes`` axes, by default those kept. 0 is independence."""
         count = self._fitted.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
-        return self._fitted.table.cells.frame(self._fitted.with_axes(count).rebuilt(count))
+        return self._fitted.table.cells.dense().frame(self._fitted.with_axes(count).rebuilt(count))
 
     def optimal_scale(
         self, low: float | None = None, high: float | None = None, *, of: Side = "columns"
@@ -187,9 +190,8 @@ class CA(FactorMethod):
     def stability(self, of: Side = "rows") -> pd.DataFrame:
         """Leave out each point in turn. ``["eigenvalue"]`` and ``["angle"]`` are then points by axes."""
         labels = self._cloud(of).labels
-        lines = [
-            (one, NO_LINES) if of == "rows" else (NO_LINES, one) for one in np.arange(len(labels))[:, None]
-        ]
+        places = self._fitted.table.cells.labels(of).get_indexer(labels)
+        lines = [(one, NO_LINES) if of == "rows" else (NO_LINES, one) for one in places[:, None]]
         columns = pd.MultiIndex.from_product([["eigenvalue", "angle"], axis_names(self._fitted.size)])
         return pd.DataFrame(
             [np.concatenate(leave_out(self._fitted, *pair)) for pair in lines], labels, columns
@@ -201,7 +203,7 @@ class CA(FactorMethod):
         *,
         n_axes: int | None = None,
         alpha: float = 0.05,
-        unit: Unit = "counts",
+        unit: Unit | None = None,
         margins: Margins = "fixed",
         early_stopping: bool = False,
         random_state: RandomState = None,
@@ -218,6 +220,7 @@ class CA(FactorMethod):
         alpha : float
         unit : {"counts", "rows"}
             What is independent. Use ``"rows"`` for words in documents, plants in plots and the like.
+            The default is ``"counts"``, but a sparse table has none.
         margins : {"fixed", "free"}
             Whether the null tables of the total and of axis 1 keep both margins, or only the grand total.
         early_stopping : bool
@@ -226,12 +229,10 @@ class CA(FactorMethod):
         n_jobs : int or None
             Threads; None uses every core. The result does not depend on it.
         """
-        check_unit(self._fitted.table, unit)
-        check_choice("margins", margins, ("fixed", "free"))
-        count = self._fitted.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
-        run, n_resamples = Run.start(random_state, n_jobs), check_integer("n_resamples", n_resamples)
-        tester = AxisTester(self._fitted.with_axes(count), run, n_resamples, unit, margins, early_stopping)
-        return tester.test(count, check_fraction("alpha", alpha), stop=n_axes is None)
+        tester = AxisTester.start(
+            self._fitted, n_resamples, unit, margins, early_stopping, random_state, n_jobs
+        )
+        return tester.test_axes(n_axes, alpha)
 
     def closeness_test(
         self,
@@ -257,7 +258,7 @@ class CA(FactorMethod):
         method: Method = "total",
         confidence: float = 0.95,
         regions: bool = True,
-        unit: Unit = "counts",
+        unit: Unit | None = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
     ) -> Bootstrap:
@@ -274,27 +275,27 @@ class CA(FactorMethod):
         regions : bool
             False computes the eigenvalues alone, which is faster.
         unit : {"counts", "rows"}
-            Resample the items counted, or whole rows.
+            Resample the items counted, or whole rows. The default is ``"counts"``, but a sparse table has none.
         random_state : int, generator or None
         n_jobs : int or None
             Threads; None uses every core. The result does not depend on it.
         """
         self._require_axes("resample")
-        check_unit(self._fitted.table, unit)
-        check_choice("method", method, METHODS)
-        confidence, n_resamples = (
-            check_fraction("confidence", confidence),
-            check_integer("n_resamples", n_resamples),
-        )
-        resampler = TableResampler(method, unit, n_resamples, Run.start(random_state, n_jobs), self._fitted)
-        return Bootstrap.run(resampler, confidence, regions)
+        resampler = TableResampler.start(self._fitted, n_resamples, method, unit, random_state, n_jobs)
+        return resampler.bootstrap(confidence, regions)
 
-    def delta_regions(self, confidence: float = 0.95) -> DeltaRegions:
-        """Return closed-form ellipses that hold the axes fixed, as the partial bootstrap does."""
+    def delta_regions(
+        self, confidence: float = 0.95, *, unit: Literal["counts"] | None = None
+    ) -> DeltaRegions:
+        """Return closed-form ellipses that hold the axes fixed, as the partial bootstrap does.
+
+        They take the counts to be independent, which ``unit="counts"`` must confirm for a sparse table.
+        """
         self._require_axes("draw regions on")
-        check_unit(self._fitted.table, "counts")
+        if unit is not None:
+            check_choice("unit", unit, ("counts",))
         # The seed serves only the short test that flags unsupported axes.
-        resampler = TableResampler("partial", "counts", 0, Run(seed=0, n_jobs=None), self._fitted)
+        resampler = TableResampler.start(self._fitted, 1, "partial", unit, 0, None)
         return DeltaRegions(
             resampler, check_fraction("confidence", confidence), partial(delta_covariances, self._fitted)
         )
@@ -303,6 +304,11 @@ class CA(FactorMethod):
     def _fitted(self) -> Solution:
         self._require_fit()
         return self._solution
+
+    def _geometry(self, split: SplitTable) -> Geometry:
+        if self.subset_rows is None and self.subset_columns is None:
+            return Geometry(split.active)
+        return SubsetGeometry.of(split, self.subset_rows, self.subset_columns)
 
     def _cloud(self, side: Side) -> Cloud:
         self._require_fit()
@@ -316,10 +322,17 @@ class CA(FactorMethod):
             warn(note)
         return self._solution.project(side, lines)
 
+    def _extent(self) -> str:
+        rows, columns = (
+            f"{len(points):,}" + (f" of {len(lines):,}" if len(lines) > len(points) else "")
+            for points, lines in zip(
+                (self.rows_, self.columns_), self._solution.table.masses.values(), strict=True
+            )
+        )
+        return f"{rows} rows and {columns} columns, with a total of {self._solution.table.total:,.10g}"
+
     def _heading(self) -> list[str]:
-        total = self._solution.table.total
         return [
-            f"Correspondence analysis of {len(self.rows_):,} rows and {len(self.columns_):,} columns, "
-            f"with a total of {total:,.10g}",
-            f"Total inertia {self.total_inertia_:.4g} (chi-square {self.total_inertia_ * total:.6g})",
+            f"Correspondence analysis of {self._extent()}",
+            f"Total inertia {self.total_inertia_:.4g} (chi-square {self.total_inertia_ * self._solution.table.total:.6g})",
         ]

@@ -1,27 +1,34 @@
-"""The correspondence analysis of a checked table, as arrays."""
+"""The correspondence analysis of a checked table, or a relative of it, as arrays."""
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from inercia import kernels
+from inercia._errors import check_integer, warn
 from inercia.kernels._arguments import Floats
 from inercia.tables._counts import CountTable, other
-from inercia.tables._labelled import Labelled, Side
+from inercia.tables._labelled import SIDES, Labelled, Side
+from inercia.tables._sparse import SparseLabelled
 
+from ._base import FactorMethod
 from ._cloud import Cloud
+from ._geometry import Geometry
 
-# Each residual carries a rounding error near 1e-16 of its expected share, and their norm is no larger.
-_NOISE = 1e-14
+EVERY_AXIS = 2**31
+
+
+def axes_wanted(n_components: int | None) -> int:
+    """Check the option, in which None stands for every axis."""
+    return EVERY_AXIS if n_components is None else check_integer("n_components", n_components)
 
 
 @dataclass(frozen=True)
 class Solution:
     """The leading axes of a table. ``complete`` says that it has no others."""
 
-    table: CountTable
+    geometry: Geometry
     svd: kernels.Svd
     eigenvalues: Floats
     total_inertia: float
@@ -30,27 +37,46 @@ class Solution:
 
     @classmethod
     def of(cls, table: CountTable, count: int) -> Self:
+        """Find at most ``count`` axes of the plain analysis."""
+        return cls.under(Geometry(table), count)
+
+    @classmethod
+    def under(cls, geometry: Geometry, count: int) -> Self:
         """Find at most ``count`` axes."""
-        residuals = table.residuals()
-        most = min(residuals.values.shape) - 1
-        svd = kernels.leading_svd(
-            residuals.values,
-            min(count, most),
-            noise=_NOISE,
-            row_masses=table.masses["rows"],
-            # By label, so that the order of the rows changes nothing.
-            tie_break=partial(min, key=lambda row: str(table.cells.rows[row])),
-        )
+        most = geometry.most_axes
+        svd, inertias = geometry.decompose(min(count, most))
         np.minimum(svd.values, 1, out=svd.values)
-        inertias: dict[Side, Floats] = {"rows": residuals.row_inertias, "columns": residuals.column_inertias}
         if svd.values.size == 0:
             inertias = {side: np.zeros_like(rounding) for side, rounding in inertias.items()}
         complete = svd.values.size < count or svd.values.size == most
-        return cls(table, svd, svd.values * svd.values, float(inertias["rows"].sum()), inertias, complete)
+        return cls(geometry, svd, svd.values * svd.values, float(inertias["rows"].sum()), inertias, complete)
 
     def with_axes(self, count: int) -> Self:
         """Return a solution with at least ``count`` axes, or with all that exist."""
-        return self if self.complete or count <= self.size else self.of(self.table, count)
+        return self if self.complete or count <= self.size else self.under(self.geometry, count)
+
+    def for_resampling(self) -> Self:
+        """Make a small sparse table dense, since its replicates can then share the SIMD lanes."""
+        if isinstance(self.table.cells, SparseLabelled) and self.table.cells.is_small:
+            return replace(self, geometry=self.geometry.on(self.table.dense()))
+        return self
+
+    def publish(self, model: FactorMethod, notes: list[str]) -> None:
+        """Issue the notes, then set the results that every factor method has."""
+        for note in notes:
+            warn(note)
+        model.eigenvalues_, model.total_inertia_, model.notes_ = (
+            self.eigenvalues.copy(),
+            self.total_inertia,
+            notes,
+        )
+        model.rows_, model.columns_ = self.cloud("rows"), self.cloud("columns")
+        model.supplementary_rows_ = model.supplementary_columns_ = Cloud.empty(self.eigenvalues)
+
+    @property
+    def table(self) -> CountTable:
+        """The active table, with any lines that count in the margins only."""
+        return self.geometry.table
 
     @property
     def size(self) -> int:
@@ -58,8 +84,8 @@ class Solution:
         return len(self.svd.values)
 
     def masses(self, side: Side) -> Floats:
-        """Return each point's share of the grand total."""
-        return self.table.masses[side]
+        """Return each point's weight: as a rule, its share of the grand total."""
+        return self.geometry.weights(side)
 
     def vectors(self, side: Side) -> Floats:
         """Return the singular vectors, points by axes."""
@@ -73,37 +99,59 @@ class Solution:
         """Return the principal coordinates."""
         return self.standard(side) * self.svd.values
 
+    def departures(self, count: int) -> tuple[Floats, Floats]:
+        """Return L and R, with a row for every line, such that the first ``count`` axes add L R' to P."""
+        left, right = (
+            self.geometry.margin_keeping(
+                side, self.vectors(side)[:, :count] * np.sqrt(self.masses(side))[:, None]
+            )
+            for side in SIDES
+        )
+        return left * self.svd.values[:count], right
+
     def rebuilt(self, count: int) -> Floats:
         """Return the table that the first ``count`` axes describe. Its cells may be negative."""
-        return self.table.expected() * (
-            1 + self.principal("rows")[:, :count] @ self.standard("columns")[:, :count].T
-        )
+        left, right = self.departures(count)
+        return self.geometry.baseline() + self.table.total * left @ right.T
 
     def scaled_profiles(self, side: Side) -> Floats:
-        """Return centred profiles between which Euclidean distances are chi-square distances."""
-        masses = self.masses(other(side))
-        return (self.table.facing(side).profiles() - masses) / np.sqrt(masses)
+        """Return centred profiles between which Euclidean distances are those of the analysis."""
+        residuals = self.geometry.residuals().values
+        return (residuals if side == "rows" else residuals.T) / np.sqrt(self.masses(side))[:, None]
 
     def cloud(self, side: Side) -> Cloud:
         """Return the active points."""
         masses = self.masses(side)
         return Cloud(
-            self.table.cells.labels(side),
+            self.geometry.labels(side),
             self.principal(side),
             self.eigenvalues,
             masses,
             self.inertias[side] / masses,
         )
 
-    def project(self, side: Side, lines: Labelled) -> Cloud:
-        """Place supplementary points of ``side``, given as rows. One with no counts goes to the centre."""
-        totals = lines.values.sum(axis=1, keepdims=True)
-        centre = self.masses(other(side))
-        centred = lines.values / np.where(totals > 0, totals, 1)
-        centred -= centre
-        centred[totals[:, 0] == 0] = 0
-        principal = centred @ self.standard(other(side))
-        distances = np.square(centred, out=centred) @ (1 / centre)
-        return Cloud(
-            lines.rows, principal, self.eigenvalues, totals[:, 0] / self.table.total, distances, active=False
+    def project(self, side: Side, lines: Labelled, offsets: Floats | None = None) -> Cloud:
+        """Place supplementary points of ``side``, given as rows. One with no counts goes to the centre.
+
+        ``offsets`` are taken off their scaled profiles, which must then be dense.
+        """
+        geometry, across = self.geometry, other(side)
+        totals = lines.values.sum(axis=1)
+        masses = totals / self.table.total
+        # A point that weighs 1 lies at its profile's place times its mass.
+        reach, weights = (
+            (1.0 * (totals > 0), masses) if geometry.is_weighted(side) else (masses, np.ones_like(masses))
         )
+        column_scales = 1 / np.sqrt(geometry.weights(across))
+        scales, centre = reach / np.where(totals > 0, totals, 1), geometry.masses(across) * column_scales
+        cells, vectors = lines.values[:, geometry.lines(across)], self.vectors(across)
+        if isinstance(lines, SparseLabelled) and len(totals):
+            residuals = kernels.sparse_residuals(cells, (scales, column_scales), (reach, centre))
+            principal = residuals.scaled @ vectors - np.outer(reach, centre @ vectors)
+            distances = residuals.row_inertias
+        else:
+            centred = (cells if len(totals) else np.empty(cells.shape)) * scales[:, None]
+            centred *= column_scales
+            centred -= np.outer(reach, centre) if offsets is None else np.outer(reach, centre) + offsets
+            principal, distances = centred @ vectors, np.einsum("ij,ij->i", centred, centred)
+        return Cloud(lines.rows, principal, self.eigenvalues, weights, distances, active=False)

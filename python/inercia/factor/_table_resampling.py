@@ -2,20 +2,24 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from inercia import kernels
-from inercia.kernels._arguments import Floats
+from inercia._errors import check_choice, check_fraction, check_integer
+from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._bootstrap import Deviation
+from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._intervals import few_units_factor
-from inercia.resample._resampler import SPARE_AXES, Resampler
+from inercia.resample._resampler import METHODS, SPARE_AXES, Method, Resampler
+from inercia.resample._run import RandomState, Run
 from inercia.tables._counts import other
 from inercia.tables._labelled import SIDES, Side
 
 from ._solution import Solution
-from ._table_tests import AxisTester, Unit
+from ._table_tests import AxisTester, Unit, resampled
 
 _PRIOR_COUNTS = 4
 
@@ -26,6 +30,28 @@ class TableResampler(Resampler):
 
     unit: Unit
     fitted: Solution
+    tester: ClassVar[type[AxisTester]] = AxisTester
+
+    @classmethod
+    def start(
+        cls,
+        solution: Solution,
+        n_resamples: int,
+        method: Method,
+        unit: Unit | None,
+        random_state: RandomState,
+        n_jobs: int | None,
+    ) -> Self:
+        """Check the options of a call."""
+        solution, unit = resampled(solution, unit)
+        check_choice("method", method, METHODS)
+        return cls(
+            method, unit, check_integer("n_resamples", n_resamples), Run.start(random_state, n_jobs), solution
+        )
+
+    def bootstrap(self, confidence: float, regions: bool) -> Bootstrap:
+        """Draw the replicates."""
+        return Bootstrap.run(self, check_fraction("confidence", confidence), regions)
 
     @property
     def eigenvalues(self) -> Floats:
@@ -49,7 +75,7 @@ class TableResampler(Resampler):
         return few_units_factor(self.fitted.table.row_totals) if self.unit == "rows" else 1.0
 
     def labels(self, side: Side) -> pd.Index:
-        return self.fitted.table.cells.labels(side)
+        return self.fitted.geometry.labels(side)
 
     def points(self, side: Side) -> Floats:
         return self.fitted.principal(side)
@@ -72,7 +98,7 @@ class TableResampler(Resampler):
         return _gaps(self._wider, self.unit)
 
     def _count_significant(self, axes: int, n_resamples: int) -> int:
-        tester = AxisTester(self._wider, self.run, n_resamples, self.unit, early_stopping=True)
+        tester = self.tester(self._wider, self.run, n_resamples, self.unit, early_stopping=True)
         return tester.test(axes, alpha=0.05, stop=True).n_significant
 
     def _replicates(
@@ -82,22 +108,37 @@ class TableResampler(Resampler):
         if deviation not in (None, "partial"):
             blocks = self.support.blocks()
             observed = kernels.Svd(*(part[..., : len(blocks)] for part in self._wider.svd))
-        return kernels.bootstrap_table(
+        geometry = self.fitted.geometry
+        replicates = kernels.bootstrap_table(
             self.fitted.table.cells.values,
-            observed,
+            kernels.Svd(observed.values, *map(geometry.embedded, SIDES, observed[1:])),
             self.fitted.size,
             plan,
             deviation=deviation,
             unit=self.unit,
             blocks=blocks,
             stored_axes=stored_axes,
+            geometry=geometry.kernel,
         )
+        return replicates._replace(
+            rows=_of_points(replicates.rows, geometry.lines("rows")),
+            columns=_of_points(replicates.columns, geometry.lines("columns")),
+        )
+
+
+def _of_points(lines: kernels.PointReplicates, points: Integers | slice) -> kernels.PointReplicates:
+    *summaries, stored, present = lines
+    return lines._make([*(summary[points] for summary in summaries), stored[:, points], present[:, points]])
 
 
 def delta_covariances(solution: Solution, side: Side) -> Floats:
     """Return the covariance of each multinomial profile on the fixed axes, in closed form."""
-    table = solution.table.facing(side)
-    return _spread(table.profiles(), solution, side) / table.row_totals[:, None, None]
+    geometry = solution.geometry
+    totals = geometry.counts_behind(side)[:, None, None]
+    counts = solution.table.cells.facing(side).values[geometry.lines(side)]
+    vertices = geometry.vertices(other(side), solution.standard(other(side)))
+    points = solution.principal(side)
+    return (_squares(counts, vertices) / totals - points[:, :, None] * points[:, None, :]) / totals
 
 
 def _unseen_counts(solution: Solution, side: Side) -> Floats:
@@ -106,25 +147,20 @@ def _unseen_counts(solution: Solution, side: Side) -> Floats:
     A replicate never has a count where the sample has none, so a thin row looks surer than it is, above all
     toward rare and outlying columns. Weighting by the root of the mass gives those a say.
     """
-    weights = np.sqrt(solution.masses(other(side)))
-    totals = solution.table.facing(side).row_totals[:, None, None]
-    return (
-        _spread(weights[None] / weights.sum(), solution, side)
-        * _PRIOR_COUNTS
-        / (totals * (totals + _PRIOR_COUNTS))
-    )
-
-
-def _spread(weights: Floats, solution: Solution, side: Side) -> Floats:
-    """Return the weighted second moments of the other side's vertices about each point."""
-    vertices, points = solution.standard(other(side)), solution.principal(side)
-    squares = np.stack([weights @ (vertices * axis[:, None]) for axis in vertices.T], axis=1)
+    geometry, weights = solution.geometry, np.sqrt(solution.table.masses[other(side)])[None]
+    weights /= weights.sum()
+    vertices = geometry.vertices(other(side), solution.standard(other(side)))
     means = weights @ vertices
-    offsets = means - points
-    spread: Floats = (
-        squares - means[:, :, None] * means[:, None, :] + offsets[:, :, None] * offsets[:, None, :]
-    )
-    return spread
+    offsets = means - solution.principal(side)
+    spread = _squares(weights, vertices) - means.T * means + offsets[:, :, None] * offsets[:, None, :]
+    totals = geometry.counts_behind(side)[:, None, None]
+    added: Floats = spread * _PRIOR_COUNTS / (totals * (totals + _PRIOR_COUNTS))
+    return added
+
+
+def _squares(weights: Floats, vertices: Floats) -> Floats:
+    """Return the second moments of the vertices under each row of ``weights``, which may be sparse."""
+    return np.stack([weights @ (vertices * axis[:, None]) for axis in vertices.T], axis=1)
 
 
 def _gaps(solution: Solution, unit: Unit) -> Floats:
@@ -133,21 +169,26 @@ def _gaps(solution: Solution, unit: Unit) -> Floats:
     A count in cell (i, j) perturbs the 2 x 2 block of two axes in two ways that matter: it stretches one axis
     against the other, and it mixes them. Both would open a gap between equal singular values.
     """
-    table, values = solution.table, solution.svd.values
-    shares = table.cells.values / table.total
-    x, y = solution.standard("rows").T[:, :, None], solution.standard("columns").T[:, None, :]
+    table, geometry, values = solution.table, solution.geometry, solution.svd.values
+    cells, counts = table.counted()
+    shares, x, y = counts / table.total, solution.standard("rows").T, solution.standard("columns").T
+
+    def influence(a: int, b: int) -> Floats:
+        weights = geometry.weight_influence(cells, "rows", x[a] * x[b]) + geometry.weight_influence(
+            cells, "columns", y[a] * y[b]
+        )
+        moved: Floats = geometry.influence(cells, x[a], y[b]) - (values[a] + values[b]) / 4 * weights
+        return moved
+
+    def variance(moved: Floats) -> float:
+        moved -= shares @ moved
+        if unit == "counts":
+            return float(shares @ moved**2 / table.total)
+        return float(np.sum(np.bincount(cells[0], shares * moved) ** 2))
+
     gaps = np.full(solution.size, np.inf)
     for a in range(solution.size - 1):
         b = a + 1
-        stretch = (
-            x[a] * y[a]
-            - x[b] * y[b]
-            - (values[a] * (x[a] ** 2 + y[a] ** 2) - values[b] * (x[b] ** 2 + y[b] ** 2)) / 2
-        )
-        mix = x[a] * y[b] + x[b] * y[a] - (values[a] + values[b]) / 2 * (x[a] * x[b] + y[a] * y[b])
-        if unit == "counts":
-            variance = np.sum(shares * (stretch**2 + mix**2)) / table.total
-        else:
-            variance = sum(np.sum(np.sum(shares * influence, axis=1) ** 2) for influence in (stretch, mix))
-        gaps[a] = (values[a] - values[b]) / np.sqrt(variance / 2 + 1e-24)
+        stretch, mix = influence(a, a) - influence(b, b), influence(a, b) + influence(b, a)
+        gaps[a] = (values[a] - values[b]) / np.sqrt((variance(stretch) + variance(mix)) / 2 + 1e-24)
     return gaps

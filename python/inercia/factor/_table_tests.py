@@ -1,17 +1,19 @@
 """Tests of the axes of a table, each against a null that keeps the axes before it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, replace
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
 from inercia import kernels
-from inercia._errors import check_choice
+from inercia._errors import check_choice, check_fraction, check_integer
 from inercia.kernels._arguments import Floats
+from inercia.kernels._sparse import Sparse
 from inercia.resample._pvalues import AxesTest, SimulatedTest, simulated_tests
-from inercia.resample._run import Run
+from inercia.resample._run import RandomState, Run
 from inercia.tables._counts import CountTable
+from inercia.tables._labelled import SIDES, Side
 
 from ._solution import Solution
 
@@ -23,11 +25,26 @@ Margins: TypeAlias = Literal["fixed", "free"]
 _LEVERAGE_POWER = 0.6
 
 
-def check_unit(table: CountTable, unit: Unit) -> None:
-    """Refuse a unit that is unknown, or that the table does not have."""
+def check_unit(table: CountTable, unit: Unit | None) -> Unit:
+    """Return the unit, refusing one that is unknown or that the table does not have."""
+    if unit is None and table.is_sparse:
+        raise ValueError(
+            'A sparse table has no default unit. Pass unit="rows" if counts come in clumps, like words in '
+            'documents, or unit="counts" if each item counted is a separate observation.'
+        )
+    unit = "counts" if unit is None else unit
     check_choice("unit", unit, ("counts", "rows"))
     if unit == "counts":
         table.require_whole(', or unit="rows" if the rows are independent samples')
+    return unit
+
+
+def resampled(solution: Solution, unit: Unit | None) -> tuple[Solution, Unit]:
+    """Return a solution as its replicates need it, and their unit."""
+    geometry = solution.geometry
+    if unit == "rows" and not all(map(geometry.is_weighted, SIDES)):
+        raise ValueError('A non-symmetric analysis resamples the counts. Use unit="counts", or CanonicalCA.')
+    return solution.for_resampling(), check_unit(solution.table, unit)
 
 
 def simulate_independence(
@@ -50,11 +67,35 @@ class AxisTester:
     margins: Margins = "fixed"
     early_stopping: bool = False
 
+    @classmethod
+    def start(
+        cls,
+        solution: Solution,
+        n_resamples: int,
+        unit: Unit | None,
+        margins: Margins,
+        early_stopping: bool,
+        random_state: RandomState,
+        n_jobs: int | None,
+    ) -> Self:
+        """Check the options of a call."""
+        solution, unit = resampled(solution, unit)
+        check_choice("margins", margins, ("fixed", "free"))
+        run, n_resamples = Run.start(random_state, n_jobs), check_integer("n_resamples", n_resamples)
+        return cls(solution, run, n_resamples, unit, margins, early_stopping)
+
+    def test_axes(self, n_axes: int | None, alpha: float) -> AxesTest:
+        """Test ``n_axes`` axes; by default the kept ones, up to the first that is not significant."""
+        count = self.solution.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
+        tester = replace(self, solution=self.solution.with_axes(count))
+        return tester.test(count, check_fraction("alpha", alpha), stop=n_axes is None)
+
     def test(self, count: int, alpha: float, stop: bool) -> AxesTest:
         """Test the total and ``count`` axes; with ``stop``, only up to the first that is not significant."""
-        tests = self._in_turn()
+        count = min(count, self.solution.size)
+        tests = self._in_turn(count)
         total, by_axis = next(tests), []
-        for _ in range(min(count, self.solution.size)):
+        for _ in range(count):
             by_axis.append(next(tests))
             if stop and by_axis[-1].pvalue > alpha:
                 break
@@ -62,55 +103,92 @@ class AxisTester:
             total, by_axis, self.solution.eigenvalues[: len(by_axis)], alpha, self.unit, self.run.seed
         )
 
-    def _in_turn(self) -> Iterator[SimulatedTest]:
+    def _in_turn(self, count: int) -> Iterator[SimulatedTest]:
+        """Yield the test of the total, then those of at least ``count`` axes."""
         if self.unit == "counts":
-            yield from self._against_independence()
+            total, first = self._against_independence()
         else:
             # With an unknown dispersion the size of the inertia says nothing: only its concentration does.
-            yield from 2 * [self._against_flipped_residuals(0)]
+            total = first = self._against_flipped_residuals(0)
+        yield total
         test = self._against_earlier_axes if self.unit == "counts" else self._against_flipped_residuals
-        yield from map(test, range(1, self.solution.size))
+        step = self.solution.geometry.axes_per_value
+        for axis in range(0, count, step):
+            yield from step * [test(axis) if axis else first]
 
     def _against_independence(self) -> list[SimulatedTest]:
         observed = [self.solution.total_inertia, float(self.solution.eigenvalues[:1].sum())]
-        with self.run.plan(self.n_resamples, 1, "Testing axis 1") as plan:
-            return simulated_tests(
-                observed,
-                lambda tally: simulate_independence(self.solution.table, self.margins, 1, plan, tally).values,
-                self.early_stopping,
-            )
+        return simulated_tests(observed, lambda tally: self._simulate(0, tally), self.early_stopping)
 
     def _against_earlier_axes(self, axis: int) -> SimulatedTest:
-        """Draw from the table that the earlier axes describe."""
-        weights = np.maximum(self.solution.rebuilt(axis), 0)
-
         def simulate(tally: kernels.Tally) -> Floats:
             # The total and the earlier eigenvalues come along, and must not hold up an early stop.
             thresholds = np.concatenate([np.full(axis + 1, -np.inf), np.asarray(tally.thresholds)])
-            with self.run.plan(self.n_resamples, axis + 1, f"Testing axis {axis + 1}") as plan:
-                drawn = kernels.simulate_multinomial(
-                    int(self.solution.table.total),
-                    weights,
-                    axis + 1,
-                    plan,
-                    kernels.Tally(thresholds, tally.enough),
-                )
-            return drawn.values[:, -1:].copy()
+            return self._simulate(axis, kernels.Tally(thresholds, tally.enough))[:, -1:].copy()
 
         return simulated_tests([float(self.solution.eigenvalues[axis])], simulate, self.early_stopping)[0]
 
+    def _simulate(self, axis: int, tally: kernels.Tally) -> Floats:
+        """Draw from the table that the axes before ``axis`` describe."""
+        table, geometry = self.solution.table, self.solution.geometry.kernel
+        part = geometry and geometry.part
+        with self.run.plan(self.n_resamples, axis + 1, f"Testing axis {axis + 1}") as plan:
+            request = axis + 1, plan, tally, geometry
+            if axis == 0 and self.margins == "fixed" and not part:
+                fixed = kernels.simulate_shuffles if table.is_sparse else kernels.simulate_fixed_margins
+                return fixed(table.row_totals, table.column_totals, *request).values
+            if table.is_sparse:
+                left, right = (
+                    np.column_stack([table.masses[side], departures])
+                    for side, departures in zip(SIDES, self.solution.departures(axis), strict=True)
+                )
+                return kernels.simulate_low_rank(int(table.total), left, right, *request).values
+            weights = np.maximum(self.solution.rebuilt(axis), 0)
+            if part == "skew":
+                return kernels.simulate_pair_splits(table.cells.values, weights, axis + 1, plan, tally).values
+            return kernels.simulate_multinomial(int(table.total), weights, *request).values
+
     def _against_flipped_residuals(self, axis: int) -> SimulatedTest:
         """Flip the signs of what the earlier axes leave, and compare the next axis's share of it."""
-        values, left, right = (part[..., :axis] for part in self.solution.svd)
-        residuals = self.solution.table.residuals().values - (left * values) @ right.T
-        share = float(self.solution.eigenvalues[axis] / np.sum(residuals**2)) if self.solution.size else 0.0
-        left = np.column_stack([np.sqrt(self.solution.masses("rows")), left])
-        right = np.column_stack([np.sqrt(self.solution.masses("columns")), right])
-        unfitted = [np.maximum(1 - np.sum(side**2, axis=1), 1e-9) for side in (left, right)]
-        residuals /= np.outer(*unfitted) ** _LEVERAGE_POWER
+        solution = self.solution
+        (left, row_scales), (right, column_scales) = (self._fitted_directions(side, axis) for side in SIDES)
+        fitted = solution.svd.left[:, :axis] * solution.svd.values[:axis], solution.svd.right[:, :axis]
+        if solution.table.is_sparse:
+            residuals = _stored_residuals(solution.geometry.sparse_residuals(), *fitted)
+            residuals.data *= row_scales[residuals.row] * column_scales[residuals.col]
+            rest = max(
+                solution.total_inertia - solution.eigenvalues[:axis].sum(), solution.eigenvalues[axis:].sum()
+            )
+        else:
+            residuals = solution.geometry.residuals().values - fitted[0] @ fitted[1].T
+            rest = np.sum(residuals**2)
+            residuals *= np.outer(row_scales, column_scales)
+        share = float(solution.eigenvalues[axis] / rest) if solution.size else 0.0
 
         def simulate(tally: kernels.Tally) -> Floats:
             with self.run.plan(self.n_resamples, axis + 1, f"Testing axis {axis + 1}") as plan:
                 return kernels.simulate_sign_flips(residuals, left, right, plan, tally).values
 
         return simulated_tests([min(share, 1.0)], simulate, self.early_stopping)[0]
+
+    def _fitted_directions(self, side: Side, axis: int) -> tuple[Floats, Floats]:
+        """Return the directions that centring and the earlier axes took out, and what undoes each line's loss."""
+        axes, roots = self.solution.vectors(side)[:, :axis], np.sqrt(self.solution.masses(side))
+        roots -= axes @ (roots @ axes)
+        unfitted = np.maximum(1 - roots**2 - np.sum(axes**2, axis=1), 1e-9)
+        # In a subset, centring leaves this share of the variance along the roots. A shorter direction does too.
+        left = 1 - roots @ roots
+        roots /= np.sqrt(1 + np.sqrt(left)) if left > 1e-12 else 1
+        return np.column_stack([roots, axes]), unfitted**-_LEVERAGE_POWER
+
+
+def _stored_residuals(residuals: kernels.SparseResiduals, left: Floats, right: Floats) -> Sparse:
+    """Return the residuals less ``left @ right.T``, in the cells with counts alone.
+
+    The empty cells hold little of a sparse table's inertia, and spread it evenly: leaving them out of the
+    replicates raises the share of the first axis, which errs on the safe side.
+    """
+    cells = residuals.scaled.tocoo()
+    for row, column in zip([residuals.row_roots, *left.T], [residuals.column_roots, *right.T], strict=True):
+        cells.data -= row[cells.row] * column[cells.col]
+    return cells

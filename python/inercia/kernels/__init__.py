@@ -6,7 +6,9 @@ instruction set in use.
 """
 
 from ._bootstrap import PointReplicates, TableReplicates, bootstrap_table, peeled_hull
+from ._canonical import simulate_predictors
 from ._cluster import linkage_of_codes, linkage_of_distances, linkage_of_points
+from ._geometry import Geometry
 from ._linalg import Svd, leading_svd
 from ._loader import ISA, available_isas
 from ._plan import Plan
@@ -16,19 +18,24 @@ from ._simulate import (
     Tally,
     simulate_fixed_margins,
     simulate_multinomial,
+    simulate_pair_splits,
     simulate_sign_flips,
     simulate_subsets,
 )
+from ._simulate_sparse import simulate_low_rank, simulate_shuffles
+from ._sparse import SparseResiduals, leading_sparse_svd, sparse_blocks, sparse_margins, sparse_residuals
 from ._tables import BadCellError, Residuals, exact_p_value, margins, standardized_residuals
 
 __all__ = [
     "ISA",
     "MAX_TOTAL",
     "BadCellError",
+    "Geometry",
     "Plan",
     "PointReplicates",
     "Residuals",
     "Simulation",
+    "SparseResiduals",
     "Svd",
     "TableReplicates",
     "Tally",
@@ -36,6 +43,7 @@ __all__ = [
     "bootstrap_table",
     "exact_p_value",
     "fixed_margin_tables",
+    "leading_sparse_svd",
     "leading_svd",
     "linkage_of_codes",
     "linkage_of_distances",
@@ -45,8 +53,15 @@ __all__ = [
     "peeled_hull",
     "random_words",
     "simulate_fixed_margins",
+    "simulate_low_rank",
     "simulate_multinomial",
+    "simulate_pair_splits",
+    "simulate_predictors",
+    "simulate_shuffles",
     "simulate_sign_flips",
     "simulate_subsets",
+    "sparse_blocks",
+    "sparse_margins",
+    "sparse_residuals",
     "standardized_residuals",
 ]

@@ -43,6 +43,14 @@ def as_integers(name: str, values: ArrayLike, ndim: int) -> Integers:
     return whole
 
 
+def as_bounded(name: str, values: ArrayLike, ndim: int) -> Floats:
+    """Return an array whose products cannot overflow in a replicate."""
+    array = as_floats(name, values, ndim)
+    if array.size and not max(array.max(), -array.min()) <= 1e20:
+        raise ValueError(f"{name} must be finite, and at most 1e20 in size.")
+    return array
+
+
 def as_lines(name: str, matrix: ArrayLike) -> tuple[Floats, bool]:
     """Return a C-ordered matrix and whether it is the transpose, so that neither order is copied."""
     array = np.asarray(matrix)

@@ -8,11 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from inercia._errors import check_choice, check_fraction, check_integer
 
-from ._arguments import Floats, Integers, as_floats, as_integers
+from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers
+from ._geometry import Geometry, native_geometry
 from ._linalg import Svd
 from ._loader import native
 from ._plan import Plan, native_plan, replicate_rows
-from ._simulate import as_bounded, require_lanes
+from ._simulate import require_lanes
+from ._sparse import Sparse, as_tall, compressed, is_sparse, sparse_margins
 from ._tables import margins
 
 Deviation: TypeAlias = Literal["total", "ringrose", "partial", "loading"]
@@ -55,7 +57,7 @@ class TableReplicates(NamedTuple):
 
 
 def bootstrap_table(
-    table: ArrayLike,
+    table: ArrayLike | Sparse,
     observed: Svd,
     axes: int,
     plan: Plan,
@@ -64,12 +66,13 @@ def bootstrap_table(
     unit: Literal["counts", "rows"] = "counts",
     blocks: ArrayLike | None = None,
     stored_axes: Sequence[int] = (),
+    geometry: Geometry | None = None,
 ) -> TableReplicates:
     """Redo the correspondence analysis of resampled tables.
 
     Parameters
     ----------
-    table : (rows, columns) array
+    table : (rows, columns) array, or SciPy sparse array
         With no empty line. It must hold whole counts unless the unit is ``"rows"``.
     observed : Svd
         Of the table's standardized residuals. Replicate axes are matched among all the axes given.
@@ -86,12 +89,16 @@ def bootstrap_table(
         A number for each observed axis. Neighbours with the same number are aligned together, by rotation.
     stored_axes : sequence of int
         The axes, counted from 0, on which every replicate's deviations are kept.
+    geometry : Geometry, optional
+        A relative of the plain analysis. ``observed`` has zeros for the lines that it leaves out.
     """
     check_choice("unit", unit, _UNITS[:2])
     if deviation is not None:
         check_choice("deviation", deviation, _DEVIATIONS)
-    cells = _checked_table(table, unit)
-    require_lanes(cells.size, plan)
+    sparse = is_sparse(table)
+    cells = _checked_table(table, unit, square=geometry is not None and geometry.part is not None)
+    # A sparse table's size is that of its stored cells, beside which the moments of its points count.
+    require_lanes(cells.size + sparse * sum(cells.shape) * (check_integer("axes", axes) + 4) ** 2 // 4, plan)
     values = as_bounded("observed.values", observed.values, 1)
     left, right = (
         as_bounded("observed.left", observed.left, 2),
@@ -106,20 +113,25 @@ def bootstrap_table(
     spectra = replicate_rows(plan.count, 1 + check_integer("axes", axes, maximum=len(values)))
     stored = replicate_rows(plan.count if kept.size else 0, points * (1 + kept.size))
 
-    # The kernel takes the short side as its rows, and numbers those points first.
-    tall = cells.shape[0] > cells.shape[1]
-    vanished, sums = native.bootstrap_table(
+    # The dense kernel takes the short side as its rows, and the sparse one the long. Those points come first.
+    if sparse:
+        kernel, (given, transposed) = native.bootstrap_sparse, as_tall(cells)
+    else:
+        kernel, transposed = native.bootstrap_table, cells.shape[0] > cells.shape[1]
+        given = cells.T if transposed else cells
+    vanished, sums = kernel(
         native_plan(plan),
-        cells.T if tall else cells,
-        np.ascontiguousarray(np.vstack([right, left] if tall else [left, right]).T),
+        given,
+        np.ascontiguousarray(np.vstack([right, left] if transposed else [left, right]).T),
         values,
         as_integers("blocks", np.arange(len(values)) if blocks is None else blocks, 1),
-        _UNITS.index("columns" if unit == "rows" and tall else unit),
+        _UNITS.index("columns" if unit == "rows" and transposed else unit),
         None if deviation is None else _DEVIATIONS.index(deviation),
         spectra,
         kept,
         stored,
         plan.progress,
+        native_geometry(geometry, cells.shape, transposed, sparse=sparse),
     )
     by_point = stored.reshape(len(stored), points, 1 + kept.size)
     counts, means, covariances = _moments(sums.T, axes) if deviation else _moments(np.zeros((points, 1)), 0)
@@ -132,21 +144,21 @@ def bootstrap_table(
             stored=by_point[:, side, 1:],
             present=by_point[:, side, 0] > 0,
         )
-        for side in (slice(min(cells.shape)), slice(min(cells.shape), None))
+        for side in (slice(cells.shape[transposed]), slice(cells.shape[transposed], None))
     ]
-    return TableReplicates(spectra[:, 0], spectra[:, 1:], *(sides[::-1] if tall else sides))
+    return TableReplicates(spectra[:, 0], spectra[:, 1:], *(sides[::-1] if transposed else sides))
 
 
-def _checked_table(table: ArrayLike, unit: str) -> Floats:
-    cells = as_floats("table", table, 2)
-    totals = np.concatenate(margins(cells))
+def _checked_table(table: ArrayLike | Sparse, unit: str, square: bool) -> Floats | Sparse:
+    cells = compressed(table) if is_sparse(table) else as_floats("table", table, 2)
+    sides = sparse_margins(cells) if is_sparse(cells) else margins(cells)
+    totals = sides[0] + sides[1] if square and len(sides[0]) == len(sides[1]) else np.concatenate(sides)
     if not totals.min() > 1e-100 * totals.max():
         raise ValueError("A row or column is empty, or negligible beside the others. Remove it.")
     if unit == "counts":
-        as_integers("table", cells, 2)
+        as_integers("table", cells.data if is_sparse(cells) else cells.ravel(), 1)
         return cells
-    scaled: Floats = cells / totals.max()
-    return scaled
+    return cells / totals.max()
 
 
 def _moments(sums: Floats, axes: int) -> tuple[Integers, Floats, Floats]:

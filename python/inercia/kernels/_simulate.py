@@ -9,10 +9,12 @@ from numpy.typing import ArrayLike
 
 from inercia._errors import check_integer
 
-from ._arguments import Floats, Integers, as_floats, as_integers, require_memory, thread_count
+from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers, require_memory, thread_count
+from ._geometry import Geometry, native_geometry
 from ._loader import native
 from ._plan import Plan, native_plan, replicate_rows
 from ._random import MAX_TOTAL
+from ._sparse import Sparse, as_tall, is_sparse
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Simulation(NamedTuple):
     reached: Integers
 
 
-_KEEP_ALL = Tally()
+KEEP_ALL = Tally()
 
 
 def simulate_fixed_margins(
@@ -50,23 +52,30 @@ def simulate_fixed_margins(
     column_totals: ArrayLike,
     axes: int | Literal["g"],
     plan: Plan,
-    tally: Tally = _KEEP_ALL,
+    tally: Tally = KEEP_ALL,
+    geometry: Geometry | None = None,
 ) -> Simulation:
     """Measure tables drawn under independence with both margins fixed.
 
     A replicate's values are its total inertia and then its first ``axes`` eigenvalues, or the
-    likelihood-ratio statistic alone if ``axes`` is ``"g"``.
+    likelihood-ratio statistic alone if ``axes`` is ``"g"``. A ``geometry`` chooses a relative of the plain
+    analysis.
     """
     sides = as_integers("row_totals", row_totals, 1), as_integers("column_totals", column_totals, 1)
     short, long = sorted(sides, key=len)
     require_lanes(short.size * long.size, plan)
-    return _run(
-        native.simulate_fixed_margins, (short, long, _axes(axes)), 1 + (_axes(axes) or 0), plan, tally
-    )
+    laid_out = native_geometry(geometry, (len(sides[0]), len(sides[1])), len(sides[0]) > len(sides[1]))
+    arguments = short, long, _axes(axes), laid_out
+    return run_simulation(native.simulate_fixed_margins, arguments, 1 + (_axes(axes) or 0), plan, tally)
 
 
 def simulate_multinomial(
-    total: int, weights: ArrayLike, axes: int | Literal["g"], plan: Plan, tally: Tally = _KEEP_ALL
+    total: int,
+    weights: ArrayLike,
+    axes: int | Literal["g"],
+    plan: Plan,
+    tally: Tally = KEEP_ALL,
+    geometry: Geometry | None = None,
 ) -> Simulation:
     """Measure tables of ``total`` items, with cell chances proportional to ``weights``.
 
@@ -75,26 +84,48 @@ def simulate_multinomial(
     cells = as_floats("weights", weights, 2)
     require_lanes(cells.size, plan)
     law = check_integer("total", total, 1, MAX_TOTAL), cells if _is_wide(cells) else cells.T
-    return _run(native.simulate_multinomial, (*law, _axes(axes)), 1 + (_axes(axes) or 0), plan, tally)
+    arguments = *law, _axes(axes), native_geometry(geometry, cells.shape, not _is_wide(cells))
+    return run_simulation(native.simulate_multinomial, arguments, 1 + (_axes(axes) or 0), plan, tally)
+
+
+def simulate_pair_splits(
+    table: ArrayLike, weights: ArrayLike, axes: int, plan: Plan, tally: Tally = KEEP_ALL
+) -> Simulation:
+    """Measure the skew part of square tables that keep the sum of each two opposite cells of ``table``.
+
+    Each sum is split by a binomial draw, in the ratio of the two ``weights``. A replicate's values are the
+    skew part's inertia, then its first ``axes`` eigenvalues.
+    """
+    counts, axes = as_integers("table", table, 2), check_integer("axes", axes, 0, 2**31)
+    require_lanes(counts.size, plan)
+    arguments = counts, as_bounded("weights", weights, 2), axes
+    return run_simulation(native.simulate_pair_splits, arguments, 1 + axes, plan, tally)
 
 
 def simulate_sign_flips(
-    matrix: ArrayLike, left: ArrayLike, right: ArrayLike, plan: Plan, tally: Tally = _KEEP_ALL
+    matrix: ArrayLike | Sparse, left: ArrayLike, right: ArrayLike, plan: Plan, tally: Tally = KEEP_ALL
 ) -> Simulation:
     """Measure ``matrix`` with the sign of each cell drawn at random.
 
     The orthonormal columns of ``left`` and ``right`` are projected out of each replicate, on the side of the
     rows and of the columns. Its value is the first eigenvalue's share of the sum of squares that remains.
+    A direction shorter than 1 is taken out only in part. A SciPy sparse matrix stays sparse.
     """
-    cells = as_bounded("matrix", matrix, 2)
     sides = as_bounded("left", left, 2).T, as_bounded("right", right, 2).T
+    if is_sparse(matrix):
+        tall, transposed = as_tall(matrix)
+        as_bounded("matrix", tall.values, 1)
+        return run_simulation(
+            native.simulate_sparse_flips, (tall, *(sides[::-1] if transposed else sides)), 1, plan, tally
+        )
+    cells = as_bounded("matrix", matrix, 2)
     require_lanes(cells.size, plan)
     arguments = (cells, *sides) if _is_wide(cells) else (cells.T, *sides[::-1])
-    return _run(native.simulate_sign_flips, arguments, 1, plan, tally)
+    return run_simulation(native.simulate_sign_flips, arguments, 1, plan, tally)
 
 
 def simulate_subsets(
-    distances: ArrayLike, size: int, plan: Plan, tally: Tally = _KEEP_ALL, *, every: bool = False
+    distances: ArrayLike, size: int, plan: Plan, tally: Tally = KEEP_ALL, *, every: bool = False
 ) -> Simulation:
     """Measure subsets of ``size`` items by minus the sum of the ``distances`` between their members.
 
@@ -102,15 +133,7 @@ def simulate_subsets(
     ``math.comb(items, size)`` lists each once.
     """
     arguments = as_bounded("distances", distances, 2), check_integer("size", size), bool(every)
-    return _run(native.simulate_subsets, arguments, 1, plan, tally)
-
-
-def as_bounded(name: str, values: ArrayLike, ndim: int) -> Floats:
-    """Return an array whose products cannot overflow in a replicate."""
-    array = as_floats(name, values, ndim)
-    if array.size and not max(array.max(), -array.min()) <= 1e20:
-        raise ValueError(f"{name} must be finite, and at most 1e20 in size.")
-    return array
+    return run_simulation(native.simulate_subsets, arguments, 1, plan, tally)
 
 
 def require_lanes(cells: int, plan: Plan) -> None:
@@ -127,9 +150,10 @@ def _axes(axes: int | Literal["g"]) -> int | None:
     return None if axes == "g" else check_integer("axes", axes, minimum=0, maximum=2**31)
 
 
-def _run(
+def run_simulation(
     kernel: Callable[..., Any], arguments: tuple[object, ...], width: int, plan: Plan, tally: Tally
 ) -> Simulation:
+    """Run a compiled simulation whose replicates have ``width`` values."""
     values = replicate_rows(plan.count if tally.keep else 0, width)
     thresholds = as_floats("thresholds", np.broadcast_to(tally.thresholds, width), 1)
     enough = 2**62 if tally.enough is None else check_integer("enough", tally.enough)

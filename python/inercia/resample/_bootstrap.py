@@ -233,6 +233,8 @@ class Bootstrap(MapRegions):
 
     def _regions(self, side: Side) -> Regions:
         if side not in self.sides:
+            if self.sides and self.method == "total":
+                raise ValueError(f"The {side} are the sample, and have no regions in this analysis.")
             remedy = 'method="total"' if self.sides else "regions=True"
             raise ValueError(f"This bootstrap has no regions for the {side}. Run it with {remedy}.")
         resampler = self._resampler

@@ -1,7 +1,7 @@
 """Checks a table of counts, and separates its active part from what is set aside."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 
@@ -10,7 +10,10 @@ from inercia._errors import check_choice, listing
 from inercia.kernels._arguments import Floats, Integers
 
 from ._labelled import SIDES, Labelled, Labels, Side, as_labelled, positions
+from ._sparse import SparseLabelled, as_table
 from ._totals import Totals, find_totals
+
+Cells: TypeAlias = tuple[Integers, Integers]  # The row and the column of each.
 
 
 class CountTable:
@@ -18,6 +21,7 @@ class CountTable:
 
     def __init__(self, cells: Labelled, row_totals: Floats, column_totals: Floats) -> None:
         self.cells, self.row_totals, self.column_totals = cells, row_totals, column_totals
+        self.is_sparse = isinstance(cells, SparseLabelled)
         self.total = float(row_totals.sum())
         self.masses: dict[Side, Floats] = {
             "rows": row_totals / self.total,
@@ -32,9 +36,21 @@ class CountTable:
             else type(self)(self.cells.transposed(), self.column_totals, self.row_totals)
         )
 
+    def dense(self) -> Self:
+        """Return the table with all its cells, if they can fit in memory."""
+        return type(self)(self.cells.dense(), self.row_totals, self.column_totals) if self.is_sparse else self
+
+    def counted(self) -> tuple[Cells, Floats]:
+        """Return the cells that are not zero, and their counts."""
+        if isinstance(self.cells, SparseLabelled):
+            stored = self.cells.values.tocoo()
+            return stored.coords, stored.data
+        rows, columns = self.cells.values.nonzero()
+        return (rows, columns), self.cells.values[rows, columns]
+
     def profiles(self) -> Floats:
         """Divide each row by its total."""
-        return self.cells.values / self.row_totals[:, None]
+        return self.cells.dense().values / self.row_totals[:, None]
 
     def expected(self) -> Floats:
         """Return the counts that independence predicts."""
@@ -42,15 +58,18 @@ class CountTable:
 
     def residuals(self) -> kernels.Residuals:
         """Return the standardized residuals, whose squares add up to the inertia."""
-        return kernels.standardized_residuals(self.cells.values, (self.row_totals, self.column_totals))
+        return kernels.standardized_residuals(
+            self.cells.dense().values, (self.row_totals, self.column_totals)
+        )
 
     def require_whole(self, remedy: str = "") -> None:
         """Refuse a table that cannot be a sample of independent items."""
-        fractions = self.cells.values != np.rint(self.cells.values)
-        if fractions.any():
-            row, column = np.argwhere(fractions)[0]
+        values = np.asarray(self.cells.values.data) if self.is_sparse else self.cells.values
+        if (values != np.rint(values)).any():
+            (rows, columns), counts = self.counted()
+            at = np.argmax(counts != np.rint(counts))
             raise ValueError(
-                f"{self.cells.cell(row, column)} is {self.cells.values[row, column]}, but this needs whole "
+                f"{self.cells.cell(rows[at], columns[at])} is {counts[at]}, but this needs whole "
                 f"counts: percentages and measurements have no sample size. Use the raw counts{remedy}."
             )
         if self.total > kernels.MAX_TOTAL:
@@ -82,7 +101,9 @@ def other(side: Side) -> Side:
 def checked_margins(table: Labelled) -> tuple[Floats, Floats]:
     """Return the totals, or name a cell that cannot be a count."""
     try:
-        return kernels.margins(table.values)
+        return (kernels.sparse_margins if isinstance(table, SparseLabelled) else kernels.margins)(
+            table.values
+        )
     except kernels.BadCellError as error:
         row, column, value = error.args
         if np.isnan(value):
@@ -97,18 +118,22 @@ def split_table(
     supplementary_rows: Labels | None = None,
     supplementary_columns: Labels | None = None,
     totals: Literal["auto", "keep"] = "auto",
+    *,
+    sparse: bool = False,
 ) -> SplitTable:
-    """Check a table, and set aside its totals, its supplementary lines and its empty lines."""
+    """Check a table, and set aside its totals, its supplementary lines and its empty lines.
+
+    A ``sparse`` table is refused unless it is allowed.
+    """
     check_choice("totals", totals, ("auto", "keep"))
-    whole = as_labelled(data)
+    whole = as_table(data) if sparse else as_labelled(data)
     _require_two_by_two(len(whole.rows), len(whole.columns), "")
     extra: dict[Side, Integers] = {
         "rows": positions(supplementary_rows, whole.rows, "supplementary_rows"),
         "columns": positions(supplementary_columns, whole.columns, "supplementary_columns"),
     }
     if extra["rows"].size and extra["columns"].size:
-        corner = np.ix_(extra["rows"], extra["columns"])  # Never used, and often left blank.
-        whole.values[corner] = np.fmax(whole.values[corner], 0)
+        whole.blank(extra["rows"], extra["columns"])  # Never used, and often left blank.
     part = _ActivePart(whole)
     # Totals may cover the whole table, or only its active lines.
     found = part.drop_totals() if totals == "auto" else Totals([], [], [])

@@ -1,6 +1,5 @@
 """A matrix of numbers with its labels, from any kind of frame or array."""
 
-import sys
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeAlias
@@ -10,6 +9,7 @@ import pandas as pd
 
 from inercia._errors import listing, nearest, quote
 from inercia.kernels._arguments import Floats, Integers
+from inercia.kernels._sparse import is_sparse
 
 Side: TypeAlias = Literal["rows", "columns"]
 Labels: TypeAlias = Iterable[Hashable] | Hashable
@@ -50,6 +50,15 @@ class Labelled:
             self.values if values is None else values, self.rows.view(), self.columns.view(), copy=True
         )
 
+    def dense(self) -> "Labelled":
+        """Return the table with all its cells."""
+        return self
+
+    def blank(self, rows: Integers, columns: Integers) -> None:
+        """Set the cells where these lines meet to zero, where they are missing or negative."""
+        corner = np.ix_(rows, columns)
+        self.values[corner] = np.fmax(self.values[corner], 0)
+
     def cell(self, row: int, column: int) -> str:
         """Name a cell in a message."""
         return f"The cell in row {quote(self.rows[row])}, column {quote(self.columns[column])}"
@@ -61,30 +70,43 @@ def as_labelled(data: Any) -> Labelled:
         return _from_pandas(data)
     if hasattr(data, "columns"):
         return _from_pandas(_to_pandas(data))
-    if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(data):
-        raise ValueError("Sparse matrices are not supported. Pass a dense table, such as X.toarray().")
+    if is_sparse(data):
+        raise ValueError("This needs a dense table, such as X.toarray().")
     array = np.ma.filled(data.astype(float), np.nan) if np.ma.isMaskedArray(data) else np.asarray(data)
     if array.ndim != 2:
         raise ValueError(f"A table has rows and columns, but this input has shape {array.shape}.")
     return _from_cells(array, pd.RangeIndex(array.shape[0]), pd.RangeIndex(array.shape[1]), named=False)
 
 
+def columns_of(data: Any) -> pd.DataFrame:
+    """Turn any kind of frame into one of pandas, with all its columns."""
+    import narwhals as nw
+
+    # Column by column, because a direct conversion needs PyArrow.
+    return pd.DataFrame(
+        {column.name: column.to_numpy() for column in nw.from_native(data, eager_only=True).iter_columns()}
+    )
+
+
 def _to_pandas(data: Any) -> pd.DataFrame:
     import narwhals as nw
 
-    frame = nw.from_native(data, eager_only=True)
-    # Column by column, because a direct conversion needs PyArrow.
-    converted = pd.DataFrame({column.name: column.to_numpy() for column in frame.iter_columns()})
+    frame, converted = nw.from_native(data, eager_only=True), columns_of(data)
     if frame.columns and frame.schema[frame.columns[0]] in (nw.String, nw.Categorical, nw.Enum):
         return converted.set_index(frame.columns[0])
     return converted
 
 
-def _from_pandas(frame: pd.DataFrame) -> Labelled:
+def require_unique_labels(frame: pd.DataFrame) -> None:
+    """Refuse a label that two rows or two columns have."""
     for noun, labels in (("row", frame.index), ("column", frame.columns)):
         if not labels.is_unique:
             repeated = listing(labels[labels.duplicated()].unique())
             raise ValueError(f"More than one {noun} is labelled {repeated}. Rename them, or add them up.")
+
+
+def _from_pandas(frame: pd.DataFrame) -> Labelled:
+    require_unique_labels(frame)
     return _from_cells(frame.to_numpy(), frame.index, frame.columns, named=True)
 
 

@@ -9,14 +9,15 @@ from inercia._errors import listing, nearest, quote
 from inercia.kernels._arguments import Integers
 
 from ._counts import SplitTable, checked_margins, other
-from ._labelled import Labelled, Side, as_labelled
+from ._labelled import Labelled, Side
+from ._sparse import as_table
 
 
 def matched_lines(data: Any, fitted: SplitTable, side: Side) -> tuple[Labelled, list[str]]:
     """Return the lines of ``side`` in ``data`` as rows, over the fit's active lines of the other side."""
     if isinstance(data, pd.Series):
         data = data.to_frame().T if side == "rows" else data.to_frame()
-    new, known = as_labelled(data).facing(side), fitted.whole.facing(side)
+    new, known = as_table(data).facing(side), fitted.whole.facing(side)
     active, noun = fitted.active_lines[other(side)], other(side)
     if new.named and known.named:
         order = _by_label(new.columns, known.columns, active, noun[:-1])
@@ -38,7 +39,7 @@ def matched_lines(data: Any, fitted: SplitTable, side: Side) -> tuple[Labelled, 
 
 def empty_lines_note(lines: Labelled, side: Side) -> list[str]:
     """Name the lines to project that have no counts, and so no profile."""
-    empty = lines.rows[np.flatnonzero(~lines.values.any(axis=1))]
+    empty = lines.rows[np.flatnonzero(lines.values.sum(axis=1) == 0)]
     return (
         [f"These {side} have no counts, and were placed at the centre: {listing(empty)}."]
         if len(empty)

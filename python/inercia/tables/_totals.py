@@ -69,11 +69,14 @@ def _sum_line(table: Labelled, side: Side, totals: Floats, half: float) -> int |
     named = _says_total(table.labels(side)[line])
     if not named and np.count_nonzero(totals) < 3:
         return None
-    lines = table.facing(side).values
-    error = np.abs(lines.sum(axis=0) - 2 * lines[line]).sum()
+    lines = table.facing(side)
+    candidate = lines.take(np.array([line]), np.arange(len(lines.columns))).dense().values
+    error = np.abs(lines.values.sum(axis=0) - 2 * candidate).sum()
     return line if error <= (_ROUNDING if named else 1e-12) * half else None
 
 
 def _is_proportional(table: Labelled, margins: tuple[Floats, Floats]) -> bool:
     rows, columns = margins
-    return bool(np.allclose(table.values, np.outer(rows / rows.sum(), columns), rtol=1e-12, atol=0))
+    if table.values.size < np.count_nonzero(rows) * np.count_nonzero(columns):
+        return False  # A sparse table stores too few cells.
+    return bool(np.allclose(table.dense().values, np.outer(rows / rows.sum(), columns), rtol=1e-12, atol=0))

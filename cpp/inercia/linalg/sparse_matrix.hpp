@@ -1,0 +1,127 @@
+// A sparse matrix less a part of low rank, X = A - L R', which is how centring keeps a matrix sparse.
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "inercia/base/types.hpp"
+#include "inercia/base/watch.hpp"
+
+namespace inercia {
+/// A view of compressed rows: the cells of row i are those from starts[i] up to starts[i + 1].
+struct SparseRows {
+  std::span<const Count> starts;
+  std::span<const std::int32_t> columns;
+  std::span<const double> values;
+  Index width;
+
+  [[nodiscard]] Index rows() const { return std::ssize(starts) - 1; }
+  [[nodiscard]] Index cols() const { return width; }
+  [[nodiscard]] Index size() const { return std::ssize(values); }
+
+  [[nodiscard]] SparseRows with_values(std::span<const double> others) const {
+    return {starts, columns, others, width};
+  }
+
+  /// Calls `visit(row, column, place)` for each stored cell, in order.
+  template <class Visit>
+  void for_each(Pacer& pacer, const Visit& visit) const {
+    for (Index i = 0; i < rows(); ++i) {
+      for (Count at = starts[i], end = starts[i + 1]; at < end; ++at) visit(i, Index{columns[at]}, at);
+      pacer.spend(1 + starts[i + 1] - starts[i]);
+    }
+  }
+};
+
+struct CentredSparse {
+  SparseRows cells;
+  Matrix left, right;  // A row for each row, and for each column, of the cells.
+
+  /// X times each row of `vectors`, in rows.
+  [[nodiscard]] Matrix times(MatrixView vectors, Pacer& pacer) const {
+    constexpr Index kWidth = 12;
+    using Group = Eigen::Matrix<double, 1, kWidth>;
+    Matrix products = -(vectors * right) * left.transpose();
+    Eigen::Matrix<double, Eigen::Dynamic, kWidth, Eigen::RowMajor> by_column(cells.cols(), kWidth);
+    for (Index first = 0; first < vectors.rows(); first += kWidth) {
+      const Index count = std::min(kWidth, vectors.rows() - first);
+      by_column.setZero();
+      by_column.leftCols(count) = vectors.middleRows(first, count).transpose();
+      for (Index i = 0; i < cells.rows(); ++i) {
+        Group sum = Group::Zero();
+        for (Count at = cells.starts[i]; at < cells.starts[i + 1]; ++at)
+          sum += cells.values[at] * by_column.row(cells.columns[at]);
+        for (Index k = 0; k < count; ++k) products(first + k, i) += sum(k);
+        pacer.spend(kWidth * (1 + cells.starts[i + 1] - cells.starts[i]));
+      }
+    }
+    return products;
+  }
+
+  /// Takes away more of low rank: the product of each row of `lefts` with that of `rights`.
+  void subtract(const Matrix& lefts, const Matrix& rights) {
+    left.conservativeResize(Eigen::NoChange, left.cols() + lefts.rows());
+    right.conservativeResize(Eigen::NoChange, left.cols());
+    left.rightCols(lefts.rows()) = lefts.transpose();
+    right.rightCols(lefts.rows()) = rights.transpose();
+  }
+};
+
+/// Multiplies a block of vectors by X'X in one pass over the cells. Each row is centred before it is used
+/// again, so small eigenvalues keep their digits.
+class SparseCrossProduct {
+ public:
+  static constexpr Index kBlock = 4;
+
+  /// `x` must outlive the operator.
+  explicit SparseCrossProduct(const CentredSparse& x) : x_(&x), slots_(x.cells.cols()) {}
+
+  [[nodiscard]] Index size() const { return x_->cells.cols(); }
+  /// About the nanoseconds that `apply` takes.
+  [[nodiscard]] double cost() const { return 2.0 * x_->cells.size() + 10.0 * x_->left.size(); }
+
+  /// `vectors` and `products` hold kBlock rows.
+  void apply(MatrixView vectors, MatrixOutput products, Pacer& pacer) {
+    for (Index j = 0; j < size(); ++j) slots_[j] = {vectors.col(j), Block::Zero()};
+    const Blocks along = vectors * x_->right;
+    Blocks back = Blocks::Zero(kBlock, along.cols());
+    const Count* starts = x_->cells.starts.data();
+    const std::int32_t* columns = x_->cells.columns.data();
+    const double* values = x_->cells.values.data();
+    Slot* slots = slots_.data();
+    for (Index i = 0; i < x_->cells.rows(); ++i) {
+      const Count begin = starts[i];
+      const Count end = starts[i + 1];
+      Block score = Block::Zero();
+      Block odd = Block::Zero();  // Two sums hide the latency of each.
+      Count at = begin;
+      for (; at + 1 < end; at += 2) {
+        score += values[at] * slots[columns[at]].in;
+        odd += values[at + 1] * slots[columns[at + 1]].in;
+      }
+      if (at < end) score += values[at] * slots[columns[at]].in;
+      score += odd;
+      for (Index r = 0; r < along.cols(); ++r) score -= x_->left(i, r) * along.col(r);
+      for (Index r = 0; r < along.cols(); ++r) back.col(r) += x_->left(i, r) * score;
+#pragma GCC unroll 4
+      for (at = begin; at < end; ++at) slots[columns[at]].out += values[at] * score;
+      pacer.spend(along.cols() + end - begin);
+    }
+    for (Index j = 0; j < size(); ++j) products.col(j) = slots[j].out;
+    products.noalias() -= back * x_->right.transpose();
+  }
+
+ private:
+  using Block = Eigen::Matrix<double, kBlock, 1>;
+  using Blocks = Eigen::Matrix<double, kBlock, Eigen::Dynamic>;
+
+  /// A column's entries share a cache line, so writing the product finds what reading the vector fetched.
+  struct alignas(2 * sizeof(Block)) Slot {
+    Block in, out;
+  };
+
+  const CentredSparse* x_;
+  std::vector<Slot> slots_;
+};
+}  // namespace inercia

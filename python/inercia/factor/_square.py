@@ -1,0 +1,243 @@
+"""Correspondence analysis of a square table whose rows and columns are the same categories."""
+
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from inercia import kernels
+from inercia._errors import check_choice, check_integer, listing
+from inercia.kernels._arguments import Floats
+from inercia.resample._bootstrap import Bootstrap
+from inercia.resample._pvalues import AxesTest
+from inercia.resample._run import RandomState
+from inercia.tables._counts import Cells, CountTable, checked_margins, split_table
+from inercia.tables._labelled import Labelled, Side, as_labelled
+
+from ._base import FactorMethod
+from ._cloud import Cloud
+from ._diagnostics import suspicions
+from ._geometry import Geometry, with_inertias
+from ._solution import EVERY_AXIS, Solution, axes_wanted
+from ._table_resampling import TableResampler
+from ._table_tests import AxisTester
+
+
+class SymmetricGeometry(Geometry):
+    """The mean of a table and its transpose. The table's totals must be the means of both margins."""
+
+    kernel = kernels.Geometry(part="symmetric")
+    sign: ClassVar[int] = 1
+    no_axes = "The symmetric part is just as independence predicts: its inertia is 0, and it has no axes."
+
+    def residuals(self) -> kernels.Residuals:
+        whole = super().residuals().values
+        return with_inertias((whole + self.sign * whole.T) / 2)
+
+    def counts_behind(self, side: Side) -> Floats:
+        return 2 * super().counts_behind(side)
+
+    def influence(self, cells: Cells, x: Floats, y: Floats) -> Floats:
+        return (super().influence(cells, x, y) + self.sign * super().influence(cells[::-1], x, y)) / 2
+
+    def weight_influence(self, cells: Cells, side: Side, products: Floats) -> Floats:
+        return (products[cells[0]] + products[cells[1]]) / 2
+
+
+class SkewGeometry(SymmetricGeometry):
+    """Half the difference of a table and its transpose. Its axes come in planes of one eigenvalue."""
+
+    kernel = kernels.Geometry(part="skew")
+    sign = -1
+    axes_per_value = 2
+    no_axes = "The table is symmetric: its skew part has no inertia, and no axes."
+
+    @property
+    def most_axes(self) -> int:
+        return len(self.table.row_totals) // 2 * 2
+
+    def axes(self, matrix: Floats, count: int) -> kernels.Svd:
+        """Follow each plane's first axis u by T'u, which turns flows anticlockwise."""
+        found = super().axes(matrix, count + count % 2)
+        left, values = np.empty((len(matrix), 0)), []
+        for value, vector in zip(found.values, found.left.T, strict=True):
+            # Where planes tie, the solver's next vector may lie partly in those already taken.
+            first = vector - left @ (left.T @ vector)
+            if np.linalg.norm(first) > 1e-3 and len(values) < len(found.values) - 1:
+                plane = np.column_stack([first, first @ matrix])
+                left = np.hstack([left, plane / np.linalg.norm(plane, axis=0)])
+                values += [value, value]
+        right = np.stack([left[:, 1::2], -left[:, ::2]], axis=2).reshape(left.shape)
+        return kernels.Svd(np.array(values, float), left, right)
+
+    def baseline(self) -> Floats:
+        return (self.table.cells.values + self.table.cells.values.T) / 2
+
+
+class SquareCA(FactorMethod):
+    """A map of the exchanges between categories, or of the net flows, in a table of moves or of agreement.
+
+    The table is the sum of a symmetric and a skew part, both weighted by the mean of the two margins. Rows are
+    matched with columns by label, or by position if they have no label in common.
+
+    Parameters
+    ----------
+    n_components : int or None
+        The most axes to keep; None keeps all. The skew part keeps whole planes, so an even number.
+    part : {"symmetric", "skew"}
+        The one that the eigenvalues, clouds, map, test and bootstrap are of.
+    totals : {"auto", "keep"}
+
+    Attributes
+    ----------
+    eigenvalues_, total_inertia_
+        Of the part.
+    symmetric_inertia_, skew_inertia_ : float
+    rows_ : Cloud
+        The categories. In a skew plane, the net flow from i to j is proportional to the area of the triangle
+        (origin, i, j), and positive if j lies anticlockwise of i.
+    columns_ : Cloud
+        The same points: reflected on an inverse axis, and turned by a right angle in a skew plane.
+
+    Examples
+    --------
+    >>> moves = pd.DataFrame([[20, 9, 1], [1, 20, 9], [9, 1, 20]], list("abc"), list("abc"))
+    >>> SquareCA(part="skew").fit(moves).flows().loc["a"].round(9).abs().tolist()
+    [0.0, 4.0, 4.0]
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = 5,
+        part: Literal["symmetric", "skew"] = "symmetric",
+        totals: Literal["auto", "keep"] = "auto",
+    ) -> None:
+        self.n_components = n_components
+        self.part = part
+        self.totals = totals
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Analyse ``X``, whose cell (i, j) counts the moves from category i to category j."""
+        check_choice("part", self.part, ("symmetric", "skew"))
+        count = axes_wanted(self.n_components)
+        if self.part == "skew":
+            count = check_integer("For the skew part, n_components", count, minimum=2) // 2 * 2
+        table, notes = _square_table(X, self.totals)
+        parts = {"symmetric": SymmetricGeometry(table), "skew": SkewGeometry(table)}
+        solutions = {
+            name: Solution.under(part, count if name == self.part else 1) for name, part in parts.items()
+        }
+        self._solution = solution = solutions[self.part]
+        self.symmetric_inertia_, self.skew_inertia_ = (part.total_inertia for part in solutions.values())
+        solution.publish(self, [*notes, *suspicions(solution, "merging it with another category")])
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> pd.DataFrame:  # type: ignore[override]
+        """Fit, and return the principal coordinates of the categories."""
+        return self.fit(X).rows_.coordinates.copy()
+
+    @property
+    def inverse_axes_(self) -> np.typing.NDArray[np.bool_]:
+        """For each axis, whether it is a symmetric one on which opposite categories exchange most, not least."""
+        self._require_fit()
+        return np.asarray(np.sum(self._solution.svd.left * self._solution.svd.right, axis=0) < -0.5)
+
+    def spectrum(self) -> Floats:
+        """Return every eigenvalue of the part, however few axes were kept."""
+        self._require_fit()
+        return self._solution.with_axes(EVERY_AXIS).eigenvalues.copy()
+
+    def flows(self, n_planes: int = 1) -> pd.DataFrame:
+        """Return half the net flow from each row to each column, in counts, as the first skew planes show it."""
+        self._require_fit()
+        table = self._solution.table
+        skew = Solution.under(SkewGeometry(table), 2 * check_integer("n_planes", n_planes, maximum=2**30))
+        return table.cells.frame(skew.rebuilt(skew.size) - skew.rebuilt(0))
+
+    def test(
+        self,
+        n_resamples: int = 9999,
+        *,
+        n_axes: int | None = None,
+        alpha: float = 0.05,
+        early_stopping: bool = False,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+    ) -> AxesTest:
+        """Test the part's inertia, and each axis given those before it. The arguments are those of `CA.test`.
+
+        The null of the skew part is symmetry, and the two axes of a plane share their p-value.
+        """
+        self._require_fit()
+        tester = AxisTester.start(
+            self._solution, n_resamples, "counts", "free", early_stopping, random_state, n_jobs
+        )
+        return tester.test_axes(n_axes, alpha)
+
+    def bootstrap(
+        self,
+        n_resamples: int = 9999,
+        *,
+        method: Literal["total"] = "total",
+        confidence: float = 0.95,
+        regions: bool = True,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+    ) -> Bootstrap:
+        """Resample the counts, as `CA.bootstrap` does. A skew plane is aligned by rotation."""
+        self._require_axes("resample")
+        check_choice("method", method, ("total",))
+        resampler = TableResampler.start(self._solution, n_resamples, method, "counts", random_state, n_jobs)
+        return resampler.bootstrap(confidence, regions)
+
+    def _clouds(self) -> dict[str, Cloud]:
+        return {**super()._clouds(), "Columns": self.supplementary_columns_}  # One set of points says it all.
+
+    def _heading(self) -> list[str]:
+        lines = [
+            f"The {self.part} part of a square table of {len(self.rows_):,} categories, "
+            f"with a total of {self._solution.table.total:,.10g}",
+            f"Inertia {self.symmetric_inertia_ + self.skew_inertia_:.4g}: "
+            f"symmetric {self.symmetric_inertia_:.4g}, skew {self.skew_inertia_:.4g}",
+        ]
+        if self.part == "skew":
+            lines.append("In each plane, net flows run anticlockwise and grow with the area that they sweep")
+        if self.inverse_axes_.any():
+            inverse = listing(np.flatnonzero(self.inverse_axes_) + 1)
+            lines.append(f"Inverse axes, on which opposite categories exchange most: {inverse}")
+        return lines
+
+
+def _square_table(data: Any, totals: Literal["auto", "keep"]) -> tuple[CountTable, list[str]]:
+    """Set aside totals, and categories that are empty on both sides."""
+    cells = _paired(as_labelled(data))
+    checked_margins(cells)
+    both = split_table(cells.frame((cells.values + cells.values.T) / 2), totals=totals)
+    kept = np.intersect1d(both.active_lines["rows"], both.active_lines["columns"])
+    cells = cells.take(kept, kept)
+    means = np.mean(checked_margins(cells), axis=0)
+    return CountTable(cells, means, means), both.notes
+
+
+def _paired(cells: Labelled) -> Labelled:
+    """Put the columns in the order of the rows."""
+    rows, columns = cells.values.shape
+    if not rows == columns > 1:
+        raise ValueError(
+            f"This table has {rows} rows and {columns} columns, but a square one has the same categories, two "
+            "or more, on both sides. Add those that are missing, with zeros."
+        )
+    names = cells.rows, cells.columns
+    if not cells.rows.isin(
+        cells.columns
+    ).all():  # A file's header is text, even where its first column is not.
+        names = cells.rows.map(str), cells.columns.map(str)
+    shared = names[0].isin(names[1])
+    if shared.all():
+        return cells.take(np.arange(rows), names[1].get_indexer(names[0]))
+    if shared[:-1].any():  # The last line may hold totals, under one name.
+        raise ValueError(
+            f"The row {listing(cells.rows[~shared])} has no column of its name, though others do. "
+            "Give both sides the same labels, or pass an array to pair them by position."
+        )
+    return cells

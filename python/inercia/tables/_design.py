@@ -1,0 +1,130 @@
+"""Codes numeric and categorical predictors as columns of numbers, the same way for new rows."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from inercia._errors import listing, nearest, quote
+from inercia.kernels._arguments import Floats, Integers, require_memory
+
+from ._labelled import Labelled, Labels, columns_of, positions, require_unique_labels
+
+
+@dataclass(frozen=True)
+class Term:
+    """A variable: a column for each of its ``levels``, or one column of its values less ``centre``."""
+
+    name: Hashable
+    levels: pd.Index | None = None
+    centre: float = 0.0
+    scale: float = 1.0
+
+    @classmethod
+    def of(cls, variable: "pd.Series[Any]", categorical: bool) -> Self:
+        """Learn the levels or the range. Text, truth values and categories are always categorical."""
+        _require_present(variable)
+        if variable.dtype.kind in "iuf" and not categorical:
+            values = _numbers(variable)
+            low, high = values.min() / 2, values.max() / 2
+            return cls(variable.name, None, low + high, high - low or 1.0)
+        if variable.dtype.kind in "mMc" and not categorical:
+            raise ValueError(
+                f"The predictor {quote(variable.name)} holds {variable.dtype}. "
+                "Turn it into real numbers, or list it in categorical."
+            )
+        levels = pd.Index(variable.unique().tolist(), dtype=object, tupleize_cols=False)
+        if len(levels) == len(variable) > 2:
+            raise ValueError(
+                f"The predictor {quote(variable.name)} has another level in every row, like an identifier. "
+                "Remove it, or make it the index."
+            )
+        require_memory(
+            64 * len(levels) * len(variable),
+            f"The {len(levels):,} levels of {quote(variable.name)}",
+            "Merge some.",
+        )
+        return cls(variable.name, levels[np.argsort(levels.astype(str), kind="stable")])
+
+    @property
+    def labels(self) -> list[Hashable]:
+        """Name the columns: the variable, or ``variable:level``."""
+        return [self.name] if self.levels is None else [f"{self.name}:{level}" for level in self.levels]
+
+    def code(self, frame: pd.DataFrame) -> Floats:
+        """Return this term's columns for the rows of ``frame``."""
+        if self.name not in frame.columns:
+            raise ValueError(f"The predictor {quote(self.name)} is missing. Add its column.")
+        variable = frame[self.name]
+        _require_present(variable)
+        if self.levels is None:
+            return ((_numbers(variable) - self.centre) / self.scale)[:, None]
+        codes = self.levels.get_indexer(pd.Index(variable.tolist(), dtype=object, tupleize_cols=False))
+        for level in variable[codes < 0]:
+            raise ValueError(
+                f"The predictor {quote(self.name)} has the level {quote(level)}, which the fit did not see. "
+                f"The nearest is {nearest(level, self.levels)}."
+            )
+        return (codes[:, None] == np.arange(len(self.levels))).astype(np.float64)
+
+
+def learn_terms(frame: pd.DataFrame, categorical: Labels | None) -> list[Term]:
+    """Return a term for each column."""
+    listed = positions(categorical, frame.columns, "categorical")
+    return [Term.of(variable, place in listed) for place, (_, variable) in enumerate(frame.items())]
+
+
+def as_variables(data: Any) -> pd.DataFrame:
+    """Return a frame of predictors. Those of an array are named by their positions."""
+    if isinstance(data, pd.Series):
+        frame = data.to_frame()
+    elif isinstance(data, pd.DataFrame):
+        frame = data
+    elif hasattr(data, "columns"):
+        frame = columns_of(data)
+    elif np.ndim(data) in (1, 2):
+        frame = pd.DataFrame(data)
+    else:
+        raise ValueError(
+            "y must hold the predictors: a frame or an array with a row for each row of the table."
+        )
+    require_unique_labels(frame)
+    return frame.infer_objects()
+
+
+def variables_for(data: Any, table: Labelled, rows: Integers) -> pd.DataFrame:
+    """Return the predictors of these ``rows`` of the table: by label if both have labels, else by position."""
+    frame = as_variables(data)
+    numbered = any(labels.equals(pd.RangeIndex(len(labels))) for labels in (frame.index, table.rows))
+    wanted = table.rows[rows]
+    if table.named and isinstance(data, pd.DataFrame | pd.Series):
+        order = frame.index.get_indexer(wanted)
+        if (order >= 0).all():
+            return frame.iloc[order]
+        if not numbered or (order >= 0).any():
+            raise ValueError(
+                f"The predictors have no row {listing(wanted[order < 0])}. "
+                "Give both tables the same row labels."
+            )
+    if len(frame) != len(table.rows):
+        raise ValueError(f"The table has {len(table.rows):,} rows, but the predictors have {len(frame):,}.")
+    return frame.iloc[rows].set_axis(wanted)
+
+
+def _require_present(variable: "pd.Series[Any]") -> None:
+    for row in variable.index[variable.isna()]:
+        raise ValueError(
+            f"The predictor {quote(variable.name)} is missing in row {quote(row)}. Fill it in, or remove the row."
+        )
+
+
+def _numbers(variable: "pd.Series[Any]") -> Floats:
+    values = pd.to_numeric(variable, errors="coerce").to_numpy(np.float64)
+    for row, value in variable[~np.isfinite(values)].items():
+        raise ValueError(
+            f"The predictor {quote(variable.name)} is {quote(value)} in row {quote(row)}, "
+            "not a finite number. Correct it."
+        )
+    return values
