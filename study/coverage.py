@@ -31,6 +31,10 @@ RESAMPLES = 999
 HULL_EVERY = 5  # Hulls cost more than all the rest, so only some samples get them.
 
 
+def _plain(table, count):
+    return ia.CA(count, totals="keep").fit(table)
+
+
 class Case(NamedTuple):
     """A population table, and how its samples are drawn."""
 
@@ -38,6 +42,7 @@ class Case(NamedTuple):
     population: np.ndarray
     sample: Callable
     unit: str = "counts"
+    fit: Callable = _plain
 
 
 @cache
@@ -95,12 +100,13 @@ def line(case, samples):
 
 def measure(case, samples):
     """Return the mean of each outcome over the samples in which it applies, and how many those are."""
-    truth = ia.CA(4, totals="keep").fit(case.population)
+    truth = case.fit(case.population, 4)
     rng = np.random.default_rng(list(case.name.encode()))
     outcomes = defaultdict(list)
     for seed in range(samples):
-        ca = ia.CA(3, totals="keep").fit(case.sample(rng))
-        boot = ca.bootstrap(RESAMPLES, unit=case.unit, random_state=seed, n_jobs=1)
+        ca = case.fit(case.sample(rng), 3)
+        unit = {"unit": case.unit} if isinstance(ca, ia.CA) else {}
+        boot = ca.bootstrap(RESAMPLES, random_state=seed, n_jobs=1, **unit)
         for name, value in _outcomes(truth, ca, boot, hulls=seed % HULL_EVERY == 0):
             outcomes[name].append(value)
     return {name: (np.mean(values), len(values)) for name, values in outcomes.items()}
@@ -151,7 +157,7 @@ def _targets(truth, ca, boot):
     block = np.flatnonzero(boot.axes["rotated"][:size])
     if block.size:
         turn[np.ix_(block, block)] = orthogonal_procrustes(true[:, block], fitted[:, block])[0]
-    if boot.unit == "rows":
+    if boot.unit == "rows" and "rows" in boot.sides:
         whole = ca.table_.reindex(columns=truth.columns_.labels, fill_value=0)
         points["rows"] = truth.transform(whole.to_numpy())
     return {side: (coordinates[:, :size] @ turn)[:, :2] for side, coordinates in points.items()}

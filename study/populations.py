@@ -56,11 +56,16 @@ class Sites:
 
     def __call__(self, rng, rows=None):
         """Draw a table."""
+        return self.with_gradients(rng, rows)[0]
+
+    def with_gradients(self, rng, rows=None):
+        """Draw a table, and return it with each site's place on each gradient."""
         rows = rows or self.rows
         totals = 3 + (self.mean_total * np.exp(rng.normal(-0.5, 1, rows))).astype(int)
-        profiles = self.shares * (
-            1 + rng.choice([-1, -0.5, 0.5, 1], (rows, len(self.loadings))) @ self.loadings
-        )
+        places = rng.choice([-1, -0.5, 0.5, 1], (rows, len(self.loadings)))
+        return self._counts(rng, totals, self.shares * (1 + places @ self.loadings)), places
+
+    def _counts(self, rng, totals, profiles):
         if self.noise == "tripled":
             return 3 * rng.multinomial(totals // 3, profiles)
         if self.noise == "dirichlet":

@@ -15,4 +15,5 @@ PYBIND11_MODULE(INERCIA_MODULE, m) {
   bind_random(m);
   bind_resample(m);
   bind_sparse(m);
+  bind_trees(m);
 }

@@ -3,6 +3,9 @@ from ._errors import InerciaWarning as InerciaWarning
 from .cluster._apc import is_apc as is_apc
 from .cluster._categorical import CategoricalTree as CategoricalTree
 from .cluster._categorical import categorical_ward as categorical_ward
+from .cluster._describe import describe_groups as describe_groups
+from .cluster._hierarchical import HierarchicalClustering as HierarchicalClustering
+from .cluster._kmeans import KMeans as KMeans
 from .cluster._linkage import linkage as linkage
 from .factor._ca import CA as CA
 from .factor._canonical import CanonicalCA as CanonicalCA

@@ -132,9 +132,18 @@ class SquareCA(FactorMethod):
         solution.publish(self, [*notes, *suspicions(solution, "merging it with another category")])
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> pd.DataFrame:  # type: ignore[override]
-        """Fit, and return the principal coordinates of the categories."""
-        return self.fit(X).rows_.coordinates.copy()
+    def transform(self, X: Any) -> pd.DataFrame:
+        """Place the categories of another table of the same ones on the fitted axes."""
+        self._require_fit()
+        cells, labels = _square_table(X, self.totals)[0], self.rows_.labels
+        order = cells.cells.rows.get_indexer(labels)
+        if len(order) != len(cells.row_totals) or (order < 0).any():
+            raise ValueError(f"The table must have counts for just the fitted categories: {listing(labels)}.")
+        fitted = self._solution.geometry
+        residuals = fitted.on(cells).residuals().values[np.ix_(order, order)]
+        roots = np.sqrt(cells.masses["rows"][order])
+        points = residuals @ (self._solution.standard("columns") * roots[:, None]) / roots[:, None]
+        return pd.DataFrame(points, labels, self.rows_.coordinates.columns)
 
     @property
     def inverse_axes_(self) -> np.typing.NDArray[np.bool_]:

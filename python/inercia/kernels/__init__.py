@@ -24,15 +24,28 @@ from ._simulate import (
 )
 from ._simulate_sparse import simulate_low_rank, simulate_shuffles
 from ._sparse import SparseResiduals, leading_sparse_svd, sparse_blocks, sparse_margins, sparse_residuals
+from ._stability import Recipe, stability_of_distances, stability_of_points, stability_of_table
 from ._tables import BadCellError, Residuals, exact_p_value, margins, standardized_residuals
+from ._trees import (
+    GroupSums,
+    cut_tree,
+    gains_of_distances,
+    gains_of_points,
+    group_sums,
+    log_hypergeometric_tails,
+    shuffled_tables,
+    squares_to_groups,
+)
 
 __all__ = [
     "ISA",
     "MAX_TOTAL",
     "BadCellError",
     "Geometry",
+    "GroupSums",
     "Plan",
     "PointReplicates",
+    "Recipe",
     "Residuals",
     "Simulation",
     "SparseResiduals",
@@ -41,17 +54,23 @@ __all__ = [
     "Tally",
     "available_isas",
     "bootstrap_table",
+    "cut_tree",
     "exact_p_value",
     "fixed_margin_tables",
+    "gains_of_distances",
+    "gains_of_points",
+    "group_sums",
     "leading_sparse_svd",
     "leading_svd",
     "linkage_of_codes",
     "linkage_of_distances",
     "linkage_of_points",
+    "log_hypergeometric_tails",
     "margins",
     "multinomial_tables",
     "peeled_hull",
     "random_words",
+    "shuffled_tables",
     "simulate_fixed_margins",
     "simulate_low_rank",
     "simulate_multinomial",
@@ -63,5 +82,9 @@ __all__ = [
     "sparse_blocks",
     "sparse_margins",
     "sparse_residuals",
+    "squares_to_groups",
+    "stability_of_distances",
+    "stability_of_points",
+    "stability_of_table",
     "standardized_residuals",
 ]
