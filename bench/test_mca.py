@@ -139,7 +139,8 @@ ia.MCA().fit(codes[:999])
 before, start = memory('VmRSS:'), time.perf_counter()
 mca = ia.MCA().fit(codes)
 seconds, results = time.perf_counter() - start, {n} * 8 * (5 + 2)
-print(f'{{seconds:.2f}} s, {{(memory("VmHWM:") - before - results) / codes.nbytes:.1f}} times the codes besides the results (target 3)')
+copies = (memory('VmHWM:') - before - results) / codes.nbytes
+print(f'{{seconds:.2f}} s, {{copies:.1f}} times the codes besides the results (target 3)')
 """
     note(
         subprocess.run(

@@ -1,7 +1,4 @@
-#include "bindings/observed_axes.hpp"
-#include "bindings/plan.hpp"
-#include "inercia/factor/table_replicate.hpp"
-#include "inercia/resample/bootstrap.hpp"
+#include "bindings/table_arguments.hpp"
 #include "inercia/survey/fluctuation.hpp"
 #include "inercia/survey/mca_replicates.hpp"
 
@@ -177,23 +174,21 @@ auto simulate_fluctuation(const PlanTuple& plan, const AnswersTuple& answers, In
 
 PointSums bootstrap_crosstab(const PlanTuple& plan, const AnswersTuple& answers, Index split,
                              const DesignTuple& fields, const IndexVector& rows, const IndexVector& cols,
-                             const Matrix& table, MatrixView vectors, VectorView singular, IndexView blocks,
-                             std::optional<int> deviation, Index axes, MatrixOutput values,
+                             const Matrix& table, const ObservedTuple& fit, Index axes, MatrixOutput values,
                              IndexView stored_axes, MatrixOutput stored, py::handle progress) {
   const Survey survey = as_survey(answers, split);
   const std::optional<SurveyDesign> design = as_design(fields, survey.codes.cols());
   survey.questions.check_slots(rows);
   survey.questions.check_slots(cols);
-  require(table.rows() == rows.size() && table.cols() == cols.size(),
-          "need a slot for each row and column of the table");
-  const ObservedAxes observed = checked_axes(table, vectors, singular, blocks, axes);
-  const auto work = [&](Watch& watch) {
+  require(table.rows() == rows.size() && table.cols() == cols.size() && rows.size() <= cols.size(),
+          "need a wide table, with a slot for each row and column");
+  const auto run = [&](const ObservedAxes& observed, const BootstrapRequest& request, Watch& watch) {
     Pacer pacer(watch);
-    const TableReplicate analysis(observed, axes, as_deviation(deviation), Unit::kCounts);
-    return run_bootstrap(as_plan(plan), SurveyTables(survey, design, rows, cols, pacer), analysis,
-                         {axes, deviation.has_value(), values, stored_axes, stored}, watch);
+    return run_bootstrap(as_plan(plan), SurveyTables(survey, design, rows, cols, pacer),
+                         TableReplicate<Matrix, TableSpectrum>(observed, request), request.output, watch);
   };
-  return run_unlocked(work, progress);
+  return run_on_table(table, static_cast<int>(Unit::kCounts), std::nullopt, fit, axes, values, stored_axes,
+                      stored, progress, run);
 }
 
 using McaTuple =

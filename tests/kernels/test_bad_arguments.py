@@ -104,7 +104,10 @@ def all_finite(result):
 
 @pytest.mark.parametrize("name", CALLS)
 def test_spoilt_arguments_are_refused_or_give_finite_results(name):
-    function, *arguments = CALLS[name]
+    check_spoilt_arguments(*CALLS[name])
+
+
+def check_spoilt_arguments(function, *arguments):
     assert all_finite(function(*arguments))
     for position, argument in enumerate(arguments):
         for bad in spoilt(argument):

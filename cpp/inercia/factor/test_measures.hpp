@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "inercia/linalg/lane_projection.hpp"
 #include "inercia/linalg/lane_svd.hpp"
 #include "inercia/resample/subset_schemes.hpp"
 
@@ -80,37 +81,18 @@ class LikelihoodRatio {
 class LeadingShare {
  public:
   /// The rows of `left` and of `right` are orthonormal directions. Both must outlive the measure.
-  LeadingShare(const Matrix& left, const Matrix& right)
-      : left_(window(left)),
-        right_(window(right)),
-        along_left_(left.rows(), right.cols()),
-        along_right_(left.cols(), right.rows()),
-        rest_(left.cols(), right.cols()),
-        svd_(left.cols(), 1) {}
+  LeadingShare(const Matrix& left, const Matrix& right) : projection_(left, right), svd_(left.cols(), 1) {}
 
   [[nodiscard]] static Index size() { return 1; }
 
   std::span<const Lanes> evaluate(const LaneMatrix& matrix, Pacer& pacer) {
-    multiply_rows(matrix.all(), right_, along_right_.all(), pacer);
-    multiply_rows(along_right_.all(), right_.transposed(), rest_.all(), pacer);
-    for (Index cell = 0; cell < rest_.rows() * rest_.cols(); ++cell) {
-      rest_.row(0)[cell] = matrix.row(0)[cell] - rest_.row(0)[cell];
-    }
-    multiply_rows(left_, rest_.all().transposed(), along_left_.all(), pacer);
-    for (Index i = 0; i < rest_.rows(); ++i) {
-      for (Index k = 0; k < left_.rows; ++k) {
-        add_multiple(rest_.row(i), broadcast(-left_(k, i)), along_left_.row(k), rest_.cols());
-      }
-      pacer.spend(left_.rows * rest_.cols());
-    }
-    svd_.decompose(rest_, pacer);
+    svd_.decompose(projection_.remove(matrix, pacer), pacer);
     value_[0] = svd_.eigenvalue(0) * inverse_or_zero(svd_.total());
     return value_;
   }
 
  private:
-  Window<const double> left_, right_;
-  LaneMatrix along_left_, along_right_, rest_;
+  LaneProjection projection_;
   LaneSvd svd_;
   std::array<Lanes, 1> value_{};
 };

@@ -1,6 +1,7 @@
 // Schemes that draw one table in each lane.
 #pragma once
 #include <bit>
+#include <cstdint>
 #include <memory>
 #include <utility>
 #include <variant>
@@ -20,6 +21,9 @@ namespace inercia {
   }(std::make_index_sequence<kLanes>());
   return std::bit_cast<Lanes>(counts | std::bit_cast<Count>(0x1p52)) - 0x1p52;
 }
+
+/// What each replicate draws: counts, or whole lines, which then keep their profiles.
+enum class Unit : std::uint8_t { kCounts, kRows, kColumns };
 
 /// A multinomial law whose copies share their tables.
 struct SharedMultinomial {

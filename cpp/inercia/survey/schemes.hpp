@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "inercia/random/shuffle.hpp"
 #include "inercia/resample/replicate_weights.hpp"
 #include "inercia/survey/burt.hpp"
 
@@ -70,7 +71,7 @@ class ShuffledBurt {
   const LaneMatrix& draw(const Batch& batch, Pacer& pacer) {
     for (Index lane = 0; lane < kLanes; ++lane) {
       Stream stream = batch.stream(lane);
-      for (const Deck& deck : *decks_) shuffle(deck, stream, pacer);
+      for (const Deck& deck : *decks_) deal(deck, stream, pacer);
       packed_.pack(CodesView<std::uint16_t>(shuffled_));
       packed_.burt(ones_.data(),
                    Window<double>{table_.data(), table_.rows(), table_.cols(), table_.cols(), 1}, joint_,
@@ -101,21 +102,15 @@ class ShuffledBurt {
     for (auto& [pattern, individuals] : by_missing) decks.push_back({first, end, std::move(individuals)});
   }
 
-  void shuffle(const Deck& deck, Stream& stream, Pacer& pacer) {
+  void deal(const Deck& deck, Stream& stream, Pacer& pacer) {
     const std::int32_t* individuals = deck.individuals.data();
-    order_.resize(deck.individuals.size());
-    stream.for_each_half_word(std::ssize(order_),
-                              [individuals, order = order_.data()](Stream& local, Count i, HalfWord bits) {
-                                const HalfWord j = local.below(static_cast<HalfWord>(i + 1), bits);
-                                order[i] = order[j];
-                                order[j] = individuals[i];
-                              });
+    order_ = deck.individuals;
+    shuffle(order_, stream, pacer);
     for (Index q = deck.first; q < deck.end; ++q) {
       const std::uint16_t* from = survey_->codes.row(q).data();
       std::uint16_t* to = shuffled_.row(q).data();
       for (std::size_t i = 0; i < order_.size(); ++i) to[individuals[i]] = from[order_[i]];
     }
-    pacer.spend(4 * std::ssize(order_));
   }
 
   const Survey* survey_;

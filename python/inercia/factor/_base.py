@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from inercia.cluster._factor_tree import FactorTree
     from inercia.cluster._spaces import PointSpace
 
-EVERY_AXIS = 2**31
 _MOST_INDIVIDUALS = 30
 
 
@@ -199,7 +198,7 @@ class FactorMethod(TransformerMixin, BaseEstimator):
         return []
 
     def _input_columns(self) -> pd.Index:
-        raise NotImplementedError
+        return self.columns_.labels
 
     def _is_crowd(self, name: str, cloud: Cloud) -> bool:
         return self._rows_are_individuals and name.lower().endswith("rows") and len(cloud) > _MOST_INDIVIDUALS

@@ -11,9 +11,9 @@ from inercia._errors import check_choice, check_fraction, check_integer, warn
 from inercia.kernels._arguments import Floats, require_memory
 from inercia.resample._bootstrap import Bootstrap, DeltaRegions
 from inercia.resample._pvalues import AxesTest
-from inercia.resample._resampler import METHODS, Method
+from inercia.resample._resampler import Method
 from inercia.resample._run import RandomState, Run
-from inercia.tables._counts import other, split_table
+from inercia.tables._counts import SplitTable, other, split_table
 from inercia.tables._labelled import NO_LINES, SIDES, Labelled, Labels, Side, positions
 from inercia.tables._matching import empty_lines_note, matched_lines
 from inercia.views._text import axis_names
@@ -21,16 +21,19 @@ from inercia.views._text import axis_names
 from ._base import FactorMethod
 from ._closeness import ClosenessTest, closeness_test
 from ._cloud import Cloud
+from ._crosstab import Crosstab
+from ._crosstab_resampling import TableSample
 from ._diagnostics import leave_out, suspicions
-from ._solution import Solution
+from ._geometry import Geometry
+from ._solution import EVERY_AXIS, Solution, axes_wanted
+from ._subset import SubsetGeometry
 from ._table_resampling import TableResampler, delta_covariances
-from ._table_tests import AxisTester, Margins, Unit, check_unit
+from ._table_tests import AxisTester, Margins, Unit
 
 if TYPE_CHECKING:
+    from inercia.cluster._factor_tree import FactorTree
     from inercia.cluster._spaces import PointSpace
-    from inercia.cluster._table_tree import Cut, TableTree
-
-_EVERY_AXIS = 2**31
+    from inercia.cluster._table_tree import Cut
 
 
 class CA(FactorMethod):
@@ -44,13 +47,15 @@ class CA(FactorMethod):
         Lines to place on the map without letting them shape it. An array's labels are its positions.
     totals : {"auto", "keep"}
         Whether to look for a row and a column of totals and set them aside.
+    subset_rows, subset_columns : list of labels, optional
+        Analyse these lines only, with the masses and the centre of the whole table.
 
     Attributes
     ----------
     eigenvalues_ : array
         The inertia of each axis: at most ``n_components``, and never past the rank.
     total_inertia_ : float
-        Chi-square over the grand total.
+        Chi-square over the grand total, or the subset's part of it.
     rows_, columns_, supplementary_rows_, supplementary_columns_ : Cloud
     notes_ : list of str
         What was set aside, and anything suspicious. Each is also issued as a warning.
@@ -71,37 +76,39 @@ class CA(FactorMethod):
         supplementary_rows: Labels | None = None,
         supplementary_columns: Labels | None = None,
         totals: Literal["auto", "keep"] = "auto",
+        *,
+        subset_rows: Labels | None = None,
+        subset_columns: Labels | None = None,
     ) -> None:
         self.n_components = n_components
         self.supplementary_rows = supplementary_rows
         self.supplementary_columns = supplementary_columns
         self.totals = totals
+        self.subset_rows = subset_rows
+        self.subset_columns = subset_columns
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Analyse ``X``: a pandas or Polars frame, or an array, of numbers that are not negative."""
-        count = _EVERY_AXIS if self.n_components is None else check_integer("n_components", self.n_components)
-        split = split_table(X, self.supplementary_rows, self.supplementary_columns, self.totals)
-        solution = Solution.of(split.active, count)
+        """Analyse ``X``: a `crosstab`, or a frame, array or SciPy sparse matrix with no negative cell."""
+        count = axes_wanted(self.n_components)
+        source = X if isinstance(X, Crosstab) else None
+        totals: Literal["auto", "keep"] = self.totals if source is None else "keep"
+        split = split_table(
+            X if source is None else source.table,
+            self.supplementary_rows,
+            self.supplementary_columns,
+            totals,
+            sparse=True,
+        )
+        solution = Solution.under(self._geometry(split), count)
+        people = None if source is None else TableSample.of(source, split, solution)
         extra = {side: split.supplementary(side) for side in SIDES if split.supplementary_lines[side].size}
         notes = [*split.notes, *(note for side in extra for note in empty_lines_note(extra[side], side))]
-        notes += suspicions(solution)
-        for note in notes:
-            warn(note)
-
-        self._split, self._solution, self.notes_ = split, solution, notes
-        self.eigenvalues_, self.total_inertia_ = solution.eigenvalues.copy(), solution.total_inertia
-        self.rows_, self.columns_ = solution.cloud("rows"), solution.cloud("columns")
-        self.supplementary_rows_, self.supplementary_columns_ = (
-            solution.project(side, extra[side]) if side in extra else Cloud.empty(solution.eigenvalues)
-            for side in SIDES
-        )
+        solution.publish(self, notes + suspicions(solution))
+        self._split, self._solution, self._people = split, solution, people
+        for side, lines in extra.items():
+            setattr(self, f"supplementary_{side}_", solution.project(side, lines))
         self.n_features_in_ = len(split.whole.columns)
         return self
-
-    def transform(self, X: Any) -> Any:
-        """Return the principal coordinates of the rows of ``X``: a frame for a frame, else an array."""
-        coordinates = self.project_rows(X).coordinates
-        return coordinates if hasattr(X, "columns") else coordinates.to_numpy(copy=True)
 
     def project_rows(self, X: Any) -> Cloud:
         """Place new rows on the axes. Columns are matched by label if both tables have labels."""
@@ -110,14 +117,6 @@ class CA(FactorMethod):
     def project_columns(self, X: Any) -> Cloud:
         """Place new columns on the axes. Rows are matched by label if both tables have labels."""
         return self._project(X, "columns")
-
-    @property
-    def feature_names_in_(self) -> np.typing.NDArray[np.object_]:
-        """The column labels of the fitted frame, if they are all text."""
-        self._require_fit()
-        if not all(isinstance(label, str) for label in self._split.whole.columns):
-            raise AttributeError("The fitted table has no column names.")
-        return np.array(self._split.whole.columns, object)
 
     @property
     def table_(self) -> pd.DataFrame:
@@ -137,17 +136,20 @@ class CA(FactorMethod):
     @property
     def cell_inertias_(self) -> pd.DataFrame:
         """Each cell's part of the total inertia."""
-        return self._fitted.table.cells.frame(self._fitted.table.residuals().values ** 2)
+        geometry = self._fitted.geometry
+        return pd.DataFrame(
+            geometry.residuals().values ** 2, *(geometry.labels(side).view() for side in SIDES)
+        )
 
     @property
     def liaison_rates_(self) -> pd.DataFrame:
         """Observed over expected, less 1: a rate of 0.3 is 30% more than independence predicts."""
-        table = self._fitted.table
+        table = self._fitted.table.dense()
         return table.cells.frame(table.cells.values / table.expected() - 1)
 
     def spectrum(self) -> Floats:
         """Return every eigenvalue up to the rank, however few axes were kept."""
-        return self._fitted.with_axes(_EVERY_AXIS).eigenvalues.copy()
+        return self._fitted.with_axes(EVERY_AXIS).eigenvalues.copy()
 
     def distances(self, of: Side = "rows") -> pd.DataFrame:
         """Return the chi-square distance between each two profiles."""
@@ -162,15 +164,15 @@ class CA(FactorMethod):
     def reconstruct(self, n_axes: int | None = None) -> pd.DataFrame:
         """Rebuild the table from ``n_axes`` axes, by default those kept. 0 is independence."""
         count = self._fitted.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
-        return self._fitted.table.cells.frame(self._fitted.with_axes(count).rebuilt(count))
+        return self._fitted.table.cells.dense().frame(self._fitted.with_axes(count).rebuilt(count))
 
     def optimal_scale(
         self, low: float | None = None, high: float | None = None, *, of: Side = "columns"
     ) -> "pd.Series[float]":
         """Score the columns so that the mean scores of the rows differ as much as they can.
 
-        The scores have a weighted mean of 0 and a variance of 1, unless ``low`` and ``high`` give their range.
-        Swap the two to reverse the scale. The rows' means are ``ca.row_profiles_ @ scores``.
+        The scores have a weighted mean of 0 and a variance of 1, unless ``low`` and ``high`` give their
+        range. Swap the two to reverse the scale. The rows' means are ``ca.row_profiles_ @ scores``.
         """
         self._require_axes("take a scale from")
         scores: pd.Series[float] = self._cloud(of).standard_coordinates["Dim1"].rename("score")
@@ -192,9 +194,8 @@ class CA(FactorMethod):
     def stability(self, of: Side = "rows") -> pd.DataFrame:
         """Leave out each point in turn. ``["eigenvalue"]`` and ``["angle"]`` are then points by axes."""
         labels = self._cloud(of).labels
-        lines = [
-            (one, NO_LINES) if of == "rows" else (NO_LINES, one) for one in np.arange(len(labels))[:, None]
-        ]
+        places = self._fitted.table.cells.labels(of).get_indexer(labels)
+        lines = [(one, NO_LINES) if of == "rows" else (NO_LINES, one) for one in places[:, None]]
         columns = pd.MultiIndex.from_product([["eigenvalue", "angle"], axis_names(self._fitted.size)])
         return pd.DataFrame(
             [np.concatenate(leave_out(self._fitted, *pair)) for pair in lines], labels, columns
@@ -206,7 +207,7 @@ class CA(FactorMethod):
         *,
         n_axes: int | None = None,
         alpha: float = 0.05,
-        unit: Unit = "counts",
+        unit: Unit | None = None,
         margins: Margins = "fixed",
         early_stopping: bool = False,
         random_state: RandomState = None,
@@ -223,6 +224,7 @@ class CA(FactorMethod):
         alpha : float
         unit : {"counts", "rows"}
             What is independent. Use ``"rows"`` for words in documents, plants in plots and the like.
+            The default is ``"counts"``, but a sparse table has none.
         margins : {"fixed", "free"}
             Whether the null tables of the total and of axis 1 keep both margins, or only the grand total.
         early_stopping : bool
@@ -231,12 +233,14 @@ class CA(FactorMethod):
         n_jobs : int or None
             Threads; None uses every core. The result does not depend on it.
         """
-        check_unit(self._fitted.table, unit)
-        check_choice("margins", margins, ("fixed", "free"))
-        count = self._fitted.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
-        run, n_resamples = Run.start(random_state, n_jobs), check_integer("n_resamples", n_resamples)
-        tester = AxisTester(self._fitted.with_axes(count), run, n_resamples, unit, margins, early_stopping)
-        return tester.test(count, check_fraction("alpha", alpha), stop=n_axes is None)
+        if (people := self._individuals(unit)) is not None:
+            count = self._fitted.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
+            by_people = people.tester(self._fitted.with_axes(count), Run.start(random_state, n_jobs))
+            return by_people.test(count, n_resamples, alpha, n_axes is None, early_stopping=early_stopping)
+        tester = AxisTester.start(
+            self._fitted, n_resamples, unit, margins, early_stopping, random_state, n_jobs
+        )
+        return tester.test_axes(n_axes, alpha)
 
     def closeness_test(
         self,
@@ -262,7 +266,7 @@ class CA(FactorMethod):
         method: Method = "total",
         confidence: float = 0.95,
         regions: bool = True,
-        unit: Unit = "counts",
+        unit: Unit | None = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
     ) -> Bootstrap:
@@ -279,27 +283,35 @@ class CA(FactorMethod):
         regions : bool
             False computes the eigenvalues alone, which is faster.
         unit : {"counts", "rows"}
-            Resample the items counted, or whole rows.
+            Resample the items counted, or whole rows. The default is ``"counts"``, but a sparse table has
+            none.
         random_state : int, generator or None
         n_jobs : int or None
             Threads; None uses every core. The result does not depend on it.
         """
         self._require_axes("resample")
-        check_unit(self._fitted.table, unit)
-        check_choice("method", method, METHODS)
-        confidence, n_resamples = (
-            check_fraction("confidence", confidence),
-            check_integer("n_resamples", n_resamples),
-        )
-        resampler = TableResampler(method, unit, n_resamples, Run.start(random_state, n_jobs), self._fitted)
-        return Bootstrap.run(resampler, confidence, regions)
+        if (people := self._individuals(unit)) is not None:
+            run = Run.start(random_state, n_jobs)
+            return people.resampler(self._fitted, n_resamples, method, run).bootstrap(confidence, regions)
+        resampler = TableResampler.start(self._fitted, n_resamples, method, unit, random_state, n_jobs)
+        return resampler.bootstrap(confidence, regions)
 
-    def delta_regions(self, confidence: float = 0.95) -> DeltaRegions:
-        """Return closed-form ellipses that hold the axes fixed, as the partial bootstrap does."""
+    def delta_regions(
+        self, confidence: float = 0.95, *, unit: Literal["counts"] | None = None
+    ) -> DeltaRegions:
+        """Return closed-form ellipses that hold the axes fixed, as the partial bootstrap does.
+
+        They take the counts to be independent, which ``unit="counts"`` must confirm for a sparse table.
+        """
         self._require_axes("draw regions on")
-        check_unit(self._fitted.table, "counts")
+        if self._people is not None:
+            raise ValueError(
+                'The counts of this crosstab are not independent. Use bootstrap(method="partial").'
+            )
+        if unit is not None:
+            check_choice("unit", unit, ("counts",))
         # The seed serves only the short test that flags unsupported axes.
-        resampler = TableResampler("partial", "counts", 0, Run(seed=0, n_jobs=None), self._fitted)
+        resampler = TableResampler.start(self._fitted, 1, "partial", unit, 0, None)
         return DeltaRegions(
             resampler, check_fraction("confidence", confidence), partial(delta_covariances, self._fitted)
         )
@@ -309,7 +321,7 @@ class CA(FactorMethod):
         n_clusters: int | None = None,
         *,
         of: Side = "rows",
-        space: Literal["full", "axes"] = "full",
+        space: Literal["full", "axes"] | None = None,
         cut: "Cut" = "auto",
         alpha: float = 0.05,
         confirm: bool = True,
@@ -319,7 +331,7 @@ class CA(FactorMethod):
         n_resamples: int = 999,
         random_state: RandomState = None,
         n_jobs: int | None = None,
-    ) -> "TableTree":
+    ) -> "FactorTree":
         """Build Ward's tree of the rows or columns, merging those that lose the least chi-square.
 
         Parameters
@@ -328,7 +340,8 @@ class CA(FactorMethod):
             By default ``cut`` decides.
         of : {"rows", "columns"}
         space : {"full", "axes"}
-            The whole chi-square space, or the kept axes.
+            The whole chi-square space, which is the default, or the kept axes. A sparse, subset or
+            non-symmetric analysis clusters its rows on the kept axes, and cuts the tree at its valleys.
         cut : {"auto", "wishart", "simulated", "valleys", "elbow"}
             The first two rules keep the splits that are significant at ``alpha``; ``"auto"`` simulates if an
             expected count is below 5. ``"valleys"``, the default for ``unit="rows"``, looks for gaps between
@@ -349,7 +362,23 @@ class CA(FactorMethod):
         from inercia.cluster._table_tree import TableTree, cut_rule, profile_space
 
         fitted, cloud = self._fitted, self._cloud(of)
-        check_choice("space", space, ("full", "axes"))
+        if space is not None:
+            check_choice("space", space, ("full", "axes"))
+        if not self._is_plain:
+            if of != "rows" or space == "full" or cut not in ("auto", "valleys"):
+                raise ValueError(
+                    "A sparse, subset or non-symmetric analysis clusters only its rows, on the kept axes. "
+                    "Leave out of, space and cut, or fit a plain CA to a dense table."
+                )
+            return super().cluster(
+                n_clusters, consolidate=consolidate, max_clusters=max_clusters, n_jobs=n_jobs
+            )
+        if self._people is not None and unit == "counts":
+            if cut in ("wishart", "simulated"):
+                raise ValueError(
+                    'The counts of this crosstab are not independent. Use cut="elbow", or give n_clusters.'
+                )
+            cut = "elbow" if cut == "auto" else cut
         table, on_axes = fitted.table.facing(of), space == "axes"
         rule = cut_rule(table, cut, unit, alpha, confirm, n_resamples, Run.start(random_state, n_jobs))
         if on_axes:
@@ -376,12 +405,34 @@ class CA(FactorMethod):
     def _row_space(self, consolidate: bool) -> "PointSpace":
         from inercia.cluster._table_tree import profile_space
 
+        if not self._is_plain:
+            return super()._row_space(consolidate)
         return profile_space(self._fitted.table, self._fitted.principal("rows"), None, "rows", consolidate)
+
+    @property
+    def _is_plain(self) -> bool:
+        """Whether merging two lines adds their counts, in a table that is dense."""
+        return self._fitted.geometry.kernel is None and not self._fitted.table.is_sparse
 
     @property
     def _fitted(self) -> Solution:
         self._require_fit()
         return self._solution
+
+    def _individuals(self, unit: Unit | None) -> TableSample | None:
+        """Return the people to resample, if the table came from a crosstab whose counts are not independent."""
+        self._require_fit()
+        if self._people is not None and unit is not None:
+            raise ValueError(f"This crosstab is resampled by its {self._people.sample.unit}. Leave out unit.")
+        return self._people
+
+    def _input_columns(self) -> pd.Index:
+        return self._split.whole.columns
+
+    def _geometry(self, split: SplitTable) -> Geometry:
+        if self.subset_rows is None and self.subset_columns is None:
+            return Geometry(split.active)
+        return SubsetGeometry.of(split, self.subset_rows, self.subset_columns)
 
     def _cloud(self, side: Side) -> Cloud:
         self._require_fit()
@@ -392,15 +443,23 @@ class CA(FactorMethod):
         return self._fitted.project(side, self._matched(X, side))
 
     def _matched(self, X: Any, side: Side) -> Labelled:
-        lines, notes = matched_lines(X, self._split, side)
+        lines, notes = matched_lines(X.table if isinstance(X, Crosstab) else X, self._split, side)
         for note in notes:
             warn(note)
         return lines
 
+    def _extent(self) -> str:
+        rows, columns = (
+            f"{len(points):,}" + (f" of {len(lines):,}" if len(lines) > len(points) else "")
+            for points, lines in zip(
+                (self.rows_, self.columns_), self._solution.table.masses.values(), strict=True
+            )
+        )
+        return f"{rows} rows and {columns} columns, with a total of {self._solution.table.total:,.10g}"
+
     def _heading(self) -> list[str]:
         total = self._solution.table.total
         return [
-            f"Correspondence analysis of {len(self.rows_):,} rows and {len(self.columns_):,} columns, "
-            f"with a total of {total:,.10g}",
+            f"Correspondence analysis of {self._extent()}",
             f"Total inertia {self.total_inertia_:.4g} (chi-square {self.total_inertia_ * total:.6g})",
         ]

@@ -51,9 +51,9 @@ class Crosstab:
         ``"holm"`` bounds the chance of any false finding, and ``"fdr"`` their expected share (Benjamini and
         Hochberg). ``options`` go to `independence_test`. The seed is in ``attrs["seed"]``.
         """
-        from ._screening import test_subtables
+        from ._screening import subtable_tests
 
-        return test_subtables(self.subtables(), correction, **options)
+        return subtable_tests(self.subtables(), correction, **options)
 
     @cached_property
     def _answers(self) -> kernels.Answers:

@@ -6,10 +6,13 @@ from functools import cached_property, partial
 from typing import Self
 
 from inercia import kernels
+from inercia._errors import check_choice, check_integer
 from inercia.kernels._arguments import Floats
 from inercia.resample._design import Sample
+from inercia.resample._resampler import METHODS, Method
 from inercia.resample._run import Run
 from inercia.tables._counts import SplitTable
+from inercia.tables._labelled import DEPENDENT_COUNTS
 
 from ._crosstab import Crosstab
 from ._solution import Solution
@@ -25,10 +28,12 @@ class TableSample:
     crossing: kernels.Crossing
 
     @classmethod
-    def of(cls, source: Crosstab | None, split: SplitTable) -> Self | None:
+    def of(cls, source: Crosstab, split: SplitTable, solution: Solution) -> Self | None:
         """Return None where the counts themselves are the independent units."""
-        if source is None or source.counts_are_independent:
+        if source.counts_are_independent:
             return None
+        if solution.geometry.kernel is not None:
+            raise ValueError(DEPENDENT_COUNTS)
         return cls(source, source._crossing(split.active_lines))
 
     @cached_property
@@ -45,6 +50,15 @@ class TableSample:
             solution.svd,
             solution.eigenvalues,
             run,
+        )
+
+    def resampler(
+        self, solution: Solution, n_resamples: int, method: Method, run: Run
+    ) -> "CrosstabResampler":
+        """Check the options of a bootstrap."""
+        check_choice("method", method, METHODS)
+        return CrosstabResampler(
+            method, self.sample.unit, check_integer("n_resamples", n_resamples), run, solution, self
         )
 
 

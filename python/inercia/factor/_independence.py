@@ -11,10 +11,13 @@ from scipy.special import chdtrc, xlog1py
 from inercia import kernels
 from inercia._errors import check_choice, check_integer, warn
 from inercia.kernels._arguments import Floats
-from inercia.resample._pvalues import simulated_tests
+from inercia.resample._pvalues import SimulatedTest, simulated_tests
 from inercia.resample._run import RandomState, Run
 from inercia.tables._counts import CountTable, split_table
 
+from ._crosstab import Crosstab
+from ._crosstab_resampling import TableSample
+from ._solution import Solution
 from ._table_tests import Margins, simulate_independence
 
 _SMALL_EXPECTED = 5
@@ -76,9 +79,11 @@ class IndependenceTest:
 
     def __repr__(self) -> str:
         pvalue = f"p = {self.pvalue:.4g}" if self.pvalue > 1e-300 else "p < 1e-300"
-        how = f"{self.n_resamples:,} replicates, seed {self.seed}" if self.n_resamples else self.method
+        how = self.method + (
+            f", {self.n_resamples:,} replicates, seed {self.seed}" if self.n_resamples else ""
+        )
         return (
-            f"Independence of the counts: {self._statistic_name} = {self.statistic:.6g} on {self.df} df, "
+            f"Test of independence: {self._statistic_name} = {self.statistic:.6g} on {self.df} df, "
             f"{pvalue} ({how}); Cramér's V = {self.cramers_v:.3f}"
         )
 
@@ -99,8 +104,8 @@ def independence_test(
 
     Parameters
     ----------
-    table : frame or array
-        Whole counts of independent items.
+    table : frame, array or crosstab
+        Whole counts of independent items, or a `crosstab`, whose individuals are resampled if need be.
     method : {"auto", "pearson", "g", "exact", "monte_carlo"}
         ``"pearson"`` and ``"g"`` use the chi-square law, which needs large counts. ``"exact"`` is Fisher's
         test for any shape, and refuses tables that would take long. ``"auto"`` simulates if any expected
@@ -127,6 +132,15 @@ def independence_test(
     check_choice("statistic", statistic, ("pearson", "g"))
     check_choice("margins", margins, ("fixed", "free"))
     n_resamples, run = check_integer("n_resamples", n_resamples), Run.start(random_state, n_jobs)
+    if isinstance(table, Crosstab):
+        if not table.counts_are_independent:
+            if (method, statistic, margins) != ("auto", "pearson", "fixed"):
+                raise ValueError(
+                    "The counts of this crosstab are not independent. Leave out method, statistic and "
+                    "margins."
+                )
+            return _test_individuals(table, n_resamples, early_stopping, run)
+        totals = "keep"
     split = split_table(table, totals=totals)
     counts = split.active
     counts.require_whole()
@@ -138,7 +152,7 @@ def independence_test(
         method = "monte_carlo" if least < _SMALL_EXPECTED or statistic == "g" else "pearson"
     use_g = method == "g" or (method == "monte_carlo" and statistic == "g")
     name, value = ("G", _likelihood_ratio(counts)) if use_g else ("chi-square", _pearson(counts))
-    df = (len(counts.row_totals) - 1) * (len(counts.column_totals) - 1)
+    df = _df(counts)
     if method != "monte_carlo":
         pvalue = _exact(counts) if method == "exact" else float(chdtrc(df, value))
         return IndependenceTest(counts, name, value, df, pvalue, method)
@@ -150,18 +164,29 @@ def independence_test(
             lambda tally: simulate_independence(counts, margins, "g" if use_g else 0, plan, tally).values,
             early_stopping,
         )
-    return IndependenceTest(
-        counts,
-        name,
-        value,
-        df,
-        test.pvalue,
-        method,
-        test.n_resamples,
-        test.standard_error,
-        run.seed,
-        test.null * scale,
-    )
+    return _simulated(counts, name, value, method, test, scale, run)
+
+
+def _test_individuals(source: Crosstab, n_resamples: int, early_stopping: bool, run: Run) -> IndependenceTest:
+    split = split_table(source.table, totals="keep")
+    counts = split.active
+    for note in split.notes:
+        warn(note)
+    tester = TableSample(source, source._crossing(split.active_lines)).tester(Solution.of(counts, 1), run)
+    test = tester.test(0, n_resamples, alpha=0.05, stop=True, early_stopping=early_stopping).total
+    method = f"{'permutation' if tester.shuffles else 'bootstrap'} of {tester.sample.unit}"
+    return _simulated(counts, "chi-square", _pearson(counts), method, test, counts.total, run)
+
+
+def _simulated(
+    counts: CountTable, name: str, value: float, method: str, test: SimulatedTest, scale: float, run: Run
+) -> IndependenceTest:
+    figures = test.n_resamples, test.standard_error, run.seed, test.null * scale
+    return IndependenceTest(counts, name, value, _df(counts), test.pvalue, method, *figures)
+
+
+def _df(table: CountTable) -> int:
+    return (len(table.row_totals) - 1) * (len(table.column_totals) - 1)
 
 
 def _pearson(table: CountTable) -> float:

@@ -19,12 +19,13 @@ from inercia.tables._responses import Responses, answer_frame, columns_like
 from inercia.tables._variables import Category, Number, in_order_of, read_variables
 from inercia.views._text import format_table
 
-from ._base import EVERY_AXIS, FactorMethod
+from ._base import FactorMethod
 from ._cloud import Cloud
 from ._mca_description import McaDescription
 from ._mca_diagnostics import suspicions
 from ._mca_resampling import McaResampler, mca_tester
 from ._mca_solution import BurtTable, McaSolution, Missing
+from ._solution import EVERY_AXIS, axes_wanted
 from ._survey_tests import Scheme
 
 _NOISE_RESAMPLES = 99
@@ -94,9 +95,10 @@ class MCA(FactorMethod):
         """Analyse ``X``, a frame or array with a row for each individual. Every column is a question.
 
         ``sample_weight`` gives sampling weights, and ``frequency`` counts identical rows. ``strata`` and
-        ``clusters`` shape only the tests and the bootstrap. Each is a value for every row, or a column's label.
+        ``clusters`` shape only the tests and the bootstrap. Each is a value for every row, or a column's
+        label.
         """
-        count = EVERY_AXIS if self.n_components is None else check_integer("n_components", self.n_components)
+        count = axes_wanted(self.n_components)
         check_choice("method", self.method, MCA_METHODS)
         check_choice("missing", self.missing, ("passive", "category", "impute"))
         whole = frame = answer_frame(X)
@@ -112,7 +114,8 @@ class MCA(FactorMethod):
         individuals = design.weights.frequencies.sum()
         if len(asked) < 2 or individuals < 2:
             raise ValueError(
-                f"MCA needs two active columns and two individuals; there are {len(asked)} and {individuals:g}."
+                f"MCA needs two active columns and two individuals; there are {len(asked)} and "
+                f"{individuals:g}."
             )
 
         responses = Responses.read(frame if len(asked) == frame.shape[1] else frame.iloc[:, asked])
@@ -203,7 +206,7 @@ class MCA(FactorMethod):
 
     @property
     def supplementary_v_tests_(self) -> pd.DataFrame:
-        """The v-test of each supplementary category and number. It allows for weights, but not for clusters."""
+        """The v-test of each supplementary category and number, allowing for weights but not clusters."""
         return self._described.supplementary.v_tests()
 
     @property
@@ -213,7 +216,7 @@ class MCA(FactorMethod):
 
     @property
     def diagonal_inertia_(self) -> float:
-        """The inertia of the Burt table's diagonal blocks: as fitted for joint CA, and otherwise as observed."""
+        """The inertia of the Burt table's diagonal blocks: as fitted for joint CA, or else as observed."""
         return self._fitted.diagonal_inertia()
 
     @property
@@ -233,7 +236,7 @@ class MCA(FactorMethod):
         return pd.DataFrame(table.cells[np.ix_(slots, slots)], names, names)
 
     def indicator_table(self, unused: bool = False) -> pd.DataFrame:
-        """Return a column of 0 and 1 for each category, and with ``unused`` for declared levels nobody chose."""
+        """Return a column of 0 and 1 for each category; with ``unused``, for each declared level."""
         return self._described.indicator_table(unused)
 
     def response_patterns(self) -> "pd.Series[float]":
@@ -261,7 +264,6 @@ class MCA(FactorMethod):
         )
         solution, run = self._with_axes(count), Run.start(random_state, n_jobs)
         tester = mca_tester(solution, self._design.sample(solution.table.answers), run)
-        n_resamples, alpha = check_integer("n_resamples", n_resamples), check_fraction("alpha", alpha)
         return tester.test(count, n_resamples, alpha, n_axes is None, scheme, early_stopping)
 
     def bootstrap(
@@ -277,9 +279,9 @@ class MCA(FactorMethod):
     ) -> Bootstrap:
         """Resample the individuals, for intervals on the eigenvalues and a region around each category.
 
-        ``individuals`` lists rows that get regions too, or is True for all: these show how the axes vary under
-        fixed answers. Only the total bootstrap is offered, because the diagonal of the Burt table makes noise
-        look stable under the others. The other options are those of `CA.bootstrap`.
+        ``individuals`` lists rows that get regions too, or is True for all: these show how the axes vary
+        under fixed answers. Only the total bootstrap is offered, because the diagonal of the Burt table makes
+        noise look stable under the others. The other options are those of `CA.bootstrap`.
         """
         self._require_axes("resample")
         check_choice("method", method, ("total",))
@@ -325,7 +327,8 @@ class MCA(FactorMethod):
     def _heading(self) -> list[str]:
         table, design = self._solution.table, self._design
         lines = [
-            f"Multiple correspondence analysis ({self._solution.method}) of {design.weights.frequencies.sum():,.0f} "
+            f"Multiple correspondence analysis ({self._solution.method}) of "
+            f"{design.weights.frequencies.sum():,.0f} "
             f"{'weighted ' if design.weights.uneven else ''}individuals, {table.n_questions} questions and "
             f"{len(table.active):,} active categories",
             f"Total inertia {self.total_inertia_:.4g}",

@@ -33,7 +33,8 @@ def suspicions(solution: McaSolution, individuals: Cloud, count: float) -> list[
     for axis, share in enumerate(_non_response(solution), 1):
         if share > 1 / 3:
             notes.append(
-                f"Axis {axis} follows missing answers, which make {share:.0%} of it. Drop the respondents who "
+                f"Axis {axis} follows missing answers, which make {share:.0%} of it. Drop the respondents "
+                "who "
                 'broke off, or use missing="impute".'
             )
         elif axis <= _MAIN_AXES and count * _RARE > 1:
@@ -53,10 +54,8 @@ def _non_response(solution: McaSolution) -> Floats:
     np.add.at(sums, questions, vectors * np.sqrt(table.masses)[:, None])
     # Where a category is passive too, that direction also tells who chose it.
     whole = np.bincount(questions, minlength=table.n_questions) == table.answers.answered
-    shares = np.sum(
-        sums[whole] ** 2 / np.bincount(questions, table.masses, table.n_questions)[whole, None], axis=0
-    )
-    return shares
+    answered = np.bincount(questions, table.masses, table.n_questions)
+    return np.asarray(np.sum(sums[whole] ** 2 / answered[whole, None], axis=0))
 
 
 def _rare_points(solution: McaSolution, individuals: Cloud, axis: int) -> list[str]:
@@ -64,13 +63,15 @@ def _rare_points(solution: McaSolution, individuals: Cloud, axis: int) -> list[s
     row, mass, share = individuals.largest_contribution(axis)
     if share > 0.5 and mass < _RARE:
         return [
-            f"The row {quote(row)} makes {share:.0%} of axis {axis + 1}. Consider listing it in supplementary_rows."
+            f"The row {quote(row)} makes {share:.0%} of axis {axis + 1}. Consider listing it in "
+            "supplementary_rows."
         ]
     shares = solution.svd.left[:, axis] ** 2
     rare = np.flatnonzero((table.masses * table.n_questions < _RARE) & (shares > 0.05))
     if shares[rare].sum() > 0.5:
         return [
-            f"The rare categories {listing(table.responses.labels[table.active[rare]])} make {shares[rare].sum():.0%} "
+            f"The rare categories {listing(table.responses.labels[table.active[rare]])} make "
+            f"{shares[rare].sum():.0%} "
             f"of axis {axis + 1}. Consider listing them in passive, or merging them with inercia.recode."
         ]
     return []

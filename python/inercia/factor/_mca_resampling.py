@@ -19,7 +19,7 @@ from ._survey_tests import SurveyTester
 
 
 def mca_tester(solution: McaSolution, sample: Sample, run: Run) -> SurveyTester:
-    """Test what links the answers to different questions, leaving out the diagonal blocks and non-response."""
+    """Test what links the answers to different questions, without the diagonal blocks and non-response."""
     table, count = solution.table, len(solution.eigenvalues)
     observed = table.cells if table.imputed is None else kernels.burt_table(table.answers, table.weights)
     matrix = kernels.association(observed, table.answers, table.active, between_answers=True)
@@ -120,7 +120,7 @@ class McaResampler(Resampler):
                 fitted.method, table.active, vectors, origin, profiles, fitted.loadings, model
             ),
             plan,
-            deviation=deviation if deviation in (None, "loading") else "total",  # type: ignore[arg-type]
+            deviation=deviation if deviation in (None, "loading") else "total",
             blocks=blocks,
             stored_axes=stored_axes,
         )

@@ -100,7 +100,7 @@ class BurtTable:
         )
 
     def profiles(self, responses: Responses) -> Floats:
-        """Return the dense profiles of a few individuals over the active categories, imputed if the fit was."""
+        """Return the profiles of a few individuals over the active categories, imputed if the fit was."""
         slots = (
             np.arange(len(self.margins))
             if responses is self.responses
@@ -128,7 +128,7 @@ class BurtTable:
 
 @dataclass(frozen=True, eq=False)
 class McaSolution:
-    """The axes of one method. ``svd`` holds its singular values, and ``variances`` those of the individuals."""
+    """The axes of one method. ``svd`` is on its scale, and ``variances`` on that of the individuals."""
 
     table: BurtTable
     method: McaMethod
@@ -227,7 +227,7 @@ class McaSolution:
     def rates(self) -> pd.DataFrame:
         """Return the adjusted eigenvalues, with Greenacre's and Benzécri's shares."""
         table, questions = self.table, self.table.n_questions
-        adjusted = adjusted_values(np.linalg.eigvalsh(table.matrix)[::-1], questions) ** 2
+        adjusted = adjusted_values(np.asarray(np.linalg.eigvalsh(table.matrix)[::-1], float), questions) ** 2
         total = np.sum(table.matrix**2, where=~table.within) * questions / (questions - 1)
         columns = {"adjusted": adjusted, "greenacre": adjusted / total, "benzecri": adjusted / adjusted.sum()}
         return pd.DataFrame(columns, axis_names(len(adjusted)))

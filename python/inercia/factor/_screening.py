@@ -47,7 +47,7 @@ def screen(
     )
 
 
-def test_subtables(
+def subtable_tests(
     subtables: Mapping[tuple[Any, Any], Crosstab],
     correction: Correction,
     n_resamples: int | None = None,
@@ -58,7 +58,7 @@ def test_subtables(
     check_choice("correction", correction, ("holm", "fdr", "none"))
     seed, lines, flat = Run.start(random_state, None).seed, [], []
     # The smallest simulated p-value must survive the correction. Early stopping spares most of that cost.
-    settings = {
+    settings: dict[str, Any] = {
         "n_resamples": n_resamples or max(9999, 400 * len(subtables) - 1),
         "early_stopping": True,
     } | options

@@ -1,9 +1,9 @@
 """Tests of axes that resample individuals, for MCA and for tables made from their answers.
 
-Axis k is real if the population's matrix has a k-th positive eigenvalue, or singular value. If it has not, the
-sample's is at most the largest of the noise once k - 1 axes are projected out. The bootstrap shows that noise
-as a replicate's matrix less the sample's, whatever the weights, strata and clusters. For the total and axis 1
-of a simple random sample, a permutation is exact.
+Axis k is real if the population's matrix has a k-th positive eigenvalue, or singular value. If it has not,
+the sample's is at most the largest of the noise once k - 1 axes are projected out. The bootstrap shows that
+noise as a replicate's matrix less the sample's, whatever the weights, strata and clusters. For the total and
+axis 1 of a simple random sample, a permutation is exact.
 """
 
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from inercia import kernels
-from inercia._errors import check_choice
+from inercia._errors import check_choice, check_fraction, check_integer
 from inercia.kernels._arguments import Floats, Integers
 from inercia.resample._design import Sample
 from inercia.resample._pvalues import AxesTest, SimulatedTest, simulated_tests
@@ -37,6 +37,11 @@ class SurveyTester:
     eigenvalues: Floats
     run: Run
 
+    @property
+    def shuffles(self) -> bool:
+        """Whether the total and axis 1 are tested by permutation, unless a scheme is asked for."""
+        return bool(self.sample.exchangeable and self.sample.design.copies.sum() <= _MOST_SHUFFLED)
+
     def test(
         self,
         count: int,
@@ -48,13 +53,13 @@ class SurveyTester:
     ) -> AxesTest:
         """Test the total and ``count`` axes; with ``stop``, only up to the first that is not significant."""
         check_choice("scheme", scheme, ("auto", "permutation", "bootstrap"))
+        n_resamples, alpha = check_integer("n_resamples", n_resamples), check_fraction("alpha", alpha)
         if scheme == "permutation" and not self.sample.exchangeable:
             raise ValueError(
                 'Weights, strata and clusters do not allow a permutation. Use scheme="bootstrap".'
             )
-        small = self.sample.exchangeable and self.sample.design.copies.sum() <= _MOST_SHUFFLED
         tests = self._in_turn(
-            n_resamples, small if scheme == "auto" else scheme == "permutation", early_stopping
+            n_resamples, self.shuffles if scheme == "auto" else scheme == "permutation", early_stopping
         )
         return AxesTest.in_turn(tests, self.eigenvalues[:count], alpha, stop, self.sample.unit, self.run.seed)
 

@@ -6,7 +6,9 @@ instruction set in use.
 """
 
 from ._bootstrap import PointReplicates, TableReplicates, bootstrap_table, peeled_hull
+from ._canonical import simulate_predictors
 from ._cluster import linkage_of_codes, linkage_of_distances, linkage_of_points
+from ._geometry import Geometry
 from ._linalg import Svd, leading_svd
 from ._loader import ISA, available_isas
 from ._plan import Plan
@@ -16,9 +18,12 @@ from ._simulate import (
     Tally,
     simulate_fixed_margins,
     simulate_multinomial,
+    simulate_pair_splits,
     simulate_sign_flips,
     simulate_subsets,
 )
+from ._simulate_sparse import simulate_low_rank, simulate_shuffles
+from ._sparse import SparseResiduals, leading_sparse_svd, sparse_blocks, sparse_margins, sparse_residuals
 from ._stability import Recipe, stability_of_distances, stability_of_points, stability_of_table
 from ._survey import (
     Answers,
@@ -57,6 +62,7 @@ __all__ = [
     "Answers",
     "BadCellError",
     "Crossing",
+    "Geometry",
     "GroupSums",
     "Imputed",
     "ObservedMca",
@@ -65,6 +71,7 @@ __all__ = [
     "Recipe",
     "Residuals",
     "Simulation",
+    "SparseResiduals",
     "SurveyDesign",
     "Svd",
     "TableReplicates",
@@ -86,6 +93,7 @@ __all__ = [
     "impute",
     "individual_sums",
     "joint_loadings",
+    "leading_sparse_svd",
     "leading_svd",
     "linkage_of_codes",
     "linkage_of_distances",
@@ -98,9 +106,16 @@ __all__ = [
     "shuffled_tables",
     "simulate_fixed_margins",
     "simulate_fluctuation",
+    "simulate_low_rank",
     "simulate_multinomial",
+    "simulate_pair_splits",
+    "simulate_predictors",
+    "simulate_shuffles",
     "simulate_sign_flips",
     "simulate_subsets",
+    "sparse_blocks",
+    "sparse_margins",
+    "sparse_residuals",
     "squares_to_groups",
     "stability_of_distances",
     "stability_of_points",

@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from inercia._errors import check_choice, check_fraction, check_integer
 
-from ._arguments import Floats, Integers, as_floats, as_integers
+from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers
+from ._geometry import Geometry, native_geometry
 from ._linalg import Svd
 from ._loader import native
 from ._plan import Plan, native_plan, replicate_rows
-from ._simulate import as_bounded, require_lanes
+from ._simulate import require_lanes
+from ._sparse import Sparse, as_tall, compressed, is_sparse, sparse_margins
 from ._tables import margins
 
 Deviation: TypeAlias = Literal["total", "ringrose", "partial", "loading"]
@@ -61,7 +63,7 @@ class TableReplicates(NamedTuple):
 
 
 def bootstrap_table(
-    table: ArrayLike,
+    table: ArrayLike | Sparse,
     observed: Svd,
     axes: int,
     plan: Plan,
@@ -70,12 +72,13 @@ def bootstrap_table(
     unit: Literal["counts", "rows"] = "counts",
     blocks: ArrayLike | None = None,
     stored_axes: Sequence[int] = (),
+    geometry: Geometry | None = None,
 ) -> TableReplicates:
     """Redo the correspondence analysis of resampled tables.
 
     Parameters
     ----------
-    table : (rows, columns) array
+    table : (rows, columns) array, or SciPy sparse array
         With no empty line. It must hold whole counts unless the unit is ``"rows"``.
     observed : Svd
         Of the table's standardized residuals. Replicate axes are matched among all the axes given.
@@ -92,22 +95,46 @@ def bootstrap_table(
         A number for each observed axis. Neighbours with the same number are aligned together, by rotation.
     stored_axes : sequence of int
         The axes, counted from 0, on which every replicate's deviations are kept.
+    geometry : Geometry, optional
+        A relative of the plain analysis. ``observed`` has zeros for the lines that it leaves out.
     """
     check_choice("unit", unit, _UNITS[:2])
-    cells = as_floats("table", table, 2)
-    require_lanes(cells.size, plan)
+    sparse = is_sparse(table)
+    cells = checked_table(table, unit, square=geometry is not None and geometry.part is not None)
+    # A sparse table's size is that of its stored cells, beside which the moments of its points count.
+    require_lanes(cells.size + sparse * sum(cells.shape) * (check_integer("axes", axes) + 4) ** 2 // 4, plan)
+    # The dense kernel takes the short side as its rows, and the sparse one the long.
+    given: object
+    if sparse:
+        compiled, (given, transposed) = native.bootstrap_sparse, as_tall(cells)
+    else:
+        compiled, transposed = native.bootstrap_table, cells.shape[0] > cells.shape[1]
+        given = cells.T if transposed else cells
+    whole = _UNITS.index("columns" if unit == "rows" and transposed else unit)
+    layout = native_geometry(geometry, cells.shape, transposed, sparse=sparse)
+    kernel = partial(compiled, native_plan(plan), whole, layout, given)
+    return resample_table(
+        kernel, cells.shape, transposed, observed, axes, plan, deviation, blocks, stored_axes
+    )
+
+
+def checked_table(table: ArrayLike | Sparse, unit: str, square: bool = False) -> Floats | Sparse:
+    """Refuse empty lines, and fractions if the unit is the count. Any other table is rescaled."""
+    cells = compressed(table) if is_sparse(table) else as_floats("table", table, 2)
+    sides = sparse_margins(cells) if is_sparse(cells) else margins(cells)
+    totals = sides[0] + sides[1] if square and len(sides[0]) == len(sides[1]) else np.concatenate(sides)
+    if not totals.min() > 1e-100 * totals.max():
+        raise ValueError("A row or column is empty, or negligible beside the others. Remove it.")
     if unit == "counts":
-        as_integers("table", cells, 2)
-    elif cells.size and (largest := margins(cells)[0].max()) > 0:
-        cells = cells / largest
-    whole = "columns" if unit == "rows" and cells.shape[0] > cells.shape[1] else unit
-    kernel = partial(native.bootstrap_table, native_plan(plan), _UNITS.index(whole))
-    return resample_table(kernel, cells, observed, axes, plan, deviation, blocks, stored_axes)
+        as_integers("table", cells.data if is_sparse(cells) else cells.ravel(), 1)
+        return cells
+    return cells / totals.max()
 
 
 def resample_table(
     kernel: Callable[..., Any],
-    cells: Floats,
+    shape: tuple[int, ...],
+    transposed: bool,
     observed: Svd,
     axes: int,
     plan: Plan,
@@ -115,30 +142,24 @@ def resample_table(
     blocks: ArrayLike | None,
     stored_axes: Sequence[int],
 ) -> TableReplicates:
-    """Give a compiled bootstrap the observed table, with its short side as the rows, and run it."""
+    """Give the observed axes to a compiled bootstrap that holds the table or its transpose, and run it."""
     if deviation is not None:
         check_choice("deviation", deviation, _DEVIATIONS)
-    totals = np.concatenate(margins(cells))
-    if not totals.min() > 1e-100 * totals.max():
-        raise ValueError("A row or column is empty, or negligible beside the others. Remove it.")
     singular = as_bounded("observed.values", observed.values, 1)
     left, right = orthonormal("observed.left", observed.left), orthonormal("observed.right", observed.right)
-    if (len(left), len(right)) != cells.shape:
+    if (len(left), len(right)) != shape:
         raise ValueError("observed must have a left entry for each row, and a right entry for each column.")
-    tall = cells.shape[0] > cells.shape[1]
-    kernel = partial(
-        kernel,
-        cells.T if tall else cells,
-        np.ascontiguousarray(np.vstack([right, left] if tall else [left, right]).T),
+    fit = (
+        np.vstack([right, left] if transposed else [left, right]).T,
         singular,
         as_integers("blocks", np.arange(len(singular)) if blocks is None else blocks, 1),
         None if deviation is None else _DEVIATIONS.index(deviation),
     )
-    axes = check_integer("axes", axes, maximum=len(singular))
+    axes, clouds = check_integer("axes", axes, maximum=len(singular)), shape[:: -1 if transposed else 1]
     values, sides = follow_points(
-        kernel, sorted(cells.shape), axes, axes + 1, plan, stored_axes if deviation else None
+        partial(kernel, fit), clouds, axes, axes + 1, plan, stored_axes if deviation else None
     )
-    return TableReplicates(values[:, 0], values[:, 1:], sides[tall], sides[not tall])
+    return TableReplicates(values[:, 0], values[:, 1:], sides[transposed], sides[not transposed])
 
 
 def follow_points(

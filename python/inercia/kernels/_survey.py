@@ -7,9 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from inercia._errors import check_fraction, check_integer
 
-from ._arguments import Floats, Integers, as_floats, as_integers, require_memory
+from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers, require_memory
 from ._loader import native
-from ._simulate import as_bounded
 
 Codes: TypeAlias = NDArray[np.uint8 | np.uint16]
 MAX_LEVELS = 2**16 - 1

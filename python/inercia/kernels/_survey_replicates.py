@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 
 from inercia._errors import check_choice, check_integer
 
-from ._arguments import Floats, Integers, as_floats, as_integers, thread_count
-from ._bootstrap import Deviation, TableReplicates, follow_points, orthonormal, resample_table
+from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers, thread_count
+from ._bootstrap import Deviation, TableReplicates, checked_table, follow_points, orthonormal, resample_table
 from ._linalg import Svd
 from ._loader import native
 from ._plan import Plan, native_plan
-from ._simulate import _KEEP_ALL, Simulation, Tally, _run, as_bounded
+from ._simulate import KEEP_ALL, Simulation, Tally, run_simulation
 from ._survey import Answers, burt_table, checked_answers, finite
 
 McaMethod: TypeAlias = Literal["indicator", "burt", "adjusted", "joint"]
@@ -57,7 +57,7 @@ def simulate_fluctuation(
     centre: ArrayLike,
     directions: tuple[ArrayLike, ArrayLike],
     plan: Plan,
-    tally: Tally = _KEEP_ALL,
+    tally: Tally = KEEP_ALL,
     *,
     along: bool = False,
 ) -> Simulation:
@@ -84,14 +84,16 @@ def simulate_fluctuation(
         as_bounded("centre", centre, 2),
         (as_bounded("directions", side, 2).T for side in directions),
     )
-    split, rows, columns = _checked_crossing(
-        slots if isinstance(slots, Crossing) else Crossing(0, slots, slots)
-    )  # type: ignore[arg-type]
+    if not isinstance(slots, Crossing):
+        slots = Crossing(0, np.asarray(slots), np.asarray(slots))
+    split, rows, columns = _checked_crossing(slots)
     if len(rows) > len(columns) and not along:
         rows, columns, matrix, left, right = columns, rows, matrix.T, right, left
     sample = _for_threads(answers, plan), split, None if design is None else _checked_design(design)
     arguments = *sample, rows, columns, matrix, left, right, bool(along)
-    simulation = _run(native.simulate_fluctuation, arguments, len(left) ** 2 if along else 2, plan, tally)
+    simulation = run_simulation(
+        native.simulate_fluctuation, arguments, len(left) ** 2 if along else 2, plan, tally
+    )
     finite(simulation.values)
     return simulation
 
@@ -117,15 +119,10 @@ def bootstrap_crosstab(
         ]
     except (IndexError, ValueError) as error:
         raise ValueError(f"The design and the crossing must fit the answers: {error}") from None
-    kernel = partial(
-        native.bootstrap_crosstab,
-        native_plan(plan),
-        answers,
-        split,
-        design,
-        *sorted([rows, columns], key=len),
-    )
-    return resample_table(kernel, table, observed, axes, plan, deviation, blocks, stored_axes)
+    table, tall = checked_table(table, "rows"), len(rows) > len(columns)
+    wide = (columns, rows, table.T) if tall else (rows, columns, table)
+    kernel = partial(native.bootstrap_crosstab, native_plan(plan), answers, split, design, *wide)
+    return resample_table(kernel, table.shape, tall, observed, axes, plan, deviation, blocks, stored_axes)
 
 
 class ObservedMca(NamedTuple):

@@ -66,7 +66,9 @@ class MeanSdClasses(_Classes):
 
     def _codes(self, values: Floats, limits: Floats) -> np.typing.NDArray[np.intp]:
         slack = 1e-12 * (limits[1] - limits[0])  # A value at a limit stays there in spite of rounding.
-        return np.add(values >= limits[0] - slack, values > limits[1] + slack, dtype=np.intp)
+        return np.asarray(values >= limits[0] - slack, np.intp) + np.asarray(
+            values > limits[1] + slack, np.intp
+        )
 
     def _labels(self, limits: Floats) -> list[str]:
         return ["low", "middle", "high"]

@@ -1,4 +1,4 @@
-"""Doubling: each number becomes its distances from the two ends of its scale, so that all rows weigh the same."""
+"""Each number becomes its distances from both ends of its scale, so that all rows weigh the same."""
 
 from collections.abc import Hashable
 from typing import Any
@@ -18,7 +18,7 @@ class _Doubling(Recoding[Rule]):
 
 
 class DoubleRatings(_Doubling[tuple[float, float]]):
-    """Turn each rating x into ``x - low`` and ``high - x``. Give the ends of the scale, not the observed range.
+    """Turn each rating x into ``x - low`` and ``high - x``. Give the scale's ends, not the observed range.
 
     Examples
     --------

@@ -95,7 +95,7 @@ def _pool(weights: list[float], least: float) -> list[list[int]]:
 
 
 def _join_neighbours(weights: list[float], least: float) -> list[list[int]]:
-    """Keep runs of levels by their first level, with a heap of their weights whose stale entries are skipped."""
+    """Name each run of levels by its first. Stale entries of the heap of their weights are skipped."""
     count = len(weights)
     weight, end, before = dict(enumerate(weights)), list(range(1, count + 1)), list(range(-1, count))
     heap = sorted(zip(weights, range(count), strict=True))

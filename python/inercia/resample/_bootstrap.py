@@ -245,6 +245,8 @@ class Bootstrap(MapRegions):
     def _regions(self, side: Side) -> Regions:
         if side not in self.sides:
             remedy = self._resampler.option_for_rows if self.sides else "regions=True"
+            if remedy is None:
+                raise ValueError(f"The {side} are the sample, and have no regions in this analysis.")
             raise ValueError(f"This bootstrap has no regions for the {side}. Run it with {remedy}.")
         resampler = self._resampler
         covariances = resampler.covariances(side, getattr(self._replicates, side))

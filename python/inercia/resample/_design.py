@@ -31,7 +31,8 @@ class Design:
     def read(cls, frame: pd.DataFrame, rows: Integers | None, **options: Any) -> tuple[Self, list[Hashable]]:
         """Read ``sample_weight``, ``frequency``, ``strata`` and ``clusters`` for some or all ``rows``.
 
-        Each is a value for every row of ``frame``, or the label of one of its columns. Those are returned too.
+        Each is a value for every row of ``frame``, or the label of one of its columns. Those are returned
+        too.
         """
         columns = {
             option: _column(frame, option, given) for option, given in options.items() if given is not None
@@ -43,8 +44,8 @@ class Design:
         for option in columns.keys() & {"strata", "clusters"}:
             for row in index[columns[option].isna().to_numpy() & (weights.frequencies > 0)][:1]:
                 raise ValueError(f"{option} is missing for row {quote(row)}. Fill it in, or drop that row.")
-        used = [given for given in options.values() if given is not None and np.isscalar(given)]
-        return cls(weights, columns.get("strata"), columns.get("clusters")), used  # type: ignore[return-value]
+        used: list[Any] = [given for given in options.values() if given is not None and np.isscalar(given)]
+        return cls(weights, columns.get("strata"), columns.get("clusters")), used
 
     @property
     def unit(self) -> str:
@@ -121,7 +122,8 @@ def _column(frame: pd.DataFrame, option: str, given: Any) -> "pd.Series[Any]":
         return values.iloc[:, 0]
     if given not in frame.columns:
         raise ValueError(
-            f"{option} names {quote(given)}, which is not a column. The nearest is {nearest(given, frame.columns)}."
+            f"{option} names {quote(given)}, which is not a column. The nearest is "
+            f"{nearest(given, frame.columns)}."
         )
     column: pd.Series[Any] = frame[given]
     return column
@@ -131,7 +133,7 @@ def _numbered(labels: "pd.Series[Any] | None", rows: Integers) -> tuple[Integers
     if labels is None:
         return np.zeros(len(rows), np.int64), pd.Index([0])
     codes, names = labels.iloc[rows].factorize(sort=True)
-    return codes.astype(np.int64), names
+    return codes.astype(np.int64), pd.Index(names)
 
 
 def _changes(keys: Iterable[np.ndarray[Any, Any]]) -> np.typing.NDArray[np.bool_]:

@@ -73,9 +73,9 @@ class Resampler(ABC):
         return SIDES
 
     @property
-    def option_for_rows(self) -> str:
-        """What would give the rows regions, where they have none."""
-        return 'method="total"'
+    def option_for_rows(self) -> str | None:
+        """What would give the rows regions where they have none, if anything would."""
+        return None if self.method == "total" else 'method="total"'
 
     @property
     def rows_are_the_sample(self) -> bool:

@@ -98,7 +98,7 @@ class Responses:
         return names
 
     def find(self, categories: Labels | Mapping[Any, Labels] | None, option: str) -> Integers:
-        """Return the slots of categories, given as ``variable:level`` or as a mapping from variables to levels."""
+        """Find the slots of categories, given as ``variable:level`` or as levels by variable."""
         if categories is None:
             return NO_LINES
         if isinstance(categories, Mapping):
@@ -137,7 +137,7 @@ class Responses:
 
 
 def answer_frame(data: Any) -> pd.DataFrame:
-    """Take any frame or array. An array of small integers is narrowed first, since its columns are strided."""
+    """Take any frame or array. An array of small integers is narrowed first, as its columns are strided."""
     if type(data) is np.ndarray and data.ndim == 2 and data.size and data.dtype.kind in "iu":
         narrow, step = np.empty(data.shape[::-1], np.uint8), max(1, _CHUNK // data.shape[1])
         for start in range(0, len(data), step):
@@ -178,6 +178,7 @@ def _factorize(name: Hashable, column: "pd.Series[Any]") -> tuple[np.ndarray[Any
         )
     if isinstance(dtype, np.dtype) and dtype.kind in "iu" and _fits_a_byte(values := column.to_numpy()):
         return values, range(128)
+    levels: Any
     if isinstance(array := column.array, pd.Categorical):
         codes, levels = array.codes, array.categories
     else:

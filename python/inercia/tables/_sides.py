@@ -16,7 +16,7 @@ from ._responses import MISSING, Question, Responses
 
 @dataclass(frozen=True)
 class MultipleResponse:
-    """Columns that are the options of one question, for `crosstab`. An individual counts once for each chosen.
+    """The options of one question, for `crosstab`. An individual counts once for each option chosen.
 
     Attributes
     ----------

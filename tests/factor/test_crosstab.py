@@ -1,0 +1,143 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import inercia as ia
+
+from .test_mca import survey
+
+pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
+PEOPLE = survey(600, 6, 3, (0.6,), missing=0.05).astype("Int64")
+WEIGHTS = np.random.default_rng(0).uniform(0.2, 3, len(PEOPLE))
+
+
+def test_simple_stacked_and_side_by_side_tables_agree_with_pandas():
+    stacked = ia.crosstab(PEOPLE, ["q0", "q1"], ["q2", "q3", "q4"])
+    blocks = [
+        [pd.crosstab(PEOPLE[row], PEOPLE[column]) for column in ("q2", "q3", "q4")] for row in ("q0", "q1")
+    ]
+
+    np.testing.assert_array_equal(
+        stacked.table, np.block([[block.to_numpy() for block in row] for row in blocks])
+    )
+    assert list(stacked.table.index[:4]) == ["q0:0", "q0:1", "q0:2", "q1:0"]
+    assert stacked.subtables()["q1", "q3"].table.to_dict() == blocks[1][1].to_dict()
+
+
+def test_an_interaction_has_a_line_for_each_combination():
+    table = ia.crosstab(PEOPLE, ("q0", "q1"), "q2").table
+    np.testing.assert_array_equal(table, pd.crosstab([PEOPLE["q0"], PEOPLE["q1"]], PEOPLE["q2"]))
+    assert (table.index.name, table.index[1]) == ("q0 & q1", "0 & 1")
+
+
+def test_missing_values_may_have_a_line_and_weights_have_a_mean_of_one():
+    table = ia.crosstab(PEOPLE, "q0", "q1", missing="category", sample_weight=1000 * WEIGHTS).table
+    expected = pd.crosstab(
+        PEOPLE["q0"].fillna(9), PEOPLE["q1"].fillna(9), WEIGHTS / WEIGHTS.mean(), aggfunc="sum"
+    )
+
+    np.testing.assert_allclose(table, expected.fillna(0))
+    assert table.index[-1] == "NA"
+
+
+def test_a_multiple_response_counts_each_option_chosen():
+    options = (PEOPLE[["q0", "q1", "q2"]] == 0).fillna(False)
+    words = options.map({True: "yes", False: None}.get).assign(group=PEOPLE["q3"])
+    expected = options.groupby(PEOPLE["q3"]).sum().T
+
+    for data, chosen in ((options.assign(group=PEOPLE["q3"]), None), (words, "yes")):
+        table = ia.crosstab(data, ia.MultipleResponse(list(options), chosen), "group")
+        assert table.table.to_dict() == expected.to_dict()
+        assert not table.counts_are_independent
+    with pytest.raises(ValueError, match="'q0' is not 0 and 1"):
+        ia.crosstab(words, ia.MultipleResponse(list(options)), "group")
+
+
+def test_a_plain_crosstab_is_analysed_as_its_counts():
+    table = ia.crosstab(PEOPLE, "q0", "q1")
+    tests = [ia.CA().fit(data).test(random_state=0) for data in (table, table.table)]
+
+    pd.testing.assert_frame_equal(tests[0].axes, tests[1].axes)
+    assert ia.independence_test(table).pvalue == pytest.approx(stats.chi2_contingency(table.table).pvalue)
+    np.testing.assert_allclose(
+        ia.SquareCA().fit(table).eigenvalues_, ia.SquareCA().fit(table.table).eigenvalues_
+    )
+
+
+def test_asking_a_question_three_times_adds_no_evidence():
+    people = survey(300, 2, 3, (0.25,), seed=3)
+    copies = people.assign(again=people["q1"], thrice=people["q1"])
+    once, stacked = ia.crosstab(people, "q0", "q1"), ia.crosstab(copies, "q0", ["q1", "again", "thrice"])
+    exact = ia.independence_test(once, "monte_carlo", n_resamples=20_000, random_state=0)
+
+    assert ia.independence_test(stacked.table).pvalue < exact.pvalue / 2  # What counting people thrice gives.
+    for result in (
+        ia.independence_test(stacked, n_resamples=20_000, random_state=0),
+        ia.CA().fit(stacked).test(20_000, random_state=0),
+    ):
+        assert result.pvalue == pytest.approx(exact.pvalue, abs=6 * exact.standard_error)
+    boots = [
+        ia.CA().fit(table).bootstrap(20_000, method="partial", random_state=0) for table in (once, stacked)
+    ]
+    np.testing.assert_allclose(*(boot.rows.ellipses["area"] for boot in boots), rtol=0.05)
+    assert [boot.unit for boot in boots] == ["counts", "individuals"]
+
+
+@pytest.mark.parametrize(
+    "sides", [(["q0"], ["q1", "q2", "q3"]), (["q0", "q1", "q2"], ["q3"])], ids=["wide", "tall"]
+)
+def test_frequencies_equal_repeated_people_in_tests_and_regions(sides):
+    counts = np.random.default_rng(1).integers(0, 3, len(PEOPLE))
+    tables = (
+        ia.crosstab(PEOPLE, *sides, frequency=counts),
+        ia.crosstab(PEOPLE.loc[PEOPLE.index.repeat(counts)], *sides),
+    )
+    models = [ia.CA(2, supplementary_columns=table.table.columns[-1:]).fit(table) for table in tables]
+
+    pd.testing.assert_frame_equal(*(ca.test(99, n_axes=2, random_state=0).axes for ca in models))
+    boots = [ca.bootstrap(500, random_state=0) for ca in models]
+    pd.testing.assert_frame_equal(*(boot.rows.ellipses for boot in boots))
+    assert boots[0].eigenvalues[:, 0].mean() == pytest.approx(models[0].eigenvalues_[0], rel=0.2)
+
+
+def test_what_would_treat_dependent_counts_as_independent_is_refused():
+    table = ia.crosstab(PEOPLE, "q0", "q1", sample_weight=WEIGHTS)
+    ca = ia.CA().fit(table)
+    for call in (
+        lambda: ca.test(unit="counts"),
+        ca.delta_regions,
+        lambda: ca.cluster(cut="wishart"),
+        lambda: ia.independence_test(table, "pearson"),
+        lambda: ia.SquareCA().fit(table),
+        lambda: ia.NonSymmetricCA().fit(table),
+    ):
+        with pytest.raises(ValueError, match="crosstab"):
+            call()
+
+
+@pytest.mark.parametrize("correction", ["holm", "fdr"])
+def test_screening_adjusts_the_p_value_of_each_table(correction):
+    people = PEOPLE.join(survey(600, 3, 3, ()).add_prefix("noise")).assign(constant=1)
+    with pytest.warns(ia.InerciaWarning, match="constant"):
+        result = ia.screen(people, "q0", correction=correction, random_state=0)
+
+    raw = np.array(
+        [stats.chi2_contingency(pd.crosstab(people[name], people["q0"])).pvalue for name in result.index]
+    )
+    holm = [min(1, max((9 - k) * raw[k] for k in range(rank + 1))) for rank in range(9)]
+    np.testing.assert_allclose(result["pvalue"], np.sort(raw))
+    np.testing.assert_allclose(
+        result["adjusted_pvalue"], holm if correction == "holm" else stats.false_discovery_control(raw)
+    )
+
+
+def test_subtables_of_a_weighted_survey_are_tested_by_their_design():
+    people = PEOPLE.assign(weight=WEIGHTS, town=np.arange(600) % 60)
+    table = ia.crosstab(people, "q0", ["q1", "q2"], sample_weight="weight", clusters="town")
+    tests = table.tests(n_resamples=199, random_state=0)
+
+    assert set(tests["method"]) == {"bootstrap of clusters"}
+    assert tests["inertia"].iloc[1] == pytest.approx(
+        ia.CA().fit(table.subtables()["q0", "q2"]).total_inertia_
+    )
