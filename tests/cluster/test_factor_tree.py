@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import sklearn.cluster
 from scipy.cluster import hierarchy
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import cdist, pdist
 
 import inercia as ia
 from study import clusters as study
@@ -121,3 +121,18 @@ def test_kmeans_says_when_rows_are_too_alike():
         model = ia.KMeans(3, random_state=0).fit([[0], [0], [5], [5]])
 
     assert model.centres_.to_numpy().tolist() == [[0], [5]]
+
+
+@pytest.mark.parametrize("scale", [1, 3, 1000])
+def test_rows_near_or_far_from_a_large_cloud_get_the_cluster_of_the_nearest_row(scale):
+    data, _ = blobs([3000, 2000, 1000], apart=3)
+    tree = GivenAxes().fit(data).cluster(4)
+    new = scale * blobs([2000], apart=0, seed=1)[0]
+
+    np.testing.assert_array_equal(tree.predict(new), tree.labels_[cdist(new, data).argmin(axis=1)])
+    assert tree.predict(new[:0]).shape == (0,)
+
+
+def test_the_warning_of_one_cloud_gives_the_call_that_divides_it():
+    with pytest.warns(ia.InerciaWarning, match="pass n_clusters=2 "):
+        GivenAxes().fit(pd.DataFrame({"x": np.arange(64.0)})).cluster()

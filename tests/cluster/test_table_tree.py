@@ -53,7 +53,8 @@ def test_a_loss_that_ties_with_the_simulated_point_is_not_significant():
     with pytest.warns(ia.InerciaWarning, match="block"):
         ca = ia.CA().fit([[3, 0], [0, 3]])
 
-    assert ca.cluster(random_state=0).n_clusters_ == 1
+    with pytest.warns(ia.InerciaWarning, match="No two groups differ"):
+        assert ca.cluster(random_state=0).n_clusters_ == 1
     assert ca.cluster(alpha=0.2, random_state=0).n_clusters_ == 2
 
 
@@ -122,3 +123,20 @@ def test_the_tables_own_columns_are_described_as_profiles(caith):
 def test_bad_options_are_named(caith, options, message):
     with pytest.raises(ValueError, match=message):
         ia.CA().fit(caith).cluster(**options)
+
+
+@pytest.mark.parametrize("of", ["rows", "columns"])
+def test_the_centres_of_a_table_are_the_profiles_of_its_merged_lines(caith, of):
+    tree = ia.CA().fit(caith).cluster(2, of=of)
+
+    merged = (caith if of == "rows" else caith.T).groupby(tree.labels_).sum()
+    np.testing.assert_allclose(tree.centres_, merged.div(merged.sum(axis=1), axis=0))
+    assert tree.centres_.columns.equals(merged.columns)
+
+
+def test_a_table_with_no_significant_split_says_how_to_divide_it_anyway():
+    ca = ia.CA().fit([[20, 21, 19], [22, 20, 18], [17, 20, 25]])
+
+    with pytest.warns(ia.InerciaWarning, match="No two groups differ.*n_clusters=2"):
+        assert ca.cluster().n_clusters_ == 1
+    assert ca.cluster(2).labels_.tolist() == [0, 0, 1]

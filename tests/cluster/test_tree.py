@@ -165,3 +165,22 @@ def test_the_estimators_follow_scikit_learn(model):
     assert not hasattr(fitted, "feature_names_in_")
     np.testing.assert_array_equal(fitted.fit(points).clusters_, TRUTH)
     np.testing.assert_array_equal(points, DATA)
+
+
+@pytest.mark.parametrize(
+    ("value", "mass"), [(np.inf, 1), (1, np.nan), (1, np.inf), (1, -1), (np.nan, 1), (1e200, 1)]
+)
+def test_the_kernels_of_a_tree_refuse_what_would_give_nan(value, mass):
+    tree, masses = [[0, 1, 1, 2]], [mass, 2]
+    calls = [
+        lambda: kernels.gains_of_points(tree, [[value], [0]], masses),
+        lambda: kernels.gains_of_distances(tree, [value], masses),
+        lambda: kernels.squares_to_groups([value], masses, [0, 0], 1),
+    ]
+    # These sums take NaN for a missing value, and scale a large one.
+    if value in (1, np.inf):
+        calls.append(lambda: kernels.group_sums([value, 0], [0, 0], 1, [1, 1], masses))
+
+    for call in calls:
+        with pytest.raises(ValueError, match="finite"):
+            call()

@@ -4,10 +4,11 @@ import pandas as pd
 import pytest
 
 import inercia as ia
+from tests.cluster.samples import GivenAxes
 
 
 def names(ax):
-    return [text.get_text() for text in ax.get_yticklabels()]
+    return [text.get_text() for text in ax.texts]
 
 
 def test_the_drawn_merges_are_the_trees_and_labels_stay_text():
@@ -21,7 +22,7 @@ def test_the_drawn_merges_are_the_trees_and_labels_stay_text():
     assert names(ax) == ["$a^$", r"\c", "_b", "d" * 39 + "…"]
     corners = [tuple(segment[1]) for segment in ax.collections[0].get_segments()]
     assert sorted(corners) == [(1, 0), (1, 1), (3, 2), (3, 3), (9, 0.5), (9, 2.5)]
-    colours = [text.get_color() for text in ax.get_yticklabels()]
+    colours = [text.get_color() for text in ax.texts]
     assert colours[0] == colours[1] != colours[2] == colours[3]
     assert 3 < ax.lines[0].get_xdata()[0] < 9
 
@@ -44,3 +45,18 @@ def test_a_tables_tree_is_drawn_in_chi_square_with_its_threshold(caith):
 
     assert ax.lines[-1].get_xdata()[0] == tree.significance_.threshold
     assert max(segment[1, 0] for segment in ax.collections[0].get_segments()) == tree.chi_square_losses_[-1]
+
+
+def test_after_k_means_a_branch_has_the_number_of_the_cluster_that_it_became():
+    # Ward joins the first row to the last ones, and k-means moves it to the others.
+    data = pd.DataFrame({"x": [4.6, 0, 1, 2, 3, 6, 8, 9, 10, 7, 11]}, list("abcdefghijk"))
+    tree = GivenAxes().fit(data).cluster(2, consolidate=True)
+
+    ax = tree.plot()
+
+    key = {line.get_label(): line.get_color() for line in ax.get_legend().get_lines()}
+    colours = {text.get_text(): text.get_color() for text in ax.texts}
+    assert tree.cut(2)[0] != tree.cut(2)[1]
+    assert tree.labels_[0] == tree.labels_[1]
+    for row in "bk":
+        assert colours[row] == key[f"Cluster {tree.clusters_[row]}"]

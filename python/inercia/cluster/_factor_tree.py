@@ -13,6 +13,7 @@ from inercia.kernels._arguments import Floats, Integers
 from inercia.views._text import axis_names, format_table
 
 from ._kmeans import lloyd, nearest_centres
+from ._neighbours import Neighbours
 from ._partition import by_first_appearance, check_clusters, cluster_index
 from ._spaces import PointSpace
 from ._suggestion import check_max_clusters
@@ -27,7 +28,7 @@ class FactorTree(Tree):
     Attributes
     ----------
     n_moved_ : int
-        The rows that k-means consolidation moved, in which ``labels_`` differs from ``cut(n_clusters_)``.
+        The rows that k-means consolidation moved out of their cluster in ``cut(n_clusters_)``.
     """
 
     _fitted_space: PointSpace
@@ -49,17 +50,18 @@ class FactorTree(Tree):
             space, kernels.linkage_of_points(space.points, masses=space.weights.masses, n_jobs=n_jobs), most
         )
         self._choose(n_clusters)
+        self._renumbered = np.arange(self.n_clusters_)
         if space.recipe.consolidate and 1 < self.n_clusters_ <= np.count_nonzero(self.linkage_[:, 2]):
             moved = lloyd(space, self._centres)
             self.n_moved_ = int(np.count_nonzero(moved != self.labels_))
             self.labels_, kept = by_first_appearance(moved)
-            self.n_clusters_ = len(kept)
+            self.n_clusters_, self._renumbered = len(kept), kept.argsort()
 
     @property
     def centres_(self) -> pd.DataFrame:
         """The weighted mean of each cluster."""
         centres = self._centres
-        return pd.DataFrame(centres, cluster_index(len(centres)), self._axes(centres.shape[1]))
+        return pd.DataFrame(centres, cluster_index(len(centres)), axis_names(centres.shape[1]))
 
     def predict(self, X: Any) -> Integers:
         """Assign new rows, given as to the model, so that a fitted row gets its own cluster.
@@ -69,25 +71,19 @@ class FactorTree(Tree):
         points = np.asarray(self._place(X), np.float64)
         if self._space.recipe.consolidate:
             return nearest_centres(points, self._centres)
-        index, labels = self._neighbours
-        nearest: Integers = labels[index.query(points)[1]]
-        return nearest
+        return self._neighbours.clusters(points)
 
     @property
     def _centres(self) -> Floats:
         return self._fitted_space.centres(self.labels_, self.n_clusters_)
 
     @cached_property
-    def _neighbours(self) -> tuple[Any, Integers]:
-        from scipy.spatial import KDTree
+    def _neighbours(self) -> Neighbours:
+        used = self._space.weights.frequencies > 0
+        return Neighbours(self._fitted_space.points[used], self.labels_[used], self._centres)
 
-        # A search would visit every copy of a repeated row, and surveys have many.
-        points, used = self._fitted_space.points, np.flatnonzero(self._space.weights.frequencies)
-        distinct = used[~pd.DataFrame(points[used], copy=False).duplicated().to_numpy()]
-        return KDTree(points[distinct], balanced_tree=False), self.labels_[distinct]
-
-    def _axes(self, count: int) -> pd.Index:
-        return axis_names(count)
+    def _branch_clusters(self) -> Integers:
+        return self._renumbered[super()._branch_clusters()]
 
     def _verdict(self) -> str:
         moved = f" K-means then moved {self.n_moved_:,} of them." if self._space.recipe.consolidate else ""

@@ -64,11 +64,16 @@ class Suggestion:
             return f"The data support {self.n_clusters} clusters."
         return (
             "The data support no clusters: the rows form one cloud, or are too few to tell. "
-            f"To divide them anyway, give n_clusters; the gains fall most after {self.elbow}."
+            + how_to_divide(self.elbow)
         )
 
     def __repr__(self) -> str:
         return f"{self.verdict}\n{format_table(self.splits.rename('k = {}'.format))}"
+
+
+def how_to_divide(count: int) -> str:
+    """Tell a user who got one cluster how to get ``count``, the `elbow`."""
+    return f"To divide them anyway, pass n_clusters={count} (where the gains fall most) or any other number."
 
 
 def check_max_clusters(max_clusters: object) -> int:

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from inercia import kernels
-from inercia._errors import check_choice, check_fraction, check_integer
+from inercia._errors import check_choice, check_fraction, check_integer, warn
 from inercia.kernels._arguments import Floats
 from inercia.resample._run import Run
 from inercia.tables._counts import CountTable
@@ -21,7 +21,7 @@ from ._factor_tree import FactorTree
 from ._partition import cluster_index
 from ._significance import CutRule, SignificanceCut, merge_rows
 from ._spaces import PointSpace, ProfileSpace
-from ._suggestion import elbow
+from ._suggestion import elbow, how_to_divide
 from ._weights import RowWeights
 
 Cut: TypeAlias = Literal["auto", "wishart", "simulated", "valleys", "elbow"]
@@ -115,10 +115,17 @@ class TableTree(FactorTree):
         """The gains times the grand total: in the full space, the chi-square that each merge loses."""
         return self.inertia_gains_ * self._table.total
 
+    @property
+    def centres_(self) -> pd.DataFrame:
+        """The mean profile of each cluster, or with ``space="axes"`` its coordinates."""
+        if self._on_axes:
+            return super().centres_
+        merged = self._merged(None)
+        return merged.div(merged.sum(axis="columns"), axis="index")
+
     def merged_table(self, k: int | None = None) -> pd.DataFrame:
         """Add up the lines of each cluster: those of ``labels_``, or of the cut in ``k``."""
-        merged = merge_rows(self._table.cells.values, self.labels_ if k is None else self.cut(k))
-        frame = pd.DataFrame(merged, cluster_index(len(merged)), self._table.cells.columns)
+        frame = self._merged(k)
         return frame if self._noun == "rows" else frame.T
 
     def describe(self, data: Any = None, **options: Any) -> GroupDescription:
@@ -128,15 +135,18 @@ class TableTree(FactorTree):
         """
         return super().describe(self._table.cells.frame() if data is None else data, **options)
 
+    def _merged(self, k: int | None) -> pd.DataFrame:
+        merged = merge_rows(self._table.cells.values, self.labels_ if k is None else self.cut(k))
+        return pd.DataFrame(merged, cluster_index(len(merged)), self._table.cells.columns)
+
     def _choose(self, n_clusters: int | None) -> None:
         if n_clusters is None and self.significance_ is not None:
             n_clusters = self.significance_.n_clusters
+            if n_clusters == 1 and self.total_inertia_:
+                warn(f"{self.significance_} {how_to_divide(elbow(self.inertia_gains_, self._most))}")
         elif n_clusters is None and self._rule.method == "elbow":
             n_clusters = elbow(self.inertia_gains_, self._most) if self.total_inertia_ else 1
         super()._choose(n_clusters)
-
-    def _axes(self, count: int) -> pd.Index:
-        return super()._axes(count) if self._on_axes else self._table.cells.columns
 
     def _heights(self) -> tuple[Floats, str, dict[str, float]]:
         if self.significance_ is None:

@@ -98,7 +98,7 @@ class Tree(Partition):
         ]
         shown = self.n_clusters_ <= tips
         title = self._verdict() + ("" if shown else " The cut is below these tips: raise max_leaves.")
-        clusters = self.cut(self.n_clusters_)[crown.rows] if shown else None
+        clusters = self._branch_clusters()[crown.rows] if shown else None
         return draw_dendrogram(
             crown.children, heights[-(tips - 1) :], names, clusters, lines, scale, title, ax
         )
@@ -117,6 +117,10 @@ class Tree(Partition):
             self.suggestion_.n_clusters if n_clusters is None else check_clusters(n_clusters, self._space)
         )
         self.labels_ = self.cut(self.n_clusters_)
+
+    def _branch_clusters(self) -> Integers:
+        """Return the number, as in ``labels_``, of the cluster that each row's branch stands for."""
+        return self.cut(self.n_clusters_)
 
     def _heights(self) -> tuple[Floats, str, dict[str, float]]:
         """Return the heights to draw, the name of their scale, and any lines to mark on it."""

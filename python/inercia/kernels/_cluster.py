@@ -15,6 +15,9 @@ from ._loader import native
 METHODS = ("single", "complete", "average", "weighted", "centroid", "median", "ward")
 METRICS = ("euclidean", "sqeuclidean", "cityblock", "chebyshev", "minkowski", "hamming", "correlation")
 GEOMETRIC_METHODS = ("centroid", "median", "ward")
+# For so few rows, allocating weights and asking for the machine's memory take as long as the tree.
+_FEW = 1000
+_ONES = np.ones(_FEW)
 
 
 def linkage_of_points(
@@ -173,7 +176,7 @@ def rows_of_distances(shape: tuple[int, ...]) -> int:
 
 def _weights_or_ones(name: str, weights: ArrayLike | None, count: int) -> Floats:
     if weights is None:
-        return np.ones(count)
+        return _ONES[:count] if count <= _FEW else np.ones(count)
     values = as_floats(name, weights, 1)
     if len(values) != count:
         raise ValueError(f"{name} must have {count:,} entries, not {len(values):,}.")
@@ -198,6 +201,8 @@ def _resolve_exponents(metric: str, p: float | None, r: float | None) -> tuple[s
 
 
 def _require_table(rows: int) -> None:
+    if rows <= _FEW:
+        return
     require_memory(
         4 * rows * (rows - 1),
         f"The distances between {rows:,} rows",

@@ -45,17 +45,17 @@ def cut_tree(linkage: ArrayLike, n_clusters: int) -> Integers:
 def gains_of_points(linkage: ArrayLike, points: ArrayLike, masses: ArrayLike) -> Floats:
     """Return the rise in the weighted within sum of squares at each merge of any tree."""
     gains: Floats = native.gains_of_points(
-        as_floats("linkage", linkage, 2), as_floats("points", points, 2), as_floats("masses", masses, 1)
+        as_floats("linkage", linkage, 2), as_floats("points", points, 2), _weights("masses", masses)
     )
-    return gains
+    return _finite("points", gains)
 
 
 def gains_of_distances(linkage: ArrayLike, distances: ArrayLike, masses: ArrayLike) -> Floats:
     """Return the same from condensed or square distances, which are taken to be Euclidean."""
     gains: Floats = native.gains_of_distances(
-        as_floats("linkage", linkage, 2), flat_distances(distances), as_floats("masses", masses, 1)
+        as_floats("linkage", linkage, 2), flat_distances(distances), _weights("masses", masses)
     )
-    return gains
+    return _finite("distances", gains)
 
 
 def squares_to_groups(distances: ArrayLike, masses: ArrayLike, groups: ArrayLike, n_groups: int) -> Floats:
@@ -63,9 +63,9 @@ def squares_to_groups(distances: ArrayLike, masses: ArrayLike, groups: ArrayLike
     codes = as_integers("groups", groups, 1)
     require_rows_by_groups(len(codes), check_integer("n_groups", n_groups))
     sums: Floats = native.squares_to_groups(
-        flat_distances(distances), as_floats("masses", masses, 1), codes, n_groups
+        flat_distances(distances), _weights("masses", masses), codes, n_groups
     )
-    return sums
+    return _finite("distances", sums)
 
 
 def group_sums(
@@ -76,9 +76,10 @@ def group_sums(
         as_floats("values", values, 1),
         as_integers("groups", groups, 1),
         check_integer("n_groups", n_groups, maximum=2**31),
-        as_floats("frequencies", frequencies, 1),
-        as_floats("weights", weights, 1),
+        _weights("frequencies", frequencies),
+        _weights("weights", weights),
     )
+    _finite("values", np.append(by_group, overall))
     return GroupSums(*by_group.T, *overall)
 
 
@@ -98,7 +99,7 @@ def shuffled_tables(levels: ArrayLike, groups: ArrayLike, weights: ArrayLike, pl
     codes = as_integers("levels", levels, 1), as_integers("groups", groups, 1)
     rows, columns = (max(int(side.max(initial=0)), 0) + 1 for side in codes)
     require_lanes(len(codes[0]) + rows * columns, plan)
-    tables, masses = replicate_rows(plan.count, rows * columns), as_floats("weights", weights, 1)
+    tables, masses = replicate_rows(plan.count, rows * columns), _weights("weights", weights)
     native.shuffled_tables(
         native_plan(plan), codes[0], rows, codes[1], columns, masses, tables, plan.progress
     )
@@ -113,3 +114,19 @@ def flat_distances(distances: ArrayLike) -> Floats:
 def require_rows_by_groups(rows: int, groups: int) -> None:
     """Refuse a matrix of ``rows`` by ``groups`` that cannot fit, with its working copies."""
     require_memory(24 * rows * groups, f"Comparing {rows:,} rows with {groups:,} groups", "Use fewer groups.")
+
+
+def _weights(name: str, given: ArrayLike) -> Floats:
+    weights = as_floats(name, given, 1)
+    if not 0 <= weights.min(initial=0) <= weights.max(initial=0) < np.inf:
+        raise ValueError(f"{name} must be finite and not negative.")
+    return weights
+
+
+def _finite(name: str, sums: Floats) -> Floats:
+    """Find a bad input by its sums, which are far fewer than distances and show an overflow too."""
+    if not np.isfinite(sums).all():
+        raise ValueError(
+            f"The {name} are not finite, or their squares are too large to represent. Rescale them."
+        )
+    return sums

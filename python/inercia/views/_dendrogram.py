@@ -56,13 +56,23 @@ def draw_dendrogram(
         )
     )
 
-    shown = order if tips <= _MOST_LABELS else []
-    ax.set_yticks(
-        y[shown], [_shortened(names[tip]) for tip in shown], size="small", parse_math=False, usetex=False
-    )
-    ax.tick_params(axis="y", length=0)
-    for tip, text in zip(shown, ax.get_yticklabels(), strict=True):
-        text.set_color(colours[groups[tip]])
+    # Annotations, because Matplotlib makes five artists for each tick.
+    ax.set_yticks([])
+    for tip in order if tips <= _MOST_LABELS else []:
+        ax.annotate(
+            _shortened(names[tip]),
+            (0, y[tip]),
+            (-3, 0),
+            ax.get_yaxis_transform(),
+            "offset points",
+            annotation_clip=True,
+            color=colours[groups[tip]],
+            size="small",
+            ha="right",
+            va="center_baseline",
+            parse_math=False,
+            usetex=False,
+        )
     key = [Line2D([], [], color=colours[group], label=f"Cluster {group}") for group in runs]
     key = key if 1 < len(key) <= 2 * len(_COLOURS) else []
     if len(runs) > 1:
@@ -75,7 +85,8 @@ def draw_dendrogram(
     if key:
         ax.legend(handles=key, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")
     ax.set(xlim=(0, 1.03 * max([heights.max(), *lines.values()]) or 1), ylim=(tips - 0.4, -0.6), xlabel=scale)
-    ax.set_title(textwrap.fill(title, 80), loc="left", size="medium")
+    # Without a given height, the title measures the axes again at each drawing.
+    ax.set_title(textwrap.fill(title, 80), loc="left", size="medium", y=1)
     ax.spines[["top", "right", "left"]].set_visible(False)
     return ax
 
