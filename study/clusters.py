@@ -94,6 +94,13 @@ def weighted_people(rng):
     return pd.DataFrame({"x": number, "c": category}), rng.choice(3, 300, p=[0.2, 0.3, 0.5]), weights
 
 
+def heavy_group(rng):
+    """Draw variables of noise, and a small group whose weights are three times the others'."""
+    groups = np.repeat([0, 1, 2], [60, 270, 270])
+    data = pd.DataFrame({"x": rng.normal(size=600), "c": pd.Categorical(rng.choice(list("abc"), 600))})
+    return data, groups, np.where(groups == 0, 3, 1) * rng.lognormal(0, 0.3, 600)
+
+
 def sparse_people(rng):
     """Draw a variable with rare levels, and uneven groups that have nothing to do with it."""
     shares = np.geomspace(1, 100, 8)
@@ -206,6 +213,7 @@ def description_cases():
         "Chi-square test": lambda found: found.variable_pvalues["c"],
     }.items():
         yield Case(test, "300 people, log-normal weights", weighted_people, described(pvalue))
+        yield Case(test, "600 people, one group of heavy weights", heavy_group, described(pvalue))
     chi_square = described(lambda found: found.variable_pvalues["c"])
     yield Case("Chi-square test", "100 people, rare levels and groups", sparse_people, chi_square)
     yield Case("Chi-square test", "the same, with log-normal weights", sparse_weighted_people, chi_square)

@@ -9,6 +9,8 @@ from scipy.spatial.distance import cdist, pdist
 
 import inercia as ia
 from inercia import kernels
+from inercia.cluster._describe import Sample
+from inercia.cluster._weights import RowWeights
 
 from .samples import GivenAxes, blobs
 
@@ -138,9 +140,13 @@ def test_a_sparse_weighted_table_is_tested_against_shuffled_groups():
 
     found = ia.describe_groups(answers, groups, sample_weight=weights, random_state=0)
 
+    # For unit noise x, u is this matrix times x: the variance of a group's sum, over what the v-test expects.
+    to_u = weights[:, None] * (np.eye(7) - weights / 17)
+    effect = (to_u[:3].sum(axis=0) ** 2).sum() / ((to_u**2).sum() / 7 * 3 * 4 / 6)
+    expected = stats.chi2.sf(stats.chi2.isf(np.mean(sums >= sums[0] - 1e-9), 1) / effect, 1)
     # Four Monte Carlo errors.
-    assert found.variable_pvalues["a"] == pytest.approx(np.mean(sums >= sums[0] - 1e-9), abs=0.03)
-    np.testing.assert_array_equal(found.pvalues, found.variable_pvalues["a"])
+    assert found.variable_pvalues["a"] == pytest.approx(expected, abs=0.03)
+    np.testing.assert_allclose(found.pvalues, found.variable_pvalues["a"])
 
 
 @pytest.mark.parametrize(
@@ -251,3 +257,31 @@ def test_axes_are_described_by_correlations_and_analyses_of_variance():
 def test_bad_input_is_named(change, message):
     with pytest.raises(ValueError, match=message):
         ia.describe_groups(**{"data": DATA, "groups": GROUPS, **change})
+
+
+def test_noise_does_not_stand_out_in_a_small_group_of_heavy_weights():
+    groups = np.repeat([0, 1, 2], [60, 270, 270])
+    weights = np.where(groups == 0, 3.0, 1.0)
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 400))).add_prefix("v")
+    sample = Sample.read(
+        pd.DataFrame({"number": 1.0 * (groups == 0), "flag": groups == 0}),
+        RowWeights.of_masses(weights),
+        *(pd.Index([]), None, None, False),
+    )
+
+    found, axes = ia.describe_groups(noise, groups, sample_weight=weights), sample.by_axes(noise.to_numpy())
+
+    # The standard error is 0.011. The v-test alone passes 1.96 for about a quarter of these variables.
+    for pvalues in (found.pvalues[0], axes.pvalues.loc["number"], axes.pvalues.loc["flag:True"]):
+        assert 0.02 < (pvalues <= 0.05).mean() < 0.08
+    assert (found.variable_pvalues <= 0.05).mean() < 0.08
+    assert (axes.variable_pvalues.loc["flag"] <= 0.05).mean() < 0.08
+    assert (found.v_tests[0].abs() > 1.96).mean() > 0.2
+
+
+def test_noise_does_not_stand_out_in_the_cluster_of_a_row_with_most_of_the_mass():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 400)))
+
+    found = ia.describe_groups(noise, [0, 0, 1, 1, 1, 1, 2, 2, 2], sample_weight=[20] + [1] * 8)
+
+    assert (found.pvalues[0] <= 0.05).mean() < 0.065 < 0.12 < (found.v_tests[0].abs() > 1.96).mean()

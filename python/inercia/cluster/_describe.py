@@ -1,7 +1,7 @@
 """Describes groups, and the axes of a factor method, by numeric and categorical variables."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Literal, Self
 
@@ -15,9 +15,10 @@ from inercia.resample._run import RandomState, Run
 from inercia.tables._labelled import Labels, positions
 from inercia.views._text import axis_names
 
-from ._contrasts import Contrast, contrast_number
+from ._contrasts import Contrast, contrast_number, ratio
 from ._crosstab import contrast_category
 from ._description import AxesDescription, GroupDescription, active_note
+from ._design import allow_for, group_effects, shrinkage
 from ._inputs import Weights, is_series
 from ._links import CentredAxes, standardized
 from ._spaces import PointSpace
@@ -206,8 +207,15 @@ class Sample:
 
     def _contrast(self, variable: Number | Category, groups: Category, run: Run | None) -> Contrast:
         if isinstance(variable, Number):
-            return contrast_number(variable.values, groups, self.weights)
-        return contrast_category(variable, groups, self.weights, run)
+            contrast = contrast_number(variable.values, groups, self.weights)
+        else:
+            contrast = contrast_category(variable, groups, self.weights, run)
+        if not self.weights.uneven:
+            return contrast
+        weights = self.weights.without(variable.missing)
+        effects = ratio(group_effects(groups, weights), shrinkage(weights), 1)
+        whole = allow_for(effects.max(), contrast.pvalue, contrast.df)
+        return replace(contrast, pvalues=allow_for(effects, contrast.pvalues), pvalue=float(whole))
 
     def _shared(
         self, v_tests: pd.DataFrame, pvalues: Floats, built: str

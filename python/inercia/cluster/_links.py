@@ -9,6 +9,7 @@ from inercia import kernels
 from inercia.kernels._arguments import Floats
 
 from ._contrasts import compare_means, f_test, ratio
+from ._design import allow_for, group_effects, number_effect
 from ._spaces import sums_by_cluster
 from ._variables import Category, Number
 from ._weights import RowWeights
@@ -67,7 +68,14 @@ class CentredAxes:
         )
         sums = sums_by_cluster(self.deviations, weights.masses, codes, count)
         v_tests, eta2, _, pvalue = compare_means(counts, masses, sums.T, self.squares, self.weighted_squares)
-        return Link(self.mean + sums / masses[:, None], v_tests.T, self._t_test(v_tests.T), eta2, pvalue)
+        pvalues = self._t_test(v_tests.T)
+        if weights.uneven:
+            effects = group_effects(variable, weights)
+            pvalues, pvalue = (
+                allow_for(effects[:, None], pvalues),
+                allow_for(effects.max(), pvalue, count - 1),
+            )
+        return Link(self.mean + sums / masses[:, None], v_tests.T, pvalues, eta2, pvalue)
 
     def _correlate(self, variable: Number) -> Link:
         counts, masses, x = (
@@ -81,6 +89,8 @@ class CentredAxes:
         spread = (x - x @ counts / total) ** 2 @ counts if self.weights.uneven else total
         v_tests = ratio(products, np.sqrt(self.weighted_squares * spread / max(total - 1, 1)))
         pvalues = self._t_test(v_tests)
+        if self.weights.uneven:
+            pvalues = allow_for(number_effect(x, spread / total, self.weights), pvalues)
         return Link(correlations[None], v_tests[None], pvalues[None], correlations**2, pvalues)
 
     def _t_test(self, v_tests: Floats) -> Floats:
