@@ -28,6 +28,12 @@ def test_the_command_analyses_tests_bootstraps_and_draws(tmp_path):
     assert matplotlib.image.imread(tmp_path / "map.png").std() > 0
 
 
+def test_a_bad_count_is_refused_before_any_work(capsys):
+    with pytest.raises(SystemExit):
+        main(["ca", PATIENTS, "--bootstrap", "0"])
+    assert "--bootstrap: '0' is not a whole number above 0" in capsys.readouterr().err
+
+
 def test_a_seed_repeats_the_output(capsys):
     outputs = [
         (main(["ca", PATIENTS, "--bootstrap", "500", "--seed", seed]), capsys.readouterr().out)

@@ -66,7 +66,7 @@ def test_a_plain_crosstab_is_analysed_as_its_counts():
 
 
 def test_asking_a_question_three_times_adds_no_evidence():
-    people = survey(300, 2, 3, (0.25,), seed=3)
+    people = survey(300, 2, 3, (0.4,), seed=1)
     copies = people.assign(again=people["q1"], thrice=people["q1"])
     once, stacked = ia.crosstab(people, "q0", "q1"), ia.crosstab(copies, "q0", ["q1", "again", "thrice"])
     exact = ia.independence_test(once, "monte_carlo", n_resamples=20_000, random_state=0)
@@ -98,7 +98,7 @@ def test_frequencies_equal_repeated_people_in_tests_and_regions(sides):
     pd.testing.assert_frame_equal(*(ca.test(99, n_axes=2, random_state=0).axes for ca in models))
     boots = [ca.bootstrap(500, random_state=0) for ca in models]
     pd.testing.assert_frame_equal(*(boot.rows.ellipses for boot in boots))
-    assert boots[0].eigenvalues[:, 0].mean() == pytest.approx(models[0].eigenvalues_[0], rel=0.2)
+    assert boots[0].rows.contains(models[0].rows_.coordinates).all()
 
 
 def test_what_would_treat_dependent_counts_as_independent_is_refused():

@@ -138,6 +138,7 @@ def test_shuffles_are_uniform_among_those_who_answered():
 
 
 ANSWERS = make(40, [3, 3, 2], missing=[1])
+ANSWERS = ANSWERS._replace(codes=ANSWERS.codes.astype(int))
 DESIGN, ACTIVE = simple_design(40), np.array([0, 1, 2, 3, 4, 6, 7])
 BURT = kernels.burt_table(ANSWERS, DESIGN.masses)
 MATRIX = kernels.association(BURT, ANSWERS, ACTIVE)

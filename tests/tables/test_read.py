@@ -43,6 +43,7 @@ def test_another_encoding_is_refused_until_it_is_named(read):
         (",x,x\na,1,2\nb,3,4", "More than one column is labelled 'x'"),
         (";x;y\na;1;2\nb;3;4", "commas"),
         (",x,y\na,1,2,9\nb,3,4", "line 2"),
+        ("x,y\na,1,2\nb,3,4", "corner cell"),
         (",x,y\n", "no rows"),
         ("", "table.csv"),
     ],

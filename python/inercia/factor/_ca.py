@@ -386,7 +386,12 @@ class CA(FactorMethod):
         # With no axes, what is left of the profiles is rounding.
         points = cloud.coordinates.to_numpy() if on_axes else fitted.scaled_profiles(of) * (fitted.size > 0)
         profiles = profile_space(
-            table, points, fitted.standard(other(of)) if on_axes else None, unit, consolidate
+            table,
+            points,
+            fitted.standard(other(of)) if on_axes else None,
+            unit,
+            consolidate,
+            self._split.with_supplementary(of),
         )
         place = partial(copy.copy(self)._place, of, on_axes)
         return TableTree(table, of, profiles, on_axes, rule, place, n_clusters, max_clusters, n_jobs)
@@ -407,7 +412,14 @@ class CA(FactorMethod):
 
         if not self._is_plain:
             return super()._row_space(consolidate)
-        return profile_space(self._fitted.table, self._fitted.principal("rows"), None, "rows", consolidate)
+        return profile_space(
+            self._fitted.table,
+            self._fitted.principal("rows"),
+            None,
+            "rows",
+            consolidate,
+            self._split.with_supplementary("rows"),
+        )
 
     @property
     def _is_plain(self) -> bool:

@@ -126,6 +126,10 @@ class Bootstrap(MapRegions):
         )
         for caveat in result.caveats((0, 1)[: len(resampler.eigenvalues)]) if regions else []:
             warn(caveat)
+        if resampler.n_resamples * (1 - confidence) < 2:
+            warn(
+                f"{resampler.n_resamples} replicates are too few to show a {confidence * 100:g}% range. Raise n_resamples."
+            )
         if result.n_unconverged > resampler.n_resamples / 100:
             warn(*result._unconverged_note())
         return result

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from inercia import kernels
+from inercia._errors import warn
 from inercia.kernels._arguments import Floats
 from inercia.views._text import axis_names, format_table
 
@@ -118,6 +119,8 @@ class AxesTest:
     ) -> Self:
         """Take the test of the total, then of each axis; with ``stop``, up to the first not significant."""
         total, by_axis = next(tests), []
+        if total.pvalue == monte_carlo_pvalue(0, total.n_resamples) > alpha:
+            warn(f"With {total.n_resamples} replicates no p-value can reach {alpha:g}. Raise n_resamples.")
         for _ in eigenvalues:
             by_axis.append(next(tests))
             if stop and by_axis[-1].pvalue > alpha:

@@ -62,19 +62,24 @@ class CountTable:
             self.cells.dense().values, (self.row_totals, self.column_totals)
         )
 
-    def require_whole(self, remedy: str = "") -> None:
-        """Refuse a table that cannot be a sample of independent items."""
+    @property
+    def holds_counts(self) -> bool:
+        """Whether the table could be a sample of independent items."""
         values = np.asarray(self.cells.values.data) if self.is_sparse else self.cells.values
-        if (values != np.rint(values)).any():
+        return self.total <= kernels.MAX_TOTAL and np.array_equal(values, np.rint(values))
+
+    def require_whole(self, remedy: str = "") -> None:
+        """Refuse a table that does not hold counts."""
+        if self.total > kernels.MAX_TOTAL:
+            raise ValueError(
+                f"The counts add up to {self.total:.3g}, past the limit of 1e15. Check their unit."
+            )
+        if not self.holds_counts:
             (rows, columns), counts = self.counted()
             at = np.argmax(counts != np.rint(counts))
             raise ValueError(
                 f"{self.cells.cell(rows[at], columns[at])} is {counts[at]}, but this needs whole "
                 f"counts: percentages and measurements have no sample size. Use the raw counts{remedy}."
-            )
-        if self.total > kernels.MAX_TOTAL:
-            raise ValueError(
-                f"The counts add up to {self.total:.3g}, past the limit of 1e15. Check their unit."
             )
 
 
@@ -92,6 +97,13 @@ class SplitTable:
         """Return the supplementary lines of ``side`` as rows, over the active lines of the other side."""
         return self.whole.facing(side).take(self.supplementary_lines[side], self.active_lines[other(side)])
 
+    def with_supplementary(self, side: Side) -> Labelled:
+        """Return the active lines of ``side`` as rows, over the active and supplementary lines of the other."""
+        if not self.supplementary_lines[other(side)].size:
+            return self.active.cells.facing(side)
+        across = np.union1d(self.active_lines[other(side)], self.supplementary_lines[other(side)])
+        return self.whole.facing(side).take(self.active_lines[side], across)
+
 
 def other(side: Side) -> Side:
     """Name the other side."""
@@ -108,6 +120,8 @@ def checked_margins(table: Labelled) -> tuple[Floats, Floats]:
         row, column, value = error.args
         if np.isnan(value):
             problem = "is missing. Fill it in, with 0 if nothing was counted"
+        elif 0 < value < np.inf:
+            problem = f"is {value:g}, which is too large to add up. Divide the table by a constant"
         else:
             problem = f"is {value:g}, but cells must be finite and not negative. Correct it"
         raise ValueError(f"{table.cell(row, column)} {problem}.") from None
