@@ -109,8 +109,15 @@ def measure(case, samples):
     outcomes = defaultdict(list)
     for seed in range(samples):
         model = case.fit(case.sample(rng), 3)
-        boot = model.bootstrap(**{"n_resamples": RESAMPLES} | case.options, random_state=seed, n_jobs=1)
-        for name, value in _outcomes(truth, model, boot, hulls=seed % HULL_EVERY == 0):
+        hulls = seed % HULL_EVERY == 0
+        # A hull of few replicates is too small, so it gets them all whatever the case's options.
+        options = (
+            {**case.options, "n_resamples": RESAMPLES}
+            if hulls
+            else {"n_resamples": RESAMPLES, **case.options}
+        )
+        boot = model.bootstrap(**options, random_state=seed, n_jobs=1)
+        for name, value in _outcomes(truth, model, boot, hulls):
             outcomes[name].append(value)
     return {name: (np.mean(values), len(values)) for name, values in outcomes.items()}
 

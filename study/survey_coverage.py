@@ -45,7 +45,7 @@ def cases():
 
     for sampling in ("simple", "weighted", "clustered"):
         yield case("MCA", mca, sampling, n=2000 if sampling == "simple" else 4000)
-    yield case("MCA", mca, traits=(0.62, 0.38))
+    yield case("MCA", mca, traits=(0.57, 0.41))
     yield case("MCA", mca, "break-offs")
     yield case("Adjusted", partial(mca, method="adjusted"))
     yield case("Joint", partial(two_axes, method="joint"))

@@ -66,7 +66,7 @@ def test_a_plain_crosstab_is_analysed_as_its_counts():
 
 
 def test_asking_a_question_three_times_adds_no_evidence():
-    people = survey(300, 2, 3, (0.4,), seed=1)
+    people = survey(300, 2, 3, (0.55,), seed=1)
     copies = people.assign(again=people["q1"], thrice=people["q1"])
     once, stacked = ia.crosstab(people, "q0", "q1"), ia.crosstab(copies, "q0", ["q1", "again", "thrice"])
     exact = ia.independence_test(once, "monte_carlo", n_resamples=20_000, random_state=0)

@@ -90,7 +90,7 @@ def _spoilt(argument):
     yield np.broadcast_to(argument[:1], argument.shape)
     for value in (np.nan, np.inf, -np.inf, -1, 1e300, 1e-300):
         changed = argument.astype(float)
-        changed.flat[1] = value
+        changed.flat[min(1, changed.size - 1)] = value
         yield changed
 
 
