@@ -67,7 +67,7 @@ def with_rest(table):
 
 
 def with_predictors(sites, real_ones):
-    """Sample sites with noisy measures of their first gradients, then three predictors that only follow those.
+    """Sample sites with noisy measures of their first gradients, and three idle predictors.
 
     These are a skewed number, one that is larger where the totals are, and a factor of uneven levels.
     """
@@ -120,7 +120,7 @@ def _nonsymmetric_cases():
 
 def _square_cases():
     for part, number, n, symmetric, skew, null in [
-        ("symmetric", 0, 200, [], [0.3], True),
+        ("symmetric", 0, 200, [], [0.2], True),
         ("symmetric", 2, 500, [0.3], [0.1], True),
         ("symmetric", 2, 2000, [0.3, 0.1], [], False),
         ("skew", 0, 200, [0.4], [], True),

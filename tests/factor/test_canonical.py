@@ -70,6 +70,17 @@ def test_the_statistics_are_those_of_partial_fits():
     assert test.pvalues[0] < 0.01 < 0.2 < test.pvalues[-1]
 
 
+def test_the_map_shows_the_predictors():
+    model = ia.CanonicalCA().fit(SPECIES, SITES)
+    places = {text.get_text(): getattr(text, "xy", None) for text in model.plot((2, 3)).texts}
+    np.testing.assert_allclose(
+        places["Management:NM"], model.centroids_.loc["Management:NM", ["Dim2", "Dim3"]]
+    )
+    points = model.fitted_rows_.coordinates[["Dim2", "Dim3"]]
+    slopes = np.polyfit(SITES["A1"], points, 1, w=np.sqrt(model.rows_.masses))[0]
+    assert np.arctan2(*places["A1"]) == pytest.approx(np.arctan2(*slopes))
+
+
 def test_ties_are_found_in_spite_of_rounding():
     first = np.array([0.1, 0.2, 0.4, 5.1, 5.3, 5.4])
     test = (

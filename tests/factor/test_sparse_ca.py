@@ -119,6 +119,7 @@ def test_what_is_not_a_table_is_refused(table):
         ia.CA().fit(table)
 
 
+@quiet
 def test_repeated_and_zero_cells_are_tidied_on_a_copy():
     data, columns = np.array([200, 0, 100, 5, 7, 1, 2, 9], np.uint8), np.array([1, 0, 1, 2, 0, 1, 2, 0])
     table = sparse.csr_array((data.copy(), columns.copy(), [0, 4, 6, 8]))
@@ -183,7 +184,6 @@ def test_a_large_table_is_tested_and_resampled_as_sparse(unit, monkeypatch):
     ca = pickle.loads(pickle.dumps(ia.CA(3).fit(table)))
     monkeypatch.setattr(sparse.csr_array, "toarray", lambda *_: pytest.fail("made dense"))
     assert ca.test(39, unit=unit, random_state=0).axes["significant"].tolist() == [True, True, False]
-    monkeypatch.setattr("inercia.resample._resampler._SCREENING_RESAMPLES", 39)
     boot = ca.bootstrap(24, unit=unit, random_state=0)
     assert boot.axes["significant"].tolist() == [True, True, False]
     assert 0.8 * ca.eigenvalues_[0] < boot.intervals["lower"].iloc[0] < ca.eigenvalues_[0]

@@ -1,4 +1,4 @@
-// The permutation test of canonical correspondence analysis (ter Braak and te Beest 2022). The predictors
+// The permutation test of canonical correspondence analysis. The predictors
 // move between the sites, whose weights, conditions and responses stay. So a replicate weights the
 // predictors again, takes the conditions out of them again, and regresses the fixed responses on them.
 #pragma once

@@ -87,28 +87,16 @@ class SparseCrossProduct {
     const Blocks along = vectors * x_->right;
     Blocks back = Blocks::Zero(kBlock, along.cols());
     const Count* starts = x_->cells.starts.data();
-    const std::int32_t* columns = x_->cells.columns.data();
-    const double* values = x_->cells.values.data();
-    Slot* slots = slots_.data();
+    Block score = Block::Zero();
     for (Index i = 0; i < x_->cells.rows(); ++i) {
-      const Count begin = starts[i];
-      const Count end = starts[i + 1];
-      Block score = Block::Zero();
-      Block odd = Block::Zero();  // Two sums hide the latency of each.
-      Count at = begin;
-      for (; at + 1 < end; at += 2) {
-        score += values[at] * slots[columns[at]].in;
-        odd += values[at + 1] * slots[columns[at + 1]].in;
-      }
-      if (at < end) score += values[at] * slots[columns[at]].in;
-      score += odd;
-      for (Index r = 0; r < along.cols(); ++r) score -= x_->left(i, r) * along.col(r);
+      Block centre = Block::Zero();
+      for (Index r = 0; r < along.cols(); ++r) centre += x_->left(i, r) * along.col(r);
+      score = exchange(starts[std::max<Index>(i - 1, 0)], starts[i], starts[i + 1], score) - centre;
       for (Index r = 0; r < along.cols(); ++r) back.col(r) += x_->left(i, r) * score;
-#pragma GCC unroll 4
-      for (at = begin; at < end; ++at) slots[columns[at]].out += values[at] * score;
-      pacer.spend(along.cols() + end - begin);
+      pacer.spend(along.cols() + starts[i + 1] - starts[i]);
     }
-    for (Index j = 0; j < size(); ++j) products.col(j) = slots[j].out;
+    exchange(starts[x_->cells.rows() - 1], x_->cells.size(), x_->cells.size(), score);
+    for (Index j = 0; j < size(); ++j) products.col(j) = slots_[j].out;
     products.noalias() -= back * x_->right.transpose();
   }
 
@@ -120,6 +108,29 @@ class SparseCrossProduct {
   struct alignas(2 * sizeof(Block)) Slot {
     Block in, out;
   };
+
+  /// Adds `score` times the cells from `done` up to `begin` to the products, and returns the score of those
+  /// from `begin` up to `end`. The first row is in the cache, so it gives the processor work while it waits.
+  [[gnu::always_inline]] Block exchange(Count done, Count begin, Count end, const Block& score) {
+    constexpr Index kStep = 4;
+    constexpr Index kAhead = 256;
+    const std::int32_t* columns = x_->cells.columns.data();
+    const double* values = x_->cells.values.data();
+    const Count last = x_->cells.size() - 1;
+    Slot* slots = slots_.data();
+    Block sum = Block::Zero();
+    Count at = begin;
+    for (; at + kStep <= end && done + kStep <= begin; at += kStep, done += kStep) {
+      __builtin_prefetch(values + std::min(at + kAhead, last));
+      __builtin_prefetch(columns + std::min(at + kAhead, last));
+      const auto term = [&](Index k) { return values[at + k] * slots[columns[at + k]].in; };
+      sum += (term(0) + term(1)) + (term(2) + term(3));
+      for (Index k = 0; k < kStep; ++k) slots[columns[done + k]].out += values[done + k] * score;
+    }
+    for (; at < end; ++at) sum += values[at] * slots[columns[at]].in;
+    for (; done < begin; ++done) slots[columns[done]].out += values[done] * score;
+    return sum;
+  }
 
   const CentredSparse* x_;
   std::vector<Slot> slots_;

@@ -1,8 +1,8 @@
 """The axes of a sparse table that falls into many blocks, in closed form.
 
-Eigenvalue 1 occurs once for each block after the first, and the rule for tied axes looks at their whole space,
-which a solver would have to store. That space holds the contrasts between blocks, and its farthest row is in
-the lightest block. So axis k sets the k-th lightest block against all the heavier ones.
+Eigenvalue 1 occurs once for each block after the first, and the rule for tied axes looks at their whole
+space, which a solver would have to store. That space holds the contrasts between blocks, and its farthest row
+is in the lightest block. So axis k sets the k-th lightest block against all the heavier ones.
 """
 
 from collections.abc import Callable

@@ -139,9 +139,8 @@ class CA(FactorMethod):
     def cell_inertias_(self) -> pd.DataFrame:
         """Each cell's part of the total inertia."""
         geometry = self._fitted.geometry
-        return pd.DataFrame(
-            geometry.residuals().values ** 2, *(geometry.labels(side).view() for side in SIDES)
-        )
+        rows, columns = (geometry.labels(side).view() for side in SIDES)
+        return pd.DataFrame(geometry.residuals().values ** 2, rows, columns)
 
     @property
     def liaison_rates_(self) -> pd.DataFrame:
@@ -173,7 +172,7 @@ class CA(FactorMethod):
     ) -> "pd.Series[float]":
         """Score the columns so that the mean scores of the rows differ as much as they can.
 
-        The scores have a weighted mean of 0 and a variance of 1, unless ``low`` and ``high`` give their range.
+        The scores have a weighted mean of 0 and a variance of 1, unless ``low`` and ``high`` give a range.
         Swap the two to reverse the scale. The rows' means are ``ca.row_profiles_ @ scores``.
         """
         self._require_axes("take a scale from")
@@ -281,7 +280,7 @@ class CA(FactorMethod):
         regions : bool
             False computes the eigenvalues alone, which is faster.
         unit : {"counts", "rows"}
-            Resample the items counted, or whole rows. The default is ``"counts"``, but a sparse table has none.
+            Resample the items counted, or whole rows. The default is as in `test`.
         random_state : int, generator or None
         n_jobs : int or None
             Threads; None uses every core. The result does not depend on it.

@@ -1,22 +1,23 @@
 """Canonical correspondence analysis: the part of a table that predictors on its rows explain."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from inercia._errors import check_choice, listing, warn
 from inercia.kernels._arguments import Floats
-from inercia.resample._bootstrap import Bootstrap
+from inercia.resample._bootstrap import Bootstrap, MapRegions
 from inercia.resample._pvalues import AxesTest
 from inercia.resample._run import RandomState
 from inercia.tables._counts import split_table
 from inercia.tables._design import Term, as_variables, learn_terms, variables_for
 from inercia.tables._labelled import Labelled, Labels, Side, positions
 from inercia.tables._matching import matched_lines
-from inercia.views._text import axis_names
+from inercia.views._text import axis_names, check_plane
 
 from ._base import FactorMethod
 from ._cloud import Cloud
@@ -24,6 +25,9 @@ from ._constrained import CanonicalGeometry, CanonicalResampler, CanonicalTester
 from ._diagnostics import suspicions
 from ._geometry import NOISE, with_inertias
 from ._solution import EVERY_AXIS, Solution, axes_wanted
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _TERM_STREAMS = 2**32  # Clear of the streams of the axes.
 
@@ -79,7 +83,7 @@ class CanonicalCA(FactorMethod):
         self.totals = totals
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Analyse the table ``X`` with the predictors ``y``, a frame or an array with a row for each of its rows."""
+        """Analyse the table ``X`` with ``y``, a frame or an array of predictors for its rows."""
         count, split = axes_wanted(self.n_components), split_table(X, totals=self.totals)
         frame = variables_for(y, split.whole, split.active_lines["rows"])
         terms, given = (
@@ -95,7 +99,7 @@ class CanonicalCA(FactorMethod):
         )
         if not geometry.constraints.size:
             raise ValueError(
-                f"The predictors {listing(constraints)} are constant, or follow from the conditions. Use others."
+                f"The predictors {listing(constraints)} are constant, given any conditions. Use others."
             )
         solution = Solution.under(geometry, count)
         self._split, self._geometry, self._solution = split, geometry, solution
@@ -159,6 +163,25 @@ class CanonicalCA(FactorMethod):
         geometry = self._geometry
         return geometry.axes(without(geometry.constraints, geometry.responses), EVERY_AXIS).values ** 2
 
+    def plot(
+        self,
+        axes: Sequence[int] = (1, 2),
+        *,
+        regions: MapRegions | None = None,
+        shape: Literal["ellipses", "hulls"] = "ellipses",
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draw the map of `CA.plot`. On two axes, numeric constraints are arrows and levels are squares."""
+        from inercia.views._predictors import draw_predictors
+
+        ax = super().plot(axes, regions=regions, shape=shape, ax=ax)
+        plane = list(check_plane(axes, self._solution.size))
+        if len(plane) == 2:
+            # An arrow shows how the fitted rows move with its predictor.
+            slopes = self.correlations_.drop(self.centroids_.index) * self._solution.svd.values
+            draw_predictors(ax, slopes.iloc[:, plane], self.centroids_.iloc[:, plane])
+        return ax
+
     def test(
         self,
         n_resamples: int = 9999,
@@ -184,10 +207,10 @@ class CanonicalCA(FactorMethod):
         random_state: RandomState = None,
         n_jobs: int | None = None,
     ) -> pd.DataFrame:
-        """Test what each constraint adds to the conditions and to all the ``others``, or to the ``earlier`` ones.
+        """Test what each constraint adds to the conditions and to the ``others``, or the ``earlier`` ones.
 
-        Returns its ``df``, ``inertia``, ``pseudo_f``, ``pvalue`` and the p-value's ``standard_error``, with the
-        seed in ``attrs["seed"]``.
+        Returns its ``df``, ``inertia``, ``pseudo_f``, ``pvalue`` and the p-value's ``standard_error``,
+        with the seed in ``attrs["seed"]``.
         """
         check_choice("given", given, ("others", "earlier"))
         tester, lines = self._tester(n_resamples, early_stopping, random_state, n_jobs), []
@@ -298,9 +321,10 @@ class CanonicalCA(FactorMethod):
         given = f", given {listing([term.name for term in self._conditions])}" if self._conditions else ""
         conditional = f"conditional {self.conditional_inertia_:.4g}, " if given else ""
         return [
-            f"Canonical correspondence analysis of {len(self.rows_):,} rows and {len(self.columns_):,} columns, "
-            f"on {listing(self._constraints)}{given}",
-            f"Total inertia {self.total_inertia_:.4g}: {conditional}constrained {self.constrained_inertia_:.4g}, "
+            f"Canonical correspondence analysis of {len(self.rows_):,} rows and "
+            f"{len(self.columns_):,} columns, on {listing(self._constraints)}{given}",
+            f"Total inertia {self.total_inertia_:.4g}: {conditional}"
+            f"constrained {self.constrained_inertia_:.4g}, "
             f"unconstrained {self.unconstrained_inertia_:.4g} (pseudo-F {self.pseudo_f_:.4g})",
         ]
 

@@ -64,7 +64,7 @@ class CanonicalGeometry(Geometry):
     @property
     def residual_df(self) -> int:
         """The rows, less the variables in the regression."""
-        return len(self.roots) - self.given.shape[1] - self.constraints.shape[1]
+        return len(self.roots) - len(self.given.T) - len(self.constraints.T)
 
     def residuals(self) -> kernels.Residuals:
         return with_inertias(self.constraints @ (self.constraints.T @ self.responses))
@@ -106,18 +106,17 @@ class CanonicalTester(AxisTester):
 
         def simulate(tally: kernels.Tally) -> Floats:
             with self.run.plan(self.n_resamples, stream, "Permuting the predictors") as plan:
-                return (
-                    scales
-                    * kernels.simulate_predictors(
-                        responses,
-                        term / geometry.roots,
-                        given,
-                        geometry.masses("rows"),
-                        plan,
-                        kernels.Tally(tally.thresholds / scales, tally.enough),
-                        first_axis=first_axis,
-                    ).values
+                drawn = kernels.simulate_predictors(
+                    responses,
+                    term / geometry.roots,
+                    given,
+                    geometry.masses("rows"),
+                    plan,
+                    kernels.Tally(tally.thresholds / scales, tally.enough),
+                    first_axis=first_axis,
                 )
+            null: Floats = drawn.values * scales
+            return null
 
         ratios = explained / max(total - explained[0], _LEAST_RESIDUAL * total)
         return simulated_tests((ratios * scales).tolist(), simulate, self.early_stopping)

@@ -53,7 +53,7 @@ class Geometry:
     @property
     def most_axes(self) -> int:
         """The largest rank that the residuals can have."""
-        return min(self.table.cells.values.shape) - 1
+        return min(len(self.table.row_totals), len(self.table.column_totals)) - 1
 
     def residuals(self) -> kernels.Residuals:
         """Return the matrix that is decomposed, with all its cells."""
@@ -111,13 +111,15 @@ class Geometry:
         return self.table.expected()
 
     def influence(self, cells: Cells, x: Floats, y: Floats) -> Floats:
-        """Return how a count in each cell moves x' S y, for standard coordinates x and y, at fixed weights."""
+        """Return how a count in each cell moves x' S y, for standard x and y, at fixed weights."""
         rows, columns = (self.vertices(side, z[:, None])[:, 0] for side, z in zip(SIDES, (x, y), strict=True))
-        return rows[cells[0]] * columns[cells[1]]
+        moved: Floats = rows[cells[0]] * columns[cells[1]]
+        return moved
 
     def weight_influence(self, cells: Cells, side: Side, products: Floats) -> Floats:
         """Return how a count in each cell moves the weighted sum of the points' ``products``."""
-        return self.is_weighted(side) * self.embedded(side, products[:, None])[cells[SIDES.index(side)], 0]
+        by_line: Floats = self.is_weighted(side) * self.embedded(side, products[:, None])[:, 0]
+        return by_line[cells[SIDES.index(side)]]
 
     def _first_label(self, rows: list[int]) -> int:
         """Break a tie by label, so that the order of the rows changes nothing."""

@@ -76,7 +76,7 @@ class NonSymmetricCA(CA):
 
     @property
     def tau_(self) -> float:
-        """Goodman and Kruskal's tau: the share of the errors in guessing the response that the predictor spares."""
+        """Goodman and Kruskal's tau: the share of wrong guesses of the response that the predictor spares."""
         shares = self._fitted.table.masses[other(self._predictor)]
         return min(self.total_inertia_ / float(shares @ (1 - shares)), 1.0)
 

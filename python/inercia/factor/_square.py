@@ -59,7 +59,8 @@ class SkewGeometry(SymmetricGeometry):
     def axes(self, matrix: Floats, count: int) -> kernels.Svd:
         """Follow each plane's first axis u by T'u, which turns flows anticlockwise."""
         found = super().axes(matrix, count + count % 2)
-        left, values = np.empty((len(matrix), 0)), []
+        left = np.empty((len(matrix), 0))
+        values: list[float] = []
         for value, vector in zip(found.values, found.left.T, strict=True):
             # Where planes tie, the solver's next vector may lie partly in those already taken.
             first = vector - left @ (left.T @ vector)
@@ -77,8 +78,8 @@ class SkewGeometry(SymmetricGeometry):
 class SquareCA(FactorMethod):
     """A map of the exchanges between categories, or of the net flows, in a table of moves or of agreement.
 
-    The table is the sum of a symmetric and a skew part, both weighted by the mean of the two margins. Rows are
-    matched with columns by label, or by position if they have no label in common.
+    The table is the sum of a symmetric and a skew part, both weighted by the mean of the two margins. Rows
+    are matched with columns by label, or by position if they have no label in common.
 
     Parameters
     ----------
@@ -147,7 +148,7 @@ class SquareCA(FactorMethod):
 
     @property
     def inverse_axes_(self) -> np.typing.NDArray[np.bool_]:
-        """For each axis, whether it is a symmetric one on which opposite categories exchange most, not least."""
+        """For each axis, whether it is a symmetric one on which opposite categories exchange most."""
         self._require_fit()
         return np.asarray(np.sum(self._solution.svd.left * self._solution.svd.right, axis=0) < -0.5)
 
@@ -157,7 +158,7 @@ class SquareCA(FactorMethod):
         return self._solution.with_axes(EVERY_AXIS).eigenvalues.copy()
 
     def flows(self, n_planes: int = 1) -> pd.DataFrame:
-        """Return half the net flow from each row to each column, in counts, as the first skew planes show it."""
+        """Return half the net flow from each row to each column, in counts, by the first skew planes."""
         self._require_fit()
         table = self._solution.table
         skew = Solution.under(SkewGeometry(table), 2 * check_integer("n_planes", n_planes, maximum=2**30))
@@ -233,8 +234,8 @@ def _paired(cells: Labelled) -> Labelled:
     rows, columns = cells.values.shape
     if not rows == columns > 1:
         raise ValueError(
-            f"This table has {rows} rows and {columns} columns, but a square one has the same categories, two "
-            "or more, on both sides. Add those that are missing, with zeros."
+            f"This table has {rows} rows and {columns} columns, but a square one has the same categories, "
+            "two or more, on both sides. Add those that are missing, with zeros."
         )
     names = cells.rows, cells.columns
     if not cells.rows.isin(

@@ -22,6 +22,7 @@ from ._solution import Solution
 from ._table_tests import AxisTester, Unit, resampled
 
 _PRIOR_COUNTS = 4
+_SPARSE_SCREENING = 39  # Each replicate costs a fit, and this few are still exact at 5%.
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,8 @@ class TableResampler(Resampler):
         return _gaps(self._wider, self.unit)
 
     def _count_significant(self, axes: int, n_resamples: int) -> int:
+        if self.fitted.table.is_sparse:
+            n_resamples = _SPARSE_SCREENING
         tester = self.tester(self._wider, self.run, n_resamples, self.unit, early_stopping=True)
         return tester.test(axes, alpha=0.05, stop=True).n_significant
 
@@ -127,8 +130,15 @@ class TableResampler(Resampler):
 
 
 def _of_points(lines: kernels.PointReplicates, points: Integers | slice) -> kernels.PointReplicates:
-    *summaries, stored, present = lines
-    return lines._make([*(summary[points] for summary in summaries), stored[:, points], present[:, points]])
+    vanished, counts, means, covariances, stored, present = lines
+    return kernels.PointReplicates(
+        vanished[points],
+        counts[points],
+        means[points],
+        covariances[points],
+        stored[:, points],
+        present[:, points],
+    )
 
 
 def delta_covariances(solution: Solution, side: Side) -> Floats:

@@ -23,6 +23,7 @@ Margins: TypeAlias = Literal["fixed", "free"]
 # Fitting shrinks the residuals of heavy lines most. A power of 1/2 undoes that if all cells are equally
 # noisy; 0.6 also holds the level when the heavy columns are the noisier ones, as with overdispersed counts.
 _LEVERAGE_POWER = 0.6
+_STAND_INS = 2  # Empty cells sampled for each cell with counts.
 
 
 def check_unit(table: CountTable, unit: Unit | None) -> Unit:
@@ -152,15 +153,15 @@ class AxisTester:
         """Flip the signs of what the earlier axes leave, and compare the next axis's share of it."""
         solution = self.solution
         (left, row_scales), (right, column_scales) = (self._fitted_directions(side, axis) for side in SIDES)
-        fitted = solution.svd.left[:, :axis] * solution.svd.values[:axis], solution.svd.right[:, :axis]
         if solution.table.is_sparse:
-            residuals = _stored_residuals(solution.geometry.sparse_residuals(), *fitted)
+            residuals = _sampled_residuals(solution, axis)
             residuals.data *= row_scales[residuals.row] * column_scales[residuals.col]
             rest = max(
                 solution.total_inertia - solution.eigenvalues[:axis].sum(), solution.eigenvalues[axis:].sum()
             )
         else:
-            residuals = solution.geometry.residuals().values - fitted[0] @ fitted[1].T
+            values, row_axes, column_axes = (part[..., :axis] for part in solution.svd)
+            residuals = solution.geometry.residuals().values - (row_axes * values) @ column_axes.T
             rest = np.sum(residuals**2)
             residuals *= np.outer(row_scales, column_scales)
         share = float(solution.eigenvalues[axis] / rest) if solution.size else 0.0
@@ -172,23 +173,39 @@ class AxisTester:
         return simulated_tests([min(share, 1.0)], simulate, self.early_stopping)[0]
 
     def _fitted_directions(self, side: Side, axis: int) -> tuple[Floats, Floats]:
-        """Return the directions that centring and the earlier axes took out, and what undoes each line's loss."""
+        """Return the directions that centring and the earlier axes took out, and a scale for each line."""
         axes, roots = self.solution.vectors(side)[:, :axis], np.sqrt(self.solution.masses(side))
         roots -= axes @ (roots @ axes)
         unfitted = np.maximum(1 - roots**2 - np.sum(axes**2, axis=1), 1e-9)
-        # In a subset, centring leaves this share of the variance along the roots. A shorter direction does too.
+        # In a subset, centring leaves this share of the variance along the roots, as a shorter one does.
         left = 1 - roots @ roots
         roots /= np.sqrt(1 + np.sqrt(left)) if left > 1e-12 else 1
         return np.column_stack([roots, axes]), unfitted**-_LEVERAGE_POWER
 
 
-def _stored_residuals(residuals: kernels.SparseResiduals, left: Floats, right: Floats) -> Sparse:
-    """Return the residuals less ``left @ right.T``, in the cells with counts alone.
+def _sampled_residuals(solution: Solution, axis: int) -> Sparse:
+    """Return what the earlier axes leave in the cells with counts, and in a sample of the empty ones.
 
-    The empty cells hold little of a sparse table's inertia, and spread it evenly: leaving them out of the
-    replicates raises the share of the first axis, which errs on the safe side.
+    Empty cells hold little inertia, but replicates without them have too small a first axis. They are sampled
+    in proportion to their expected counts, and scaled so that each line keeps its sum of squares.
     """
-    cells = residuals.scaled.tocoo()
-    for row, column in zip([residuals.row_roots, *left.T], [residuals.column_roots, *right.T], strict=True):
-        cells.data -= row[cells.row] * column[cells.col]
+    from scipy import sparse
+
+    residuals = solution.geometry.sparse_residuals()
+    stored, draws = residuals.scaled, _STAND_INS * residuals.scaled.nnz + 1
+    chances = [roots**2 / (roots @ roots) for roots in (residuals.row_roots, residuals.column_roots)]
+    # Steps of the golden ratio cover the table more evenly than random draws would.
+    places = (np.arange(draws) + 0.5) / draws, np.arange(draws) * (np.sqrt(5) - 1) / 2 % 1
+    lines = tuple(np.searchsorted(np.cumsum(side[:-1]), at) for side, at in zip(chances, places, strict=True))
+    drawn = sparse.csr_array((np.full(draws, 1 / draws), lines), stored.shape)
+    cells = (stored - (drawn - drawn * stored.sign())).tocoo()  # The empty ones are negative.
+    rows, columns = cells.coords
+    scales = np.where(cells.data < 0, np.sqrt(np.abs(cells.data) / chances[0][rows] / chances[1][columns]), 1)
+
+    values, left, right = (part[..., :axis] for part in solution.svd)
+    cells.data = np.maximum(cells.data, 0)
+    factors = [residuals.row_roots, *(left * values).T], [residuals.column_roots, *right.T]
+    for row, column in zip(*factors, strict=True):
+        cells.data -= row[rows] * column[columns]
+    cells.data *= scales
     return cells

@@ -114,6 +114,7 @@ def bootstrap_table(
     stored = replicate_rows(plan.count if kept.size else 0, points * (1 + kept.size))
 
     # The dense kernel takes the short side as its rows, and the sparse one the long. Those points come first.
+    given: object
     if sparse:
         kernel, (given, transposed) = native.bootstrap_sparse, as_tall(cells)
     else:

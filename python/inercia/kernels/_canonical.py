@@ -21,8 +21,9 @@ def simulate_predictors(
 ) -> Simulation:
     """Regress fixed responses on predictors whose rows are permuted.
 
-    A replicate's value is the sum of squares that the predictors explain, over what they leave or a millionth
-    of the whole if that is more. With ``first_axis``, a second value has their first eigenvalue over the same.
+    A replicate's value is the sum of squares that the predictors explain, over what they leave or a
+    millionth of the whole if that is more. With ``first_axis``, a second value has their first eigenvalue
+    over the same.
 
     Parameters
     ----------

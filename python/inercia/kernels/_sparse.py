@@ -49,6 +49,8 @@ def compressed(matrix: Sparse) -> Sparse:
         raise ValueError("A sparse table must be a two-dimensional SciPy sparse array of real numbers.")
     layout = sparse.csr_array if matrix.shape[0] >= matrix.shape[1] else sparse.csc_array
     # Floats first: narrow integers would overflow as repeated cells are added up.
+    if matrix.format == "coo":
+        matrix = sparse.coo_array((matrix.data.astype(np.float64), matrix.coords), matrix.shape)
     result = layout(matrix.astype(np.float64, copy=False))
     if matrix.format == result.format and matrix.has_canonical_format:
         result.has_canonical_format = True

@@ -67,7 +67,7 @@ class Term:
                 f"The predictor {quote(self.name)} has the level {quote(level)}, which the fit did not see. "
                 f"The nearest is {nearest(level, self.levels)}."
             )
-        return (codes[:, None] == np.arange(len(self.levels))).astype(np.float64)
+        return np.array(codes[:, None] == np.arange(len(self.levels)), np.float64)
 
 
 def learn_terms(frame: pd.DataFrame, categorical: Labels | None) -> list[Term]:
@@ -95,7 +95,7 @@ def as_variables(data: Any) -> pd.DataFrame:
 
 
 def variables_for(data: Any, table: Labelled, rows: Integers) -> pd.DataFrame:
-    """Return the predictors of these ``rows`` of the table: by label if both have labels, else by position."""
+    """Return the predictors of these ``rows`` of the table: by label if both have labels, else in order."""
     frame = as_variables(data)
     numbered = any(labels.equals(pd.RangeIndex(len(labels))) for labels in (frame.index, table.rows))
     wanted = table.rows[rows]
@@ -116,7 +116,8 @@ def variables_for(data: Any, table: Labelled, rows: Integers) -> pd.DataFrame:
 def _require_present(variable: "pd.Series[Any]") -> None:
     for row in variable.index[variable.isna()]:
         raise ValueError(
-            f"The predictor {quote(variable.name)} is missing in row {quote(row)}. Fill it in, or remove the row."
+            f"The predictor {quote(variable.name)} is missing in row {quote(row)}. "
+            "Fill it in, or remove the row."
         )
 
 

@@ -57,7 +57,8 @@ def as_table(data: Any) -> Labelled:
         if data.size <= _SMALL or not all(_is_sparse_column(dtype) for dtype in data.dtypes):
             return as_labelled(data)
         require_unique_labels(data)
-        return SparseLabelled(_own_cells(data.sparse.to_coo()), data.index, data.columns, True)
+        accessor: Any = data.sparse
+        return SparseLabelled(_own_cells(accessor.to_coo()), data.index, data.columns, True)
     if not is_sparse(data):
         return as_labelled(data)
     values = _own_cells(data)
@@ -70,9 +71,11 @@ def _is_sparse_column(dtype: object) -> bool:
 
 def _own_cells(matrix: Sparse) -> Sparse:
     values = compressed(matrix)
-    if matrix.format == values.format:
-        values = values.copy()
-        values.has_canonical_format = True
+    # The kernels read narrow indices, and would otherwise convert them on every call.
+    index = np.int32 if max(values.nnz, *values.shape) < 2**31 else np.int64
+    arrays = values.data.copy(), values.indices.astype(index), values.indptr.astype(index)
+    values = type(values)(arrays, values.shape)
+    values.has_canonical_format = True
     if not values.data.all():
         values.eliminate_zeros()
     return values
