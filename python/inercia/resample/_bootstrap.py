@@ -128,7 +128,8 @@ class Bootstrap(MapRegions):
             warn(caveat)
         if resampler.n_resamples * (1 - confidence) < 2:
             warn(
-                f"{resampler.n_resamples} replicates are too few to show a {confidence * 100:g}% range. Raise n_resamples."
+                f"{resampler.n_resamples} replicates are too few to show a {confidence * 100:g}% range. "
+                "Raise n_resamples."
             )
         if result.n_unconverged > resampler.n_resamples / 100:
             warn(*result._unconverged_note())

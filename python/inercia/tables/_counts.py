@@ -98,7 +98,7 @@ class SplitTable:
         return self.whole.facing(side).take(self.supplementary_lines[side], self.active_lines[other(side)])
 
     def with_supplementary(self, side: Side) -> Labelled:
-        """Return the active lines of ``side`` as rows, over the active and supplementary lines of the other."""
+        """Return the active lines of ``side`` as rows, over the other side with its supplementary lines."""
         if not self.supplementary_lines[other(side)].size:
             return self.active.cells.facing(side)
         across = np.union1d(self.active_lines[other(side)], self.supplementary_lines[other(side)])

@@ -31,7 +31,8 @@ def read_table(path: str | os.PathLike[str], *, encoding: str = "utf-8-sig") -> 
         ) from None
     except pd.errors.ParserError as error:
         raise ValueError(
-            f"{path}: {str(error).split('error: ')[-1].strip()}. Every line needs as many cells as the first, "
+            f"{path}: {str(error).split('error: ')[-1].strip()}. Every line needs as many cells as the "
+            "first, "
             "which starts with a corner cell above the row labels."
         ) from None
     except ValueError as error:
