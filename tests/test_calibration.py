@@ -2,7 +2,7 @@
 
 import pytest
 
-from study import coverage, levels
+from study import coverage, levels, survey_coverage, survey_levels
 from study.populations import counts, real, with_singular_values
 
 pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
@@ -34,3 +34,17 @@ def test_regions_cover_the_population(table):
     means = coverage.measure(coverage.Case("table", table, counts(table)), 100)
     assert 0.9 < means["ellipses"][0] < 0.985
     assert 0.85 < means["hulls"][0] < 0.995
+
+
+SURVEYS = {(case.test, case.population): case for case in survey_levels.cases()}
+
+
+@pytest.mark.parametrize("sampling", ["weighted", "clustered", "break-offs"])
+def test_a_survey_design_does_not_make_noise_significant(sampling):
+    assert levels.rejection_rate(SURVEYS["MCA, axis 1", f"400 x 6 x 4, {sampling}"], 200) < 0.09
+    assert levels.rejection_rate(SURVEYS["MCA, axis 1", f"400 x 6 x 4, {sampling}, traits 0.5"], 50) > 0.2
+
+
+def test_regions_of_a_weighted_survey_cover_the_population():
+    (case,) = (case for case in survey_coverage.cases() if "weighted" in case.name)
+    assert 0.9 < coverage.measure(case, 40)["ellipses"][0] < 0.99
