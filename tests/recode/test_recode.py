@@ -124,3 +124,28 @@ def test_numbers_reach_mca_through_a_pipeline():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("option", ["sample_weight", "frequency"])
+def test_weights_may_be_a_column_which_is_not_recoded(option):
+    frame = pd.DataFrame({"x": [1, 2, 3, 4], "w": [1, 1, 1, 3]})
+    recoded = recode.QuantileClasses(2).fit_transform(frame, **{option: "w"})
+
+    assert recoded.to_dict("list") == {"x": ["<= 3", "<= 3", "<= 3", "> 3"], "w": [1, 1, 1, 3]}
+
+
+def test_a_level_without_weight_becomes_missing_and_renames_no_other():
+    merged = recode.MergeRare(0.1).fit_transform(levels({"a": 2, "b": 2, "z": 1}), frequency=[1, 1, 1, 1, 0])
+
+    assert merged["x"].cat.categories.tolist() == ["a", "b"]
+    assert merged["x"].cat.codes.tolist() == [0, 0, 1, 1, -1]
+
+
+def test_equal_values_go_to_the_side_that_balances_the_classes():
+    classes = recode.QuantileClasses(2).fit_transform(levels({1: 45, 2: 54, 3: 1}))
+    assert classes["x"].value_counts().to_dict() == {"<= 1": 45, "> 1": 55}
+
+
+def test_labels_do_not_round_large_limits():
+    classes = recode.LimitClasses([1234567.5, 2500000]).fit_transform(pd.DataFrame({"x": [1234569]}))
+    assert classes["x"].tolist() == ["(1234567.5, 2500000]"]

@@ -10,10 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from inercia._errors import listing, quote
 from inercia.kernels._arguments import Floats
+from inercia.resample._design import Design
 from inercia.tables._labelled import Labels, positions
 from inercia.tables._responses import columns_like
 from inercia.tables._variables import as_frame
-from inercia.tables._weights import RowWeights
 
 Rule = TypeVar("Rule")
 
@@ -25,11 +25,15 @@ class Recoding(TransformerMixin, BaseEstimator, Generic[Rule]):
     rules_: dict[Hashable, Rule]
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, frequency: Any = None) -> Self:
-        """Learn a rule for each of ``columns``, or by default for every column of a suitable type."""
+        """Learn a rule for each of ``columns``, or by default for every column of a suitable type.
+
+        Weights are given as in `MCA.fit`. A column that holds them is not recoded by default.
+        """
         frame = as_frame(X)
-        weights = RowWeights.read(sample_weight, frequency, frame.index)
+        design, used = Design.read(frame, None, sample_weight=sample_weight, frequency=frequency)
+        masses = design.weights.masses
         if (wanted := self._wanted()) is None:
-            names = [name for name, column in frame.items() if self._suits(column)]
+            names = [name for name, column in frame.items() if name not in used and self._suits(column)]
         else:
             names = list(frame.columns[positions(wanted, frame.columns, "columns")])
         if not names:
@@ -38,10 +42,10 @@ class Recoding(TransformerMixin, BaseEstimator, Generic[Rule]):
             )
         rules = {}
         for name in names:
-            known = frame[name].notna().to_numpy() & (weights.masses > 0)
+            known = frame[name].notna().to_numpy() & (masses > 0)
             if not known.any():
                 raise ValueError(f"Column {quote(name)} has no values. Drop it.")
-            rules[name] = self._learn(frame[name][known], weights.masses[known])
+            rules[name] = self._extend(self._learn(frame[name][known], masses[known]), frame[name][~known])
         self.rules_, self._columns, self._named = rules, frame.columns, hasattr(X, "columns")
         self.n_features_in_ = frame.shape[1]
         return self
@@ -82,6 +86,10 @@ class Recoding(TransformerMixin, BaseEstimator, Generic[Rule]):
     def _learn(self, column: "pd.Series[Any]", masses: Floats) -> Rule:
         """Learn from the values that are not missing."""
         raise NotImplementedError
+
+    def _extend(self, rule: Rule, ignored: "pd.Series[Any]") -> Rule:
+        """Make a rule apply to the fitted rows that it was not learnt from."""
+        return rule
 
     def _apply(self, column: "pd.Series[Any]", rule: Rule) -> "pd.Series[Any] | pd.DataFrame":
         raise NotImplementedError

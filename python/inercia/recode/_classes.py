@@ -28,8 +28,9 @@ class _Classes(Recoding[Floats]):
         return np.searchsorted(limits, values)
 
     def _labels(self, limits: Floats) -> list[str]:
-        """Write the limits with as few digits as tell them apart, and at least six."""
-        written = ([f"{limit:.{digits}g}" for limit in limits] for digits in range(6, 18))
+        """Write the limits with as few digits as tell them apart: at least six, and two decimals."""
+        least = int(np.clip(len(f"{np.abs(limits).max():.0f}") + 2, 6, 15))
+        written = ([f"{limit:.{digits}g}" for limit in limits] for digits in range(least, 18))
         ends = next(texts for texts in written if len(set(texts)) == len(limits))
         return [
             f"<= {ends[0]}",
@@ -91,7 +92,11 @@ class QuantileClasses(_Classes):
         count = check_integer("n_classes", self.n_classes, 2, 10_000)
         distinct, codes = np.unique(_varying(column), return_inverse=True)
         shares = np.bincount(codes, masses).cumsum() / masses.sum()
-        reached = np.searchsorted(shares, np.arange(1, count) / count - 1e-12)
+        targets = np.arange(1, count) / count
+        reached = np.searchsorted(shares, targets - 1e-12)
+        # Many equal values may overshoot. They go above the limit if that is nearer by over an individual.
+        excess, lack = shares[reached] - targets, targets - shares[reached - 1]
+        reached -= (reached > 0) & (excess - lack > 1 / masses.sum() + 1e-12)
         # A limit at the largest value would leave the last class empty.
         limits: Floats = distinct[np.unique(np.minimum(reached, len(distinct) - 2))]
         return limits

@@ -23,7 +23,7 @@ class MergeRare(Recoding[dict[Hashable, Hashable]]):
     In an ordered category or a number, the rarest level joins its rarer neighbour, again and again, so the
     order is kept. Otherwise the rare levels are pooled, and join the rarest other one if that is not enough.
     Ties go to the earlier level. By default every column is recoded but those of fractions and dates.
-    ``rules_`` maps each level to its new label.
+    ``rules_`` maps each level to its new label, or to None, for missing, if only rows of weight 0 have it.
 
     Examples
     --------
@@ -57,6 +57,9 @@ class MergeRare(Recoding[dict[Hashable, Hashable]]):
                 f"A merged level of {quote(column.name)} would take the name of another. Rename that one."
             )
         return rule
+
+    def _extend(self, rule: dict[Hashable, Hashable], ignored: "pd.Series[Any]") -> dict[Hashable, Hashable]:
+        return rule | {level: None for level in ignored.dropna().unique().tolist() if level not in rule}
 
     def _apply(self, column: "pd.Series[Any]", rule: dict[Hashable, Hashable]) -> "pd.Series[Any]":
         merged, labels = pd.factorize(pd.Index(list(rule.values()), dtype=object))
