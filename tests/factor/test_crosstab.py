@@ -141,3 +141,34 @@ def test_subtables_of_a_weighted_survey_are_tested_by_their_design():
     assert tests["inertia"].iloc[1] == pytest.approx(
         ia.CA().fit(table.subtables()["q0", "q2"]).total_inertia_
     )
+
+
+def test_a_subtable_has_the_same_inertia_under_the_g_test():
+    expected = ia.CA().fit(pd.crosstab(PEOPLE["q1"], PEOPLE["q0"])).total_inertia_
+    assert ia.screen(PEOPLE, "q0", ["q1"], method="g")["inertia"].item() == pytest.approx(expected)
+
+
+def test_screening_takes_interactions_and_multiple_responses():
+    agreed = ia.MultipleResponse(["q1", "q2"], chosen=[1, 2], name="agreed")
+    combined, options = ia.screen(PEOPLE, ("q0", "q1")), ia.screen(PEOPLE, "q0", [agreed], n_resamples=9)
+    table = pd.crosstab([PEOPLE["q0"], PEOPLE["q1"]], PEOPLE["q2"])
+
+    assert sorted(combined.index) == ["q2", "q3", "q4", "q5"]
+    assert combined.loc["q2", "inertia"] == pytest.approx(ia.CA().fit(table.to_numpy()).total_inertia_)
+    assert options.loc["agreed", "n"] == (PEOPLE.dropna(subset="q0")[["q1", "q2"]] > 0).sum().sum()
+
+
+@pytest.mark.parametrize(
+    ("rows", "missing", "message"),
+    [
+        (pd.Series(list("xxyy")), "drop", "labels of columns, not a Series"),
+        ([["a", "b"]], "drop", "a tuple combines"),
+        ((), "drop", "lists no variable"),
+        (("a", "b"), "drop", "Nobody answered all of 'a & b'"),
+        ("a", "category", "named 'NA'"),
+    ],
+)
+def test_a_bad_side_is_named(rows, missing, message):
+    people = pd.DataFrame({"a": ["NA", None, "x", None], "b": [None, "y", None, "y"], "c": list("uuvv")})
+    with pytest.raises(ValueError, match=message):
+        ia.crosstab(people, rows, "c", missing=missing)

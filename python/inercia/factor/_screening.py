@@ -10,8 +10,9 @@ import pandas as pd
 from inercia._errors import InerciaWarning, check_choice, listing, warn
 from inercia.kernels._arguments import Floats
 from inercia.resample._run import RandomState, Run
-from inercia.tables._labelled import Labels, positions
+from inercia.tables._labelled import positions
 from inercia.tables._responses import answer_frame
+from inercia.tables._sides import Variables, columns_of, list_side
 
 from ._crosstab import Crosstab, crosstab
 from ._independence import independence_test
@@ -23,23 +24,27 @@ _DESIGN = ("sample_weight", "frequency", "strata", "clusters")
 def screen(
     data: Any,
     target: Hashable,
-    variables: Labels | None = None,
+    variables: Variables | None = None,
     *,
     correction: Correction = "holm",
     **options: Any,
 ) -> pd.DataFrame:
     """Test many categorical variables against one, and list them from the smallest p-value.
 
-    ``variables`` are by default all the other columns. ``options`` go to `crosstab` if they are its own, such
-    as ``sample_weight``, and otherwise to `independence_test`. The result is as in `Crosstab.tests`.
+    ``target`` and each of ``variables`` take any form that `crosstab` can stack. The default is all
+    the other columns. ``options`` go to `crosstab` if they are its own, such as ``sample_weight``, and
+    otherwise to `independence_test`. The result is as in `Crosstab.tests`.
     """
     frame = answer_frame(data)
     design = {name: options.pop(name) for name in (*_DESIGN, "missing") if name in options}
+    target, *others = list_side(target, "target")
+    if others:
+        raise ValueError("target must be one variable. For several, use crosstab(...).tests().")
     if variables is None:
-        taken = [target, *(design[name] for name in _DESIGN if np.isscalar(design.get(name)))]
-        variables = frame.columns.delete(positions(taken, frame.columns, "screen").tolist())
-    names = list(frame.columns[positions(variables, frame.columns, "variables")])
-    tests = crosstab(frame, names, target, **design).tests(correction, **options)
+        taken = [design[name] for name in _DESIGN if np.isscalar(design.get(name))]
+        taken += columns_of(target, frame)
+        variables = list(frame.columns.delete(positions(taken, frame.columns, "screen").tolist()))
+    tests = crosstab(frame, list_side(variables, "variables"), target, **design).tests(correction, **options)
     return (
         tests.droplevel("columns")
         .rename_axis("variable")
@@ -59,14 +64,15 @@ def subtable_tests(
     seed, lines, flat = Run.start(random_state, None).seed, [], []
     # The smallest simulated p-value must survive the correction. Early stopping spares most of that cost.
     settings: dict[str, Any] = {
-        "n_resamples": n_resamples or max(9999, 400 * len(subtables) - 1),
+        "n_resamples": max(9999, 400 * len(subtables) - 1) if n_resamples is None else n_resamples,
         "early_stopping": True,
     } | options
     for (name, subtable), own_seed in zip(
         subtables.items(), np.random.SeedSequence(seed).generate_state(len(subtables)), strict=True
     ):
         cells = subtable.table.to_numpy()
-        if min(np.count_nonzero(cells.any(axis=axis)) for axis in (0, 1)) < 2:
+        shorter = min(np.count_nonzero(cells.any(axis=axis)) for axis in (0, 1))
+        if shorter < 2:
             flat.append(name)
             lines.append([cells.sum(), 0.0, 0.0, 0, 1.0, "none"])
             continue
@@ -74,9 +80,8 @@ def subtable_tests(
             action="ignore", category=InerciaWarning
         ):  # An empty line is no news here.
             test = independence_test(subtable, random_state=int(own_seed), **settings)
-        lines.append(
-            [cells.sum(), test.statistic / cells.sum(), test.cramers_v, test.df, test.pvalue, test.method]
-        )
+        inertia = test.cramers_v**2 * (shorter - 1)  # The statistic may be G, which does not give it.
+        lines.append([cells.sum(), inertia, test.cramers_v, test.df, test.pvalue, test.method])
     if flat:
         warn(f"These subtables have fewer than two rows or columns, and were not tested: {listing(flat)}.")
     index = pd.MultiIndex.from_tuples(list(subtables), names=["rows", "columns"])

@@ -14,21 +14,21 @@ from ._labelled import positions
 from ._responses import MISSING, Question, Responses
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class MultipleResponse:
     """The options of one question, for `crosstab`. An individual counts once for each option chosen.
 
     Attributes
     ----------
     options : list of column labels
-    chosen : value, optional
+    chosen : value or list of values, optional
         What marks a chosen option. By default the columns must hold only true and false, or 1 and 0.
         A missing value is not chosen.
     name : label
     """
 
     options: Sequence[Hashable]
-    chosen: Hashable | None = None
+    chosen: Hashable | list[Hashable] | None = None
     name: Hashable = "responses"
 
 
@@ -54,23 +54,46 @@ class Part:
         return len(self.questions) == 1
 
 
+def list_side(variables: Variables, option: str) -> list[Hashable]:
+    """Return the variables to stack."""
+    listed = list(variables) if isinstance(variables, list | range | pd.Index | np.ndarray) else [variables]
+    for one in listed:
+        if not pd.api.types.is_hashable(one):
+            raise ValueError(
+                f"{option} takes the labels of columns, not a {type(one).__name__} of values. A list stacks "
+                "variables, and a tuple combines them."
+            )
+    if not listed or any(isinstance(one, tuple) and not one for one in listed):
+        raise ValueError(f"{option} lists no variable. Give at least one.")
+    return listed
+
+
+def columns_of(variable: Hashable, frame: pd.DataFrame) -> list[Hashable]:
+    """Return the columns that make one variable."""
+    if isinstance(variable, MultipleResponse):
+        return [variable.options] if isinstance(variable.options, str) else list(variable.options)
+    return list(variable) if isinstance(variable, tuple) and variable not in frame.columns else [variable]
+
+
 def read_side(
     frame: pd.DataFrame, variables: Variables, option: str, missing: str, individuals: float
 ) -> list[Part]:
     """Read a list as parts to stack, and a tuple as variables to combine."""
-    listed = list(variables) if isinstance(variables, list | pd.Index | np.ndarray) else [variables]
-    if not listed:
-        raise ValueError(f"{option} lists no variable. Give at least one.")
     parts = [
         _options(frame, one, option)
         if isinstance(one, MultipleResponse)
         else _combined(frame, one, option, missing, individuals)
-        for one in listed
+        for one in list_side(variables, option)
     ]
     names = pd.Index([part.name for part in parts], tupleize_cols=False)
     if not names.is_unique:
         raise ValueError(
             f"{option} has {listing(names[names.duplicated()])} twice. List each once, with its own name."
+        )
+    if not (labels := line_labels(parts)).is_unique:
+        raise ValueError(
+            f"More than one of the {option} would be named {listing(labels[labels.duplicated()].unique())}. "
+            "Rename a level."
         )
     return parts
 
@@ -85,8 +108,7 @@ def line_labels(parts: Sequence[Part]) -> pd.Index:
 def _combined(
     frame: pd.DataFrame, variables: Hashable, option: str, missing: str, individuals: float
 ) -> Part:
-    names = variables if isinstance(variables, tuple) and variables not in frame.columns else [variables]
-    responses = Responses.read(frame.iloc[:, positions(names, frame.columns, option)])
+    responses = Responses.read(frame.iloc[:, positions(columns_of(variables, frame), frame.columns, option)])
     responses.check_levels(individuals)
     answers = responses.answers(missing == "category")
     levels = [
@@ -105,6 +127,8 @@ def _combined(
         for column in combinations.T
     ]
     name = " & ".join(str(question.name) for question in responses.questions)
+    if not lines:
+        raise ValueError(f'Nobody answered all of {quote(name)}. Stack them, or use missing="category".')
     if len(lines) >= MAX_LEVELS:
         raise ValueError(f"{quote(name)} has {len(lines):,} combinations. Combine fewer variables.")
     combined = np.full((1, len(frame)), len(lines), np.uint16)
@@ -126,9 +150,9 @@ def _options(frame: pd.DataFrame, group: MultipleResponse, option: str) -> Part:
                 raise ValueError(
                     f"Column {quote(name)} is not 0 and 1. Say with chosen= what marks a chosen option."
                 )
-    chosen = np.array(
-        [column.isin([1, True] if group.chosen is None else [group.chosen]) for _, column in columns.items()]
-    )
+    given = [1, True] if group.chosen is None else group.chosen
+    marks = given if isinstance(given, list) else [given]
+    chosen = np.array([column.isin(marks) for _, column in columns.items()])
     if not chosen.any():
         raise ValueError(f"Nobody chose an option of {quote(group.name)}. Check its options, and chosen=.")
     levels: list[Hashable] = ["chosen", "not chosen"]
