@@ -266,3 +266,46 @@ def test_it_works_in_a_pipeline_and_finds_clusters_only_where_there_are_some():
     assert make_pipeline(ia.MCA(2), LogisticRegression()).fit(answers, target).score(answers, target) > 0.75
     assert len(set(ia.MCA(2).fit(answers).cluster().labels_)) == 2
     assert len(set(ia.MCA(2).fit(survey(600, 4, 3, ())).cluster().labels_)) == 1
+
+
+@pytest.mark.parametrize("missing", MISSING)
+def test_a_respondent_with_answers_of_their_own_can_be_set_aside(missing):
+    people = survey(100, missing=0.03)
+    people.loc[0] = [9, 9, 9, 1, 1, 1]
+    mca, without = (
+        ia.MCA(2, missing=missing, supplementary_rows=[0]),
+        ia.MCA(2, missing=missing).fit(people[1:]),
+    )
+    with pytest.warns(ia.InerciaWarning, match="No active row has 'q0:9', 'q1:9', 'q2:9'"):
+        placed = mca.fit_transform(people)
+
+    assert_same(mca, without, atol=1e-7)
+    pd.testing.assert_frame_equal(*(model.test(19, random_state=0).axes for model in (mca, without)))
+    standard = without.columns_.standard_coordinates
+    expected = standard.loc[["q3:1", "q4:1", "q5:1"]].sum() / 6 - without.columns_.masses @ standard
+    for point in (placed.loc[0], mca.supplementary_rows_.coordinates.loc[0]):
+        np.testing.assert_allclose(point, expected, atol=1e-5)
+
+
+def test_editing_the_data_after_the_fit_changes_nothing():
+    people = D.assign(age=[20.0, 30, 40, 50, 25])
+    mca = ia.MCA(1, supplementary="age").fit(people)
+    expected = people["age"].corr(mca.rows_.coordinates["Dim1"])
+    people.loc[0, "age"] = 99
+
+    assert mca.supplementary_correlations_.iloc[0, 0] == pytest.approx(expected)
+
+
+def test_a_passive_code_may_be_written_as_the_frame_shows_it():
+    coded = D.assign(c=[1.0, 9.0, 9.0, 1.0, 1.0])
+    assert ia.MCA(1, passive={"c": 9.0}).fit(coded).eigenvalues_ == pytest.approx([0.590212], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [(pd.date_range("2020", periods=40).date, "dates"), (np.arange(40) / 10, "40 different values with")],
+    ids=["date objects", "rounded measurements"],
+)
+def test_values_that_repeat_are_not_always_categories(values, message):
+    with pytest.raises(ValueError, match=f"'odd' .*{message}"):
+        ia.MCA().fit(survey(200).assign(odd=np.tile(values, 5)))

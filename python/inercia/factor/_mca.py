@@ -22,7 +22,7 @@ from inercia.views._text import format_table
 from ._base import FactorMethod
 from ._cloud import Cloud
 from ._mca_description import McaDescription
-from ._mca_diagnostics import suspicions
+from ._mca_diagnostics import suspicions, unshared_answers
 from ._mca_resampling import McaResampler, mca_tester
 from ._mca_solution import BurtTable, McaSolution, Missing
 from ._solution import EVERY_AXIS, axes_wanted
@@ -101,11 +101,9 @@ class MCA(FactorMethod):
         count = axes_wanted(self.n_components)
         check_choice("method", self.method, MCA_METHODS)
         check_choice("missing", self.missing, ("passive", "category", "impute"))
-        whole = frame = answer_frame(X)
-        aside, rows = positions(self.supplementary_rows, whole.index, "supplementary_rows"), None
-        if aside.size:
-            rows = np.delete(np.arange(len(whole)), aside)
-            frame = whole.iloc[rows]
+        whole = answer_frame(X)
+        aside = positions(self.supplementary_rows, whole.index, "supplementary_rows")
+        rows = np.delete(np.arange(len(whole)), aside) if aside.size else None
         design, used = Design.read(
             whole, rows, sample_weight=sample_weight, frequency=frequency, strata=strata, clusters=clusters
         )
@@ -118,7 +116,9 @@ class MCA(FactorMethod):
                 f"{individuals:g}."
             )
 
-        responses = Responses.read(frame if len(asked) == frame.shape[1] else frame.iloc[:, asked])
+        # Supplementary rows are coded too: a row is often set aside because nobody shares its answers.
+        everyone = Responses.read(whole if len(asked) == whole.shape[1] else whole.iloc[:, asked])
+        responses = everyone if rows is None else everyone.take(rows)
         responses.check_levels(individuals)
         passive = responses.find(self.passive, "passive")
         passive = passive[~responses.is_missing[passive] | (self.missing == "category")]
@@ -130,15 +130,15 @@ class MCA(FactorMethod):
             solution.individuals(responses, masses / masses.sum(), active=True),
             solution.categories(),
         )
-        outside = Cloud.empty(solution.variances)
+        outside, notes = Cloud.empty(solution.variances), suspicions(solution, cloud, individuals)
         if aside.size:
-            outside = solution.individuals(
-                Responses.read(whole.iloc[aside, asked]), np.zeros(len(aside)), active=False
-            )
-        variables = (
-            [*read_variables(frame.iloc[:, extra], None, design.weights.frequencies)] if extra.size else []
-        )
-        notes = suspicions(solution, cloud, individuals)
+            others = everyone.take(aside)
+            outside = solution.individuals(others, np.zeros(len(aside)), active=False)
+            notes += unshared_answers(solution.table, others)
+        variables = []
+        if extra.size:
+            described = whole.iloc[:, extra]
+            variables = _own_variables(described if rows is None else described.iloc[rows], design)
         for note in notes:
             warn(note)
 
@@ -163,9 +163,7 @@ class MCA(FactorMethod):
     def add_supplementary(self, data: Any) -> Self:
         """Add the columns of ``data``, which has a row for each active row, as supplementary variables."""
         description = self._described
-        added = list(
-            read_variables(in_order_of(self.rows_.labels, data), None, description.weights.frequencies)
-        )
+        added = _own_variables(in_order_of(self.rows_.labels, data), self._design)
         known = {one.name for one in [*self._solution.table.responses.questions, *description.variables]}
         if repeated := [variable.name for variable in added if variable.name in known]:
             raise ValueError(
@@ -356,3 +354,8 @@ class MCA(FactorMethod):
             for title, (frame, shares) in parts.items()
             if frame.size
         ]
+
+
+def _own_variables(frame: pd.DataFrame, design: Design) -> list[Number | Category]:
+    """Read a copy, since results are computed on request and the caller may edit the frame before that."""
+    return list(read_variables(frame.copy(), None, design.weights.frequencies))

@@ -4,9 +4,10 @@ import numpy as np
 
 from inercia._errors import listing, quote
 from inercia.kernels._arguments import Floats
+from inercia.tables._responses import Responses
 
 from ._cloud import Cloud
-from ._mca_solution import McaSolution
+from ._mca_solution import BurtTable, McaSolution
 
 _RARE = 0.02
 _MAIN_AXES = 2  # Some rare answer must make each of the minor axes, so those prove nothing.
@@ -16,7 +17,8 @@ def suspicions(solution: McaSolution, individuals: Cloud, count: float) -> list[
     """List what makes the axes mean something other than they seem to, in a sample of ``count``."""
     table = solution.table
     notes = []
-    if constant := [question.name for question in table.responses.questions if question.size == 1]:
+    used = np.bincount(table.responses.question_of_slot, table.margins > 0)
+    if constant := [table.responses.questions[place].name for place in np.flatnonzero(used == 1)]:
         notes.append(
             f"Everyone gave the same answer to {listing(constant)}, which only dilutes the eigenvalues."
         )
@@ -34,12 +36,25 @@ def suspicions(solution: McaSolution, individuals: Cloud, count: float) -> list[
         if share > 1 / 3:
             notes.append(
                 f"Axis {axis} follows missing answers, which make {share:.0%} of it. Drop the respondents "
-                "who "
-                'broke off, or use missing="impute".'
+                'who broke off, or use missing="impute".'
             )
         elif axis <= _MAIN_AXES and count * _RARE > 1:
             notes += _rare_points(solution, individuals, axis - 1)
     return notes
+
+
+def unshared_answers(table: BurtTable, others: Responses) -> list[str]:
+    """Name the answers of supplementary rows that no active row gave."""
+    chosen = np.concatenate(
+        [
+            np.bincount(codes, minlength=one.size)
+            for one, codes in zip(others.questions, others.codes, strict=True)
+        ]
+    )
+    unshared = others.labels[(chosen > 0) & (table.margins == 0) & ~others.is_missing]
+    if unshared.empty:
+        return []
+    return [f"No active row has {listing(unshared)}. Supplementary rows are placed by their other answers."]
 
 
 def _non_response(solution: McaSolution) -> Floats:

@@ -18,6 +18,7 @@ from ._variables import as_frame
 
 MISSING = "NA"
 _CHUNK = 1 << 16
+_FEW = 30
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ class Responses:
             return NO_LINES
         if isinstance(categories, Mapping):
             categories = [
-                f"{name}:{level}"
+                f"{name}:{_plain(level)}"
                 for name, levels in categories.items()
                 for level in np.atleast_1d(np.array(levels, object))
             ]
@@ -112,13 +113,18 @@ class Responses:
         return np.sort(slots)
 
     def check_levels(self, individuals: float) -> None:
-        """Refuse a question that has no answers, or about as many levels as there are individuals."""
+        """Refuse a question that has no answers, or that looks like an identifier or a measurement."""
         for question in self.questions:
             levels = len(question.levels)
             if levels == 0:
                 raise ValueError(f"Column {quote(question.name)} has no answers. Drop it.")
-            if 2 < levels == individuals or levels > max(individuals / 2, 30):
+            if 2 < levels == individuals or levels > max(individuals / 2, _FEW):
                 raise _too_many_levels(question.name, levels)
+            if levels > _FEW and any(isinstance(level, float) for level in question.levels):
+                raise ValueError(
+                    f"Column {quote(question.name)} has {levels:,} different values with fractions, like a "
+                    "measurement. Group them with inercia.recode, or make them text if they are codes."
+                )
 
     def slots_in(self, fitted: Self) -> Integers:
         """Find each of these slots among those of ``fitted``: -1 for a missing answer where it had none."""
@@ -171,11 +177,6 @@ def _fits_a_byte(integers: np.ndarray[Any, Any]) -> bool:
 def _factorize(name: Hashable, column: "pd.Series[Any]") -> tuple[np.ndarray[Any, Any], Sequence[Hashable]]:
     """Return codes, with -1 for a missing answer, and their levels. Some levels may not occur."""
     dtype = column.dtype
-    if dtype.kind in "mM":
-        raise ValueError(
-            f"Column {quote(name)} holds dates or durations, which are not categories. Drop it, or turn it "
-            "into a few labelled periods."
-        )
     if isinstance(dtype, np.dtype) and dtype.kind in "iu" and _fits_a_byte(values := column.to_numpy()):
         return values, range(128)
     levels: Any
@@ -188,12 +189,19 @@ def _factorize(name: Hashable, column: "pd.Series[Any]") -> tuple[np.ndarray[Any
             raise ValueError(
                 f"Column {quote(name)} holds values that cannot be categories. Make it text."
             ) from None
+        if levels.inferred_type.startswith(("date", "timedelta")):
+            raise ValueError(
+                f"Column {quote(name)} holds dates or durations, which are not categories. Drop it, or turn "
+                "it into a few labelled periods."
+            )
     if len(levels) > MAX_LEVELS:
         raise _too_many_levels(name, len(levels))
-    # A missing answer turns a column's 1 into 1.0, which should not rename the level.
-    return codes, [
-        int(level) if isinstance(level, float) and level.is_integer() else level for level in levels.tolist()
-    ]
+    return codes, list(map(_plain, levels.tolist()))
+
+
+def _plain(level: Hashable) -> Hashable:
+    """Undo what a missing answer does to a column's 1, which becomes 1.0."""
+    return int(level) if isinstance(level, float) and level.is_integer() else level
 
 
 def _too_many_levels(name: Hashable, count: int) -> ValueError:
