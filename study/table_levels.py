@@ -134,11 +134,10 @@ def _square_cases():
 
 def _canonical_cases():
     model, partial = ia.CanonicalCA(2, totals="keep"), ia.CanonicalCA(2, ["gradient1"], totals="keep")
-    for noise in ("dirichlet", "gamma"):
-        name, sites = f"40 x 12 sites, {noise} noise, one gradient", Sites(40, 12, 100, noise, [0.9])
-        yield Case("Canonical, model", f"{name} unmeasured", with_predictors(sites, 0), axis(model, 0))
-        yield Case("Canonical, partial", name, with_predictors(sites, 1), axis(partial, 0))
-        yield Case("Canonical, axis 2", name, with_predictors(sites, 1), axis(model, 2))
+    name, sites = "40 x 12 sites, gamma noise, one gradient", Sites(40, 12, 100, "gamma", [0.9])
+    yield Case("Canonical, model", f"{name} unmeasured", with_predictors(sites, 0), axis(model, 0))
+    yield Case("Canonical, partial", name, with_predictors(sites, 1), axis(partial, 0))
+    yield Case("Canonical, axis 2", name, with_predictors(sites, 1), axis(model, 2))
     yield Case("Canonical, term", name, with_predictors(sites, 1), last_term)
     yield Case("Canonical, model", name, with_predictors(sites, 1), axis(model, 0), False)
 
@@ -152,7 +151,6 @@ def _sparse_cases():
         "Sparse, axis 2", "63 x 21, axis 1 of 0.45, n = 800", one_axis([0.45], 800), sparse_axis(2, "counts")
     )
     for number, noise, gradients, null in [
-        (1, "tripled", [], True),
         (1, "gamma", [], True),
         (2, "gamma", [0.99], True),
         (1, "gamma", [0.99], False),

@@ -62,7 +62,7 @@ def test_rows_are_clustered_on_the_axes(model):
     model.fit(TABLE, PREDICTORS)
     points, masses = model.rows_.coordinates, model.rows_.masses
     spread = masses @ (points - np.average(points, axis=0, weights=masses)) ** 2
-    assert np.sum(model.cluster(2).inertia_gains_) == pytest.approx(spread.sum() / masses.sum())
+    assert np.sum(model.cluster(2).inertia_gains_) == pytest.approx(spread.sum())
 
 
 def test_threads_change_nothing(model):

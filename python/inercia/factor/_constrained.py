@@ -1,5 +1,6 @@
 """The weighted regression behind canonical correspondence analysis, and its permutation tests."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
@@ -13,6 +14,7 @@ from inercia.tables._counts import Cells, CountTable
 from inercia.tables._labelled import Side
 
 from ._geometry import NOISE, Geometry, with_inertias
+from ._solution import Solution
 from ._table_resampling import TableResampler
 from ._table_tests import AxisTester
 
@@ -76,26 +78,26 @@ class CanonicalGeometry(Geometry):
         return moved
 
 
+def _with_residuals(solution: Solution) -> CanonicalGeometry:
+    """Return the geometry, if it leaves anything to measure the noise by."""
+    geometry = solution.geometry
+    assert isinstance(geometry, CanonicalGeometry)
+    if geometry.residual_df == 0:
+        raise ValueError(
+            "The predictors fit every row exactly, so nothing is left to measure noise. Use fewer."
+        )
+    return geometry
+
+
 @dataclass(frozen=True)
 class CanonicalTester(AxisTester):
     """Permutes the predictors, given the conditions and the earlier axes."""
-
-    @property
-    def geometry(self) -> CanonicalGeometry:
-        """That of the solution, if it leaves anything to test against."""
-        geometry = self.solution.geometry
-        assert isinstance(geometry, CanonicalGeometry)
-        if geometry.residual_df == 0:
-            raise ValueError(
-                "The predictors fit every row exactly, so nothing is left to test them against. Use fewer."
-            )
-        return geometry
 
     def test_term(
         self, given: Floats, term: Floats, stream: int, first_axis: bool = False
     ) -> list[SimulatedTest]:
         """Test the pseudo-F of the orthonormal ``term``, and that of its ``first_axis`` too."""
-        geometry = self.geometry
+        geometry = _with_residuals(self.solution)
         responses = without(given, geometry.responses)
         fitted, total = term.T @ responses, float(np.sum(responses**2))
         if total < NOISE**2 or not term.size:
@@ -122,7 +124,7 @@ class CanonicalTester(AxisTester):
         return simulated_tests((ratios * scales).tolist(), simulate, self.early_stopping)
 
     def _in_turn(self, count: int) -> Iterator[SimulatedTest]:
-        geometry = self.geometry
+        geometry = _with_residuals(self.solution)
         yield from self.test_term(geometry.given, geometry.constraints, 1, first_axis=count > 0)
         for axis in range(1, count):
             given = np.hstack([geometry.given, self.solution.svd.left[:, :axis]])
@@ -138,6 +140,12 @@ class CanonicalResampler(TableResampler):
     @property
     def total_inertia(self) -> float:
         return float(self.fitted.table.residuals().row_inertias.sum())
+
+    @property
+    def widening(self) -> float:
+        """Allow also for the degrees of freedom of the regression, which makes the residuals too small."""
+        geometry = _with_residuals(self.fitted)
+        return super().widening * math.sqrt(len(geometry.roots) / geometry.residual_df)
 
     @property
     def sides(self) -> tuple[Side, ...]:

@@ -145,7 +145,8 @@ class AxisTester:
                 )
                 return kernels.simulate_low_rank(int(table.total), left, right, *request).values
             weights = np.maximum(self.solution.rebuilt(axis), 0)
-            if part == "skew":
+            # Past the first plane, noise in the sums of the pairs adds planes too, so they must vary.
+            if part == "skew" and axis == 0:
                 return kernels.simulate_pair_splits(table.cells.values, weights, axis + 1, plan, tally).values
             return kernels.simulate_multinomial(int(table.total), weights, *request).values
 
