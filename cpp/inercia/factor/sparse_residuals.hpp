@@ -33,6 +33,7 @@ inline Vector standardize(const SparseRows& table, const Vector& scales, const V
   };
   const Index rows = table.rows();
   std::vector<Line> lines;
+  lines.reserve(scales.size());
   for (Index point = 0; point < scales.size(); ++point) lines.push_back({scales(point), roots(point)});
   for (Index i = 0; i < rows; ++i) {
     Line row = lines[i];

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "inercia/linalg/cross_product.hpp"
@@ -19,7 +20,7 @@ struct Triplets {
 class Spectrum {
  public:
   /// `terms` is the length of the sums in the product. Singular values below `noise` count as zero.
-  Spectrum(const Vector& eigenvalues, Index terms, double noise) : values_(eigenvalues) {
+  Spectrum(Vector eigenvalues, Index terms, double noise) : values_(std::move(eigenvalues)) {
     const double rounding = 8 * std::sqrt(terms) * std::numeric_limits<double>::epsilon() * values_(0);
     rank_ = (values_.array() > std::max(noise * noise, rounding)).count();
   }

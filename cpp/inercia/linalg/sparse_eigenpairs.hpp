@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "inercia/linalg/lanczos.hpp"
@@ -35,7 +36,7 @@ namespace inercia {
   all.vectors << pairs.vectors, extra.vectors;
   std::vector<Index> order(size);
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](Index k) { return all.values(k); });
+  std::ranges::sort(order, {}, [&](Index k) { return std::pair(-all.values(k), k); });
   return {all.values(order), all.vectors(order, Eigen::all)};
 }
 

@@ -24,7 +24,9 @@ def suspicions(solution: Solution, remedy: str = "listing it in supplementary_{s
         and (note := _blocks(solution.table.cells))
     ):
         return [note]
-    return [note for side in SIDES for note in _rare_points(solution, side, remedy)]
+    geometry = solution.geometry.kernel
+    sides = SIDES[:1] if geometry and geometry.part else SIDES  # A square table has one set of points.
+    return [note for side in sides for note in _rare_points(solution, side, remedy)]
 
 
 def _blocks(cells: Labelled) -> str | None:
