@@ -44,7 +44,5 @@ def cases():
         ("Square, skew: a plane of 0.15, n = 2,000", square(2000, [0.2], [0.15]), _square("skew")),
     ]:
         yield Case(name, table, counts(table), fit=fit)
-    yield Case("Canonical: 100 x 8 sites, 5 predictors", *_sites(100, (0.65, 0.35)), "rows", _canonical())
-    yield Case(
-        "Canonical, partial: the same", *_sites(100, (0.65, 0.35)), "rows", _canonical("size", "factor")
-    )
+    yield Case("Canonical: 100 x 8 sites, 5 predictors", *_sites(100, (0.65, 0.35)), {}, _canonical())
+    yield Case("Canonical, partial: the same", *_sites(100, (0.65, 0.35)), {}, _canonical("size", "factor"))

@@ -14,6 +14,7 @@ PYBIND11_MODULE(INERCIA_MODULE, m) {
   bind_linalg(m);
   bind_random(m);
   bind_resample(m);
+  bind_survey(m);
   bind_sparse(m);
   bind_trees(m);
 }

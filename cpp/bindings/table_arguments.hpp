@@ -24,32 +24,35 @@ inline Geometry as_geometry(const GeometryTuple& fields, Index rows, Index cols)
   return geometry;
 }
 
+/// (vectors, singular values, blocks, deviation)
+using ObservedTuple = std::tuple<Matrix, Vector, IndexVector, std::optional<int>>;
+
+/// Returns `run(observed, request, watch)`, without the GIL.
+template <class Table, class Run>
+PointSums run_on_table(const Table& table, int unit, const GeometryTuple& geometry, const ObservedTuple& fit,
+                       Index axes, MatrixOutput values, IndexView stored_axes, MatrixOutput stored,
+                       py::handle progress, const Run& run) {
+  const auto& [vectors, singular, blocks, deviation] = fit;
+  require(vectors.cols() == table.rows() + table.cols() && vectors.rows() == singular.size() &&
+              blocks.size() == singular.size(),
+          "need a singular value, a vector on each side and a block for each axis");
+  require(0 < axes && axes <= singular.size() && singular.size() <= std::min(table.rows(), table.cols()),
+          "need at least one axis, and no more than are given or than the table has");
+  const BootstrapRequest request{static_cast<Unit>(unit),
+                                 static_cast<Deviation>(deviation.value_or(0)),
+                                 {axes, deviation.has_value(), values, stored_axes, stored}};
+  const AxesOf observed(table, vectors, singular, blocks, as_geometry(geometry, table.rows(), table.cols()));
+  return run_unlocked([&](Watch& watch) { return run(observed, request, watch); }, progress);
+}
+
 /// `given` is a matrix or stands for a sparse one, and `kView` turns it into the table.
 template <class Given, auto kView>
-std::pair<Vector, Matrix> bootstrap(const PlanTuple& fields, const Given& given, MatrixView vectors,
-                                    VectorView values, IndexView blocks, int unit,
-                                    std::optional<int> deviation, MatrixOutput spectra, IndexView stored_axes,
-                                    MatrixOutput stored, py::handle progress, const GeometryTuple& geometry) {
-  const Plan plan = as_plan(fields);
-  const auto& table = kView(given);
-  const Index points = table.rows() + table.cols();
-  const Index shown = spectra.cols() - 1;
-  require(vectors.cols() == points && vectors.rows() == values.size() && blocks.size() == values.size(),
-          "need a singular value, a vector on each side and a block for each axis");
-  require(0 < shown && shown <= values.size() && values.size() <= std::min(table.rows(), table.cols()),
-          "need at least one axis, and no more than are given or than the table has");
-  require((stored_axes.array() >= 0 && stored_axes.array() < shown).all(),
-          "a stored axis must be one of those shown");
-  require(spectra.rows() == plan.count && (stored.rows() == 0 || stored.rows() == plan.count) &&
-              stored.cols() == points * (1 + stored_axes.size()),
-          "need one output row for each replicate");
-  BootstrapRequest request{shown, static_cast<Unit>(unit), std::nullopt, spectra, stored_axes, stored};
-  if (deviation) request.deviation = static_cast<Deviation>(*deviation);
-  const auto work = [&](Watch& watch) {
-    const AxesOf observed(table, vectors, values, blocks, as_geometry(geometry, table.rows(), table.cols()));
-    return bootstrap_table(plan, observed, request, watch);
-  };
-  BootstrapSums sums = run_unlocked(work, progress);
-  return {std::move(sums.vanished), std::move(sums.moments)};
+PointSums bootstrap(const PlanTuple& plan, int unit, const GeometryTuple& geometry, const Given& given,
+                    const ObservedTuple& fit, Index axes, MatrixOutput values, IndexView stored_axes,
+                    MatrixOutput stored, py::handle progress) {
+  return run_on_table(kView(given), unit, geometry, fit, axes, values, stored_axes, stored, progress,
+                      [&](const auto& observed, const BootstrapRequest& request, Watch& watch) {
+                        return bootstrap_table(as_plan(plan), observed, request, watch);
+                      });
 }
 }  // namespace inercia::bindings

@@ -25,6 +25,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "inercia", description="Correspondence analysis, with the uncertainty included."
@@ -37,10 +43,12 @@ def _parser() -> argparse.ArgumentParser:
     ca.add_argument(
         "file", metavar="FILE", type=Path, help="CSV with labels in its first row and first column"
     )
-    ca.add_argument("--bootstrap", metavar="N", type=int, help="add intervals and regions from N replicates")
+    ca.add_argument(
+        "--bootstrap", metavar="N", type=_positive, help="add intervals and regions from N replicates"
+    )
     ca.add_argument("--plot", metavar="FILE", type=Path, help="save the map, as .png, .pdf or .svg")
     ca.add_argument("--hulls", action="store_true", help="draw peeled hulls in place of ellipses")
-    ca.add_argument("--axes", metavar="K", type=int, default=5, help="axes to keep (default: 5)")
+    ca.add_argument("--axes", metavar="K", type=_positive, default=5, help="axes to keep (default: 5)")
     ca.add_argument("--seed", type=int, help="repeat an earlier run")
     ca.add_argument(
         "--unit",
@@ -67,7 +75,7 @@ def _analyse_table(options: argparse.Namespace) -> None:
         "unit": options.unit or "counts",
         "random_state": Run.start(options.seed, None).seed,
     }
-    if options.unit or (ca.table_ % 1 == 0).all(axis=None):
+    if options.unit or ca._fitted.table.holds_counts:
         print(f"\n{ca.test(**shared)}", flush=True)
     else:
         print("\nNo test: the cells are not whole counts. If the rows are samples, pass --unit rows.")

@@ -188,3 +188,14 @@ def test_the_summary_gives_the_published_figures(patients):
     summary = ia.CA().fit(patients).summary()
     for figure in ("820", "467.405", "73.4%", "13.5%", "D89", "A89"):
         assert figure in summary
+
+
+@quiet
+def test_clusters_describe_supplementary_columns_as_profiles_too(patients):
+    ca = ia.CA(supplementary_columns=["A89"]).fit(patients)
+    tree = ca.cluster(2)
+    merged = patients.groupby(tree.labels_).sum()
+
+    np.testing.assert_allclose(
+        tree.describe(patients).means, merged.T / merged.drop(columns="A89").sum(axis=1)
+    )

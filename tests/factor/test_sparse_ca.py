@@ -184,7 +184,7 @@ def test_a_large_table_is_tested_and_resampled_as_sparse(unit, monkeypatch):
     ca = pickle.loads(pickle.dumps(ia.CA(3).fit(table)))
     monkeypatch.setattr(sparse.csr_array, "toarray", lambda *_: pytest.fail("made dense"))
     assert ca.test(39, unit=unit, random_state=0).axes["significant"].tolist() == [True, True, False]
-    boot = ca.bootstrap(24, unit=unit, random_state=0)
+    boot = ca.bootstrap(48, unit=unit, random_state=0)
     assert boot.axes["significant"].tolist() == [True, True, False]
     assert 0.8 * ca.eigenvalues_[0] < boot.intervals["lower"].iloc[0] < ca.eigenvalues_[0]
     assert boot.columns.contains([0, 0]).mean() < 0.1

@@ -149,3 +149,10 @@ def test_a_bad_option_is_named(caith, option):
     for call in (ia.CA().fit(caith).test, ia.CA().fit(caith).bootstrap):
         with pytest.raises(ValueError, match=next(iter(option))):
             call(**option)
+
+
+def test_too_few_replicates_are_pointed_out(caith):
+    ca = ia.CA(2).fit(caith)
+    for call in (ca.test, ca.bootstrap):
+        with pytest.warns(ia.InerciaWarning, match="10 replicates.*Raise n_resamples"):
+            call(10)

@@ -90,7 +90,7 @@ def _spoilt(argument):
     yield np.broadcast_to(argument[:1], argument.shape)
     for value in (np.nan, np.inf, -np.inf, -1, 1e300, 1e-300):
         changed = argument.astype(float)
-        changed.flat[1] = value
+        changed.flat[min(1, changed.size - 1)] = value
         yield changed
 
 
@@ -104,7 +104,10 @@ def all_finite(result):
 
 @pytest.mark.parametrize("name", CALLS)
 def test_spoilt_arguments_are_refused_or_give_finite_results(name):
-    function, *arguments = CALLS[name]
+    check_spoilt_arguments(*CALLS[name])
+
+
+def check_spoilt_arguments(function, *arguments):
     assert all_finite(function(*arguments))
     for position, argument in enumerate(arguments):
         for bad in spoilt(argument):

@@ -41,10 +41,10 @@ void weighted_sums(SparseDraw tables, Scores scores, LaneMatrix& out, Pacer& pac
 }
 
 /// The observed table has no more columns than rows, no empty line, and whole counts if they are the unit.
-inline BootstrapSums bootstrap_table(const Plan& plan, const AxesOf<SparseRows>& observed,
-                                     const BootstrapRequest& request, Watch& watch) {
+inline PointSums bootstrap_table(const Plan& plan, const AxesOf<SparseRows>& observed,
+                                 const BootstrapRequest& request, Watch& watch) {
   Pacer pacer(watch);
   return run_bootstrap(plan, SparseTables(ResampledCells(*observed.table, request.unit, pacer)),
-                       BootstrapOf<SparseRows, SparseSpectrum>(observed, request), watch);
+                       TableReplicate<SparseRows, SparseSpectrum>(observed, request), request.output, watch);
 }
 }  // namespace inercia

@@ -16,9 +16,9 @@ from inercia.kernels._cluster import _resolve_exponents
 from inercia.kernels._trees import require_rows_by_groups
 from inercia.resample._wishart import wishart_point
 from inercia.tables._counts import CountTable
-
-from ._variables import in_order_of
-from ._weights import RowWeights
+from inercia.tables._labelled import Labelled
+from inercia.tables._variables import in_order_of
+from inercia.tables._weights import RowWeights
 
 
 def sums_by_cluster(values: Floats, weights: Floats, labels: Integers, count: int) -> Floats:
@@ -150,6 +150,7 @@ class ProfileSpace(PointSpace):
     table: CountTable
     axes: Floats | None
     holds_counts: bool
+    counted: Labelled  # The same rows, with the supplementary columns too.
 
     def noise(self) -> float:
         return wishart_point(*self.table.cells.values.shape) / self.table.total if self.holds_counts else 0
@@ -161,13 +162,13 @@ class ProfileSpace(PointSpace):
 
     def read(self, data: Any) -> pd.DataFrame:
         """Read the table's own columns as profiles, since counts would only tell large rows from small."""
-        frame, cells = super().read(data), self.table.cells
+        frame, cells = super().read(data), self.counted
         own = [
             place
             for place, name in enumerate(cells.columns)
             if name in frame.columns and np.array_equal(frame[name], cells.values[:, place])
         ]
-        profiles = cells.frame(self.table.profiles()).iloc[:, own]
+        profiles = cells.frame(cells.values / self.table.row_totals[:, None]).iloc[:, own]
         return (
             pd.concat([frame.drop(columns=profiles.columns), profiles], axis=1)[frame.columns]
             if own

@@ -21,6 +21,8 @@ from inercia.views._text import axis_names
 from ._base import FactorMethod
 from ._closeness import ClosenessTest, closeness_test
 from ._cloud import Cloud
+from ._crosstab import Crosstab
+from ._crosstab_resampling import TableSample
 from ._diagnostics import leave_out, suspicions
 from ._geometry import Geometry
 from ._solution import EVERY_AXIS, Solution, axes_wanted
@@ -86,23 +88,27 @@ class CA(FactorMethod):
         self.subset_columns = subset_columns
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Analyse ``X``: a frame, an array or a SciPy sparse matrix of numbers that are not negative."""
+        """Analyse ``X``: a `crosstab`, or a frame, array or SciPy sparse matrix with no negative cell."""
         count = axes_wanted(self.n_components)
-        split = split_table(X, self.supplementary_rows, self.supplementary_columns, self.totals, sparse=True)
+        source = X if isinstance(X, Crosstab) else None
+        totals: Literal["auto", "keep"] = self.totals if source is None else "keep"
+        split = split_table(
+            X if source is None else source.table,
+            self.supplementary_rows,
+            self.supplementary_columns,
+            totals,
+            sparse=True,
+        )
         solution = Solution.under(self._geometry(split), count)
+        people = None if source is None else TableSample.of(source, split, solution)
         extra = {side: split.supplementary(side) for side in SIDES if split.supplementary_lines[side].size}
         notes = [*split.notes, *(note for side in extra for note in empty_lines_note(extra[side], side))]
         solution.publish(self, notes + suspicions(solution))
-        self._split, self._solution = split, solution
+        self._split, self._solution, self._people = split, solution, people
         for side, lines in extra.items():
             setattr(self, f"supplementary_{side}_", solution.project(side, lines))
         self.n_features_in_ = len(split.whole.columns)
         return self
-
-    def transform(self, X: Any) -> Any:
-        """Return the principal coordinates of the rows of ``X``: a frame for a frame, else an array."""
-        coordinates = self.project_rows(X).coordinates
-        return coordinates if hasattr(X, "columns") else coordinates.to_numpy(copy=True)
 
     def project_rows(self, X: Any) -> Cloud:
         """Place new rows on the axes. Columns are matched by label if both tables have labels."""
@@ -111,14 +117,6 @@ class CA(FactorMethod):
     def project_columns(self, X: Any) -> Cloud:
         """Place new columns on the axes. Rows are matched by label if both tables have labels."""
         return self._project(X, "columns")
-
-    @property
-    def feature_names_in_(self) -> np.typing.NDArray[np.object_]:
-        """The column labels of the fitted frame, if they are all text."""
-        self._require_fit()
-        if not all(isinstance(label, str) for label in self._split.whole.columns):
-            raise AttributeError("The fitted table has no column names.")
-        return np.array(self._split.whole.columns, object)
 
     @property
     def table_(self) -> pd.DataFrame:
@@ -234,6 +232,10 @@ class CA(FactorMethod):
         n_jobs : int or None
             Threads; None uses every core. The result does not depend on it.
         """
+        if (people := self._individuals(unit)) is not None:
+            count = self._fitted.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
+            by_people = people.tester(self._fitted.with_axes(count), Run.start(random_state, n_jobs))
+            return by_people.test(count, n_resamples, alpha, n_axes is None, early_stopping=early_stopping)
         tester = AxisTester.start(
             self._fitted, n_resamples, unit, margins, early_stopping, random_state, n_jobs
         )
@@ -286,6 +288,9 @@ class CA(FactorMethod):
             Threads; None uses every core. The result does not depend on it.
         """
         self._require_axes("resample")
+        if (people := self._individuals(unit)) is not None:
+            run = Run.start(random_state, n_jobs)
+            return people.resampler(self._fitted, n_resamples, method, run).bootstrap(confidence, regions)
         resampler = TableResampler.start(self._fitted, n_resamples, method, unit, random_state, n_jobs)
         return resampler.bootstrap(confidence, regions)
 
@@ -297,6 +302,10 @@ class CA(FactorMethod):
         They take the counts to be independent, which ``unit="counts"`` must confirm for a sparse table.
         """
         self._require_axes("draw regions on")
+        if self._people is not None:
+            raise ValueError(
+                'The counts of this crosstab are not independent. Use bootstrap(method="partial").'
+            )
         if unit is not None:
             check_choice("unit", unit, ("counts",))
         # The seed serves only the short test that flags unsupported axes.
@@ -362,6 +371,12 @@ class CA(FactorMethod):
             return super().cluster(
                 n_clusters, consolidate=consolidate, max_clusters=max_clusters, n_jobs=n_jobs
             )
+        if self._people is not None and unit == "counts":
+            if cut in ("wishart", "simulated"):
+                raise ValueError(
+                    'The counts of this crosstab are not independent. Use cut="elbow", or give n_clusters.'
+                )
+            cut = "elbow" if cut == "auto" else cut
         table, on_axes = fitted.table.facing(of), space == "axes"
         rule = cut_rule(table, cut, unit, alpha, confirm, n_resamples, Run.start(random_state, n_jobs))
         if on_axes:
@@ -369,7 +384,12 @@ class CA(FactorMethod):
         # With no axes, what is left of the profiles is rounding.
         points = cloud.coordinates.to_numpy() if on_axes else fitted.scaled_profiles(of) * (fitted.size > 0)
         profiles = profile_space(
-            table, points, fitted.standard(other(of)) if on_axes else None, unit, consolidate
+            table,
+            points,
+            fitted.standard(other(of)) if on_axes else None,
+            unit,
+            consolidate,
+            self._split.with_supplementary(of),
         )
         place = partial(copy.copy(self)._place, of, on_axes)
         return TableTree(table, of, profiles, on_axes, rule, place, n_clusters, max_clusters, n_jobs)
@@ -390,7 +410,14 @@ class CA(FactorMethod):
 
         if not self._is_plain:
             return super()._row_space(consolidate)
-        return profile_space(self._fitted.table, self._fitted.principal("rows"), None, "rows", consolidate)
+        return profile_space(
+            self._fitted.table,
+            self._fitted.principal("rows"),
+            None,
+            "rows",
+            consolidate,
+            self._split.with_supplementary("rows"),
+        )
 
     @property
     def _is_plain(self) -> bool:
@@ -401,6 +428,16 @@ class CA(FactorMethod):
     def _fitted(self) -> Solution:
         self._require_fit()
         return self._solution
+
+    def _individuals(self, unit: Unit | None) -> TableSample | None:
+        """Return the people to resample, if the table is a crosstab whose counts are not independent."""
+        self._require_fit()
+        if self._people is not None and unit is not None:
+            raise ValueError(f"This crosstab is resampled by its {self._people.sample.unit}. Leave out unit.")
+        return self._people
+
+    def _input_columns(self) -> pd.Index:
+        return self._split.whole.columns
 
     def _geometry(self, split: SplitTable) -> Geometry:
         if self.subset_rows is None and self.subset_columns is None:
@@ -416,7 +453,7 @@ class CA(FactorMethod):
         return self._fitted.project(side, self._matched(X, side))
 
     def _matched(self, X: Any, side: Side) -> Labelled:
-        lines, notes = matched_lines(X, self._split, side)
+        lines, notes = matched_lines(X.table if isinstance(X, Crosstab) else X, self._split, side)
         for note in notes:
             warn(note)
         return lines

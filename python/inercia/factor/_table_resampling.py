@@ -1,7 +1,8 @@
 """Draws the replicates of a fitted table, and turns them into the spread of its points."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, Self
 
 import numpy as np
@@ -29,7 +30,6 @@ _SPARSE_SCREENING = 39  # Each replicate costs a fit, and this few are still exa
 class TableResampler(Resampler):
     """Resamples the counts of a table, or its whole rows."""
 
-    unit: Unit
     fitted: Solution
     tester: ClassVar[type[AxisTester]] = AxisTester
 
@@ -86,9 +86,13 @@ class TableResampler(Resampler):
 
     def covariances(self, side: Side, replicates: kernels.PointReplicates) -> Floats:
         covariances = super().covariances(side, replicates)
-        if self.method == "total" and self.unit == "counts":
+        if self.method == "total" and not self.rows_are_the_sample:
             return covariances + _unseen_counts(self.fitted, side)
         return covariances
+
+    @property
+    def _table_unit(self) -> Unit:
+        return "rows" if self.rows_are_the_sample else "counts"
 
     @cached_property
     def _wider(self) -> Solution:
@@ -96,13 +100,21 @@ class TableResampler(Resampler):
         return self.fitted.with_axes(self.fitted.size + SPARE_AXES + 1)
 
     def _gaps(self) -> Floats:
-        return _gaps(self._wider, self.unit)
+        return _gaps(self._wider, self._table_unit)
 
     def _count_significant(self, axes: int, n_resamples: int) -> int:
         if self.fitted.table.is_sparse:
             n_resamples = _SPARSE_SCREENING
-        tester = self.tester(self._wider, self.run, n_resamples, self.unit, early_stopping=True)
+        tester = self.tester(self._wider, self.run, n_resamples, self._table_unit, early_stopping=True)
         return tester.test(axes, alpha=0.05, stop=True).n_significant
+
+    def _kernel(self) -> Callable[..., kernels.TableReplicates]:
+        return partial(
+            kernels.bootstrap_table,
+            self.fitted.table.cells.values,
+            unit=self._table_unit,
+            geometry=self.fitted.geometry.kernel,
+        )
 
     def _replicates(
         self, deviation: Deviation | None, plan: kernels.Plan, stored_axes: tuple[int, ...]
@@ -112,16 +124,13 @@ class TableResampler(Resampler):
             blocks = self.support.blocks()
             observed = kernels.Svd(*(part[..., : len(blocks)] for part in self._wider.svd))
         geometry = self.fitted.geometry
-        replicates = kernels.bootstrap_table(
-            self.fitted.table.cells.values,
+        replicates = self._kernel()(
             kernels.Svd(observed.values, *map(geometry.embedded, SIDES, observed[1:])),
             self.fitted.size,
             plan,
             deviation=deviation,
-            unit=self.unit,
             blocks=blocks,
             stored_axes=stored_axes,
-            geometry=geometry.kernel,
         )
         return replicates._replace(
             rows=_of_points(replicates.rows, geometry.lines("rows")),

@@ -94,15 +94,8 @@ class AxisTester:
     def test(self, count: int, alpha: float, stop: bool) -> AxesTest:
         """Test the total and ``count`` axes; with ``stop``, only up to the first that is not significant."""
         count = min(count, self.solution.size)
-        tests = self._in_turn(count)
-        total, by_axis = next(tests), []
-        for _ in range(count):
-            by_axis.append(next(tests))
-            if stop and by_axis[-1].pvalue > alpha:
-                break
-        return AxesTest(
-            total, by_axis, self.solution.eigenvalues[: len(by_axis)], alpha, self.unit, self.run.seed
-        )
+        eigenvalues = self.solution.eigenvalues[:count]
+        return AxesTest.in_turn(self._in_turn(count), eigenvalues, alpha, stop, self.unit, self.run.seed)
 
     def _in_turn(self, count: int) -> Iterator[SimulatedTest]:
         """Yield the test of the total, then those of at least ``count`` axes."""

@@ -1,7 +1,9 @@
 """The bootstrap of a table, and hulls of its replicate points."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias
+import itertools
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -48,12 +50,16 @@ class PointReplicates(NamedTuple):
 
 
 class TableReplicates(NamedTuple):
-    """Each replicate's total inertia and descending eigenvalues, and the deviations of the points."""
+    """Each replicate's total inertia and descending eigenvalues, and the deviations of the points.
+
+    ``unconverged`` counts the replicates in which an iteration was cut short. They are kept.
+    """
 
     totals: Floats
     eigenvalues: Floats
     rows: PointReplicates
     columns: PointReplicates
+    unconverged: int = 0
 
 
 def bootstrap_table(
@@ -93,64 +99,27 @@ def bootstrap_table(
         A relative of the plain analysis. ``observed`` has zeros for the lines that it leaves out.
     """
     check_choice("unit", unit, _UNITS[:2])
-    if deviation is not None:
-        check_choice("deviation", deviation, _DEVIATIONS)
     sparse = is_sparse(table)
-    cells = _checked_table(table, unit, square=geometry is not None and geometry.part is not None)
+    cells = checked_table(table, unit, square=geometry is not None and geometry.part is not None)
     # A sparse table's size is that of its stored cells, beside which the moments of its points count.
     require_lanes(cells.size + sparse * sum(cells.shape) * (check_integer("axes", axes) + 4) ** 2 // 4, plan)
-    values = as_bounded("observed.values", observed.values, 1)
-    left, right = (
-        as_bounded("observed.left", observed.left, 2),
-        as_bounded("observed.right", observed.right, 2),
-    )
-    if (len(left), len(right)) != cells.shape:
-        raise ValueError("observed must have a left entry for each row, and a right entry for each column.")
-    if not all(np.allclose(side.T @ side, np.eye(side.shape[1]), atol=0.01) for side in (left, right)):
-        raise ValueError("observed must have orthonormal vectors, as leading_svd gives them.")
-    kept = as_integers("stored_axes", stored_axes if deviation else (), 1)
-    points = sum(cells.shape)
-    spectra = replicate_rows(plan.count, 1 + check_integer("axes", axes, maximum=len(values)))
-    stored = replicate_rows(plan.count if kept.size else 0, points * (1 + kept.size))
-
-    # The dense kernel takes the short side as its rows, and the sparse one the long. Those points come first.
+    # The dense kernel takes the short side as its rows, and the sparse one the long.
     given: object
     if sparse:
-        kernel, (given, transposed) = native.bootstrap_sparse, as_tall(cells)
+        compiled, (given, transposed) = native.bootstrap_sparse, as_tall(cells)
     else:
-        kernel, transposed = native.bootstrap_table, cells.shape[0] > cells.shape[1]
+        compiled, transposed = native.bootstrap_table, cells.shape[0] > cells.shape[1]
         given = cells.T if transposed else cells
-    vanished, sums = kernel(
-        native_plan(plan),
-        given,
-        np.ascontiguousarray(np.vstack([right, left] if transposed else [left, right]).T),
-        values,
-        as_integers("blocks", np.arange(len(values)) if blocks is None else blocks, 1),
-        _UNITS.index("columns" if unit == "rows" and transposed else unit),
-        None if deviation is None else _DEVIATIONS.index(deviation),
-        spectra,
-        kept,
-        stored,
-        plan.progress,
-        native_geometry(geometry, cells.shape, transposed, sparse=sparse),
+    whole = _UNITS.index("columns" if unit == "rows" and transposed else unit)
+    layout = native_geometry(geometry, cells.shape, transposed, sparse=sparse)
+    kernel = partial(compiled, native_plan(plan), whole, layout, given)
+    return resample_table(
+        kernel, cells.shape, transposed, observed, axes, plan, deviation, blocks, stored_axes
     )
-    by_point = stored.reshape(len(stored), points, 1 + kept.size)
-    counts, means, covariances = _moments(sums.T, axes) if deviation else _moments(np.zeros((points, 1)), 0)
-    sides = [
-        PointReplicates(
-            vanished[side].astype(np.int64),
-            counts[side],
-            means[side],
-            covariances[side],
-            stored=by_point[:, side, 1:],
-            present=by_point[:, side, 0] > 0,
-        )
-        for side in (slice(cells.shape[transposed]), slice(cells.shape[transposed], None))
-    ]
-    return TableReplicates(spectra[:, 0], spectra[:, 1:], *(sides[::-1] if transposed else sides))
 
 
-def _checked_table(table: ArrayLike | Sparse, unit: str, square: bool) -> Floats | Sparse:
+def checked_table(table: ArrayLike | Sparse, unit: str, square: bool = False) -> Floats | Sparse:
+    """Refuse empty lines, and fractions if the unit is the count. Any other table is rescaled."""
     cells = compressed(table) if is_sparse(table) else as_floats("table", table, 2)
     sides = sparse_margins(cells) if is_sparse(cells) else margins(cells)
     totals = sides[0] + sides[1] if square and len(sides[0]) == len(sides[1]) else np.concatenate(sides)
@@ -160,6 +129,78 @@ def _checked_table(table: ArrayLike | Sparse, unit: str, square: bool) -> Floats
         as_integers("table", cells.data if is_sparse(cells) else cells.ravel(), 1)
         return cells
     return cells / totals.max()
+
+
+def resample_table(
+    kernel: Callable[..., Any],
+    shape: tuple[int, ...],
+    transposed: bool,
+    observed: Svd,
+    axes: int,
+    plan: Plan,
+    deviation: Deviation | None,
+    blocks: ArrayLike | None,
+    stored_axes: Sequence[int],
+) -> TableReplicates:
+    """Give the observed axes to a compiled bootstrap that holds the table or its transpose, and run it."""
+    if deviation is not None:
+        check_choice("deviation", deviation, _DEVIATIONS)
+    singular = as_bounded("observed.values", observed.values, 1)
+    left, right = orthonormal("observed.left", observed.left), orthonormal("observed.right", observed.right)
+    if (len(left), len(right)) != shape:
+        raise ValueError("observed must have a left entry for each row, and a right entry for each column.")
+    fit = (
+        np.vstack([right, left] if transposed else [left, right]).T,
+        singular,
+        as_integers("blocks", np.arange(len(singular)) if blocks is None else blocks, 1),
+        None if deviation is None else _DEVIATIONS.index(deviation),
+    )
+    axes, clouds = check_integer("axes", axes, maximum=len(singular)), shape[:: -1 if transposed else 1]
+    values, sides = follow_points(
+        partial(kernel, fit), clouds, axes, axes + 1, plan, stored_axes if deviation else None
+    )
+    return TableReplicates(values[:, 0], values[:, 1:], sides[transposed], sides[not transposed])
+
+
+def follow_points(
+    kernel: Callable[..., Any],
+    clouds: Sequence[int],
+    axes: int,
+    width: int,
+    plan: Plan,
+    stored_axes: Sequence[int] | None,
+) -> tuple[Floats, list[PointReplicates]]:
+    """Run a compiled bootstrap that gives ``width`` values a replicate, on clouds of these sizes.
+
+    ``stored_axes`` is None if it does not locate its points.
+    """
+    kept, points = as_integers("stored_axes", () if stored_axes is None else stored_axes, 1), sum(clouds)
+    values = replicate_rows(plan.count, width)
+    stored = replicate_rows(plan.count if kept.size else 0, points * (1 + kept.size))
+    vanished, sums = kernel(axes, values, kept, stored, plan.progress)
+    by_point = stored.reshape(len(stored), points, 1 + kept.size)
+    counts, means, covariances = (
+        _moments(np.zeros((points, 1)), 0) if stored_axes is None else _moments(sums.T, axes)
+    )
+    return values, [
+        PointReplicates(
+            vanished[side].astype(np.int64),
+            counts[side],
+            means[side],
+            covariances[side],
+            stored=by_point[:, side, 1:],
+            present=by_point[:, side, 0] > 0,
+        )
+        for side in itertools.starmap(slice, itertools.pairwise(itertools.accumulate(clouds, initial=0)))
+    ]
+
+
+def orthonormal(name: str, vectors: ArrayLike) -> Floats:
+    """Refuse columns that could not be axes."""
+    columns = as_bounded(name, vectors, 2)
+    if not (np.abs(columns.T @ columns - np.eye(columns.shape[1])) < 0.01).all():
+        raise ValueError(f"{name} must have orthonormal columns, as leading_svd gives them.")
+    return columns
 
 
 def _moments(sums: Floats, axes: int) -> tuple[Integers, Floats, Floats]:

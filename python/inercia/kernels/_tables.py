@@ -34,7 +34,7 @@ class BadCellError(ValueError):
     """A table has a cell that cannot be a count. ``args`` holds its row, its column and its value."""
 
     def __str__(self) -> str:
-        return "Cell ({}, {}) is {}, but cells must be finite and not negative.".format(*self.args)
+        return "Cell ({}, {}) is {}, but cells must be from 0 to about 1e280.".format(*self.args)
 
 
 def standardized_residuals(table: ArrayLike, totals: tuple[ArrayLike, ArrayLike] | None = None) -> Residuals:

@@ -14,6 +14,11 @@ from inercia.kernels._sparse import is_sparse
 Side: TypeAlias = Literal["rows", "columns"]
 Labels: TypeAlias = Iterable[Hashable] | Hashable
 SIDES: tuple[Side, Side] = ("rows", "columns")
+DEPENDENT_COUNTS = (
+    "This crosstab has weights, a survey design, or people counted twice, which only a plain CA can "
+    "allow for. "
+    "For a map alone pass its .table, whose tests and regions would not be valid."
+)
 NO_LINES: Integers = np.empty(0, np.int64)
 
 
@@ -68,6 +73,12 @@ def as_labelled(data: Any) -> Labelled:
     """Copy a frame or an array. In a frame with no index, a first column of text labels the rows."""
     if isinstance(data, pd.DataFrame):
         return _from_pandas(data)
+    if hasattr(
+        data, "counts_are_independent"
+    ):  # A crosstab, whose individuals only CA knows how to resample.
+        if not data.counts_are_independent:
+            raise ValueError(DEPENDENT_COUNTS)
+        return _from_pandas(data.table)
     if hasattr(data, "columns"):
         return _from_pandas(_to_pandas(data))
     if is_sparse(data):
@@ -149,7 +160,9 @@ def positions(wanted: Labels | None, known: pd.Index, option: str) -> Integers:
         if isinstance(wanted, Iterable) and not isinstance(wanted, str)
         else [wanted]
     )
-    place = {label: position for position, label in enumerate(known)}
+    if not labels:
+        return NO_LINES
+    place = {label: position for position, label in reversed(list(enumerate(known)))}
     for label in labels:
         if label not in place or (isinstance(label, bool | np.bool_) and known.dtype != bool):
             raise ValueError(
