@@ -167,7 +167,7 @@ def _targets(truth, ca, boot):
     block = np.flatnonzero(boot.axes["rotated"][:size])
     if block.size:
         turn[np.ix_(block, block)] = orthogonal_procrustes(true[:, block], fitted[:, block])[0]
-    if boot.unit == "rows":
+    if boot.unit == "rows" and "rows" in boot.sides:
         whole = ca.table_.reindex(columns=truth.columns_.labels, fill_value=0)
         points["rows"] = truth.transform(whole.to_numpy())
     return {side: (coordinates[:, :size] @ turn)[:, :2] for side, coordinates in points.items()}

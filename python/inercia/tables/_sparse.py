@@ -54,7 +54,9 @@ class SparseLabelled(Labelled):
 def as_table(data: Any) -> Labelled:
     """Copy a table. A SciPy sparse array stays sparse, and so does a large frame of sparse columns."""
     if isinstance(data, pd.DataFrame):
-        if len(data.index) * len(data.columns) <= _SMALL or not all(_is_sparse_column(dtype) for dtype in data.dtypes):
+        if len(data.index) * len(data.columns) <= _SMALL or not all(
+            _is_sparse_column(dtype) for dtype in data.dtypes
+        ):
             return as_labelled(data)
         require_unique_labels(data)
         accessor: Any = data.sparse
