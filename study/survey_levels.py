@@ -1,5 +1,8 @@
 """How often the tests of MCA and of cross-tabulations reject at 5%."""
 
+import numpy as np
+import pandas as pd
+
 import inercia as ia
 
 from .levels import COLUMNS, Case, line
@@ -34,6 +37,17 @@ def stacked(answers, design):
     )
 
 
+def options(rng):
+    """Draw two groups who choose the same mix of three options, one seven times as often as the other."""
+    group = rng.random(400) < 0.5
+    return pd.DataFrame(rng.random((400, 3)) < np.where(group, 0.7, 0.1)[:, None]).assign(group=group), {}
+
+
+def multiple_response(answers, design):
+    """Fit the table of the options by the groups."""
+    return ia.CA().fit(ia.crosstab(answers, ia.MultipleResponse([0, 1, 2]), "group", **design))
+
+
 def cases():
     """List the tests and populations."""
     samplings = ("simple", "weighted", "clustered", "break-offs")
@@ -62,3 +76,9 @@ def cases():
         yield Case(
             'MCA, axis 1, `scheme="bootstrap"`', str(survey), survey, pvalue(mca, 1, scheme="bootstrap"), null
         )
+    yield Case(
+        "Multiple response, axis 1",
+        "400 x 3 options, one mix at two rates",
+        options,
+        pvalue(multiple_response, 1),
+    )

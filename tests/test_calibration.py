@@ -48,3 +48,8 @@ def test_a_survey_design_does_not_make_noise_significant(sampling):
 def test_regions_of_a_weighted_survey_cover_the_population():
     (case,) = (case for case in survey_coverage.cases() if "weighted" in case.name)
     assert 0.9 < coverage.measure(case, 40)["ellipses"][0] < 0.99
+
+
+def test_choosing_more_often_is_not_choosing_another_mix():
+    case = SURVEYS["Multiple response, axis 1", "400 x 3 options, one mix at two rates"]
+    assert levels.rejection_rate(case, 200) < 0.1  # A permutation rejects a quarter.

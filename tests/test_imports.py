@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PYTHON = ["_errors", "kernels", "tables", "views", "recode", "resample", "cluster", "factor", "cli"]
+PYTHON = ["_errors", "kernels", "tables", "views", "resample", "recode", "cluster", "factor", "cli"]
 CPP = ["base", "random", "linalg", "resample", "factor", "survey", "cluster"]
 
 

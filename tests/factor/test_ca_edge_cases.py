@@ -30,7 +30,7 @@ def test_proportional_rows_have_no_axes_and_no_nan(table):
 
     assert "no axes" in str(warned[-1].message)
     assert ca.total_inertia_ == 0
-    assert ca.rows_.cos2.shape == ca.transform(table).shape == (len(table), 0)
+    assert np.asarray(ca.rows_.cos2).shape == ca.transform(table).shape == (len(table), 0)
     assert ca.spectrum().size == ca.explained_inertia_.size == 0
     assert not ca.rows_.distances.any()
     assert "no axes" in ca.summary()

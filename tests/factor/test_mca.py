@@ -309,3 +309,18 @@ def test_a_passive_code_may_be_written_as_the_frame_shows_it():
 def test_values_that_repeat_are_not_always_categories(values, message):
     with pytest.raises(ValueError, match=f"'odd' .*{message}"):
         ia.MCA().fit(survey(200).assign(odd=np.tile(values, 5)))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_joint_ca_gives_up_the_axes_that_would_diverge(seed):
+    mca = ia.MCA(2, "joint").fit(survey(300, 4, 3, (0.8,), seed=seed))
+    assert 0.02 < mca.eigenvalues_[0] < 1
+
+
+def test_a_polars_enum_keeps_its_order():
+    scale = ["never", "sometimes", "often", "always"]
+    frame = pl.DataFrame({"x": pl.Series([*np.repeat(scale, [1, 4, 4, 1]), None], dtype=pl.Enum(scale))})
+    assert set(ia.recode.MergeRare(0.15).fit(frame).rules_["x"].values()) == {
+        "never+sometimes",
+        "often+always",
+    }

@@ -156,3 +156,16 @@ def test_too_few_replicates_are_pointed_out(caith):
     for call in (ca.test, ca.bootstrap):
         with pytest.warns(ia.InerciaWarning, match="10 replicates.*Raise n_resamples"):
             call(10)
+
+
+def test_tables_that_count_everyone_twice_are_pointed_out():
+    rng = np.random.default_rng(0)
+    ratings = pd.DataFrame(rng.integers(1, 6, (200, 3)))
+    doubled = ia.CA().fit(ia.recode.DoubleRatings(1, 5).fit_transform(ratings))
+    side_by_side = ia.crosstab(ratings, 0, [1, 2]).table
+
+    with pytest.raises(ValueError, match="doubled rating"):
+        doubled.test()
+    for table in (side_by_side, side_by_side.T):
+        with pytest.warns(ia.InerciaWarning, match="before '2:1'.*counted twice"):
+            ia.CA().fit(table).test(99)

@@ -14,9 +14,9 @@ from inercia.resample._bootstrap import Bootstrap, MapRegions
 from inercia.resample._pvalues import AxesTest
 from inercia.resample._run import RandomState
 from inercia.tables._counts import split_table
-from inercia.tables._design import Term, as_variables, learn_terms, variables_for
 from inercia.tables._labelled import Labelled, Labels, Side, positions
 from inercia.tables._matching import matched_lines
+from inercia.tables._predictors import Term, as_variables, learn_terms, variables_for
 from inercia.views._text import axis_names, check_plane
 
 from ._base import FactorMethod

@@ -88,7 +88,7 @@ class Cloud:
         # The usual constructor would take a fifth of the time of a small fit.
         axes = values.shape[1]
         frame: pd.DataFrame = create_dataframe_from_blocks(
-            [(values.T, np.arange(axes))], self.labels.view(), axis_names(axes)
+            [(values.T, np.arange(axes))] if axes else [], self.labels.view(), axis_names(axes)
         )
         return frame
 

@@ -1,7 +1,7 @@
 """Tests and replicates of a table that resample the individuals behind it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Self
 
@@ -39,7 +39,11 @@ class TableSample:
     @cached_property
     def sample(self) -> Sample:
         """The distinct individuals, with their design."""
-        return self.source._design.sample(self.source._answers)
+        source = self.source
+        sample = source._design.sample(source._answers)
+        # Groups may choose one mix of options at different rates: no inertia, yet unlike any shuffle.
+        single = all(part.is_single for part in [*source._rows, *source._columns])
+        return replace(sample, exchangeable=sample.exchangeable and single)
 
     def tester(self, solution: Solution, run: Run) -> SurveyTester:
         """Test the singular values of the table's residuals."""

@@ -27,7 +27,14 @@ def suspicions(solution: McaSolution, individuals: Cloud, count: float) -> list[
             "The imputation did not converge. Keep fewer axes, or drop the rows with most answers missing."
         )
     if not solution.converged:
-        notes.append("Joint CA did not converge, as happens with more axes than the data have. Keep fewer.")
+        notes.append(
+            'Joint CA did not converge, even on one axis, so its figures mean little. Use method="adjusted".'
+        )
+    elif solution.abandoned:
+        notes.append(
+            f"Joint CA did not converge on more than {len(solution.eigenvalues)} axes, so only those were "
+            "kept."
+        )
     if not solution.svd.values.size:
         adjusted = solution.method in ("adjusted", "joint")
         reason = f"No axis exceeds 1/Q = 1/{table.n_questions}" if adjusted else "Everyone answered alike"

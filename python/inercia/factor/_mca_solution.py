@@ -137,6 +137,7 @@ class McaSolution:
     inertias: Floats
     loadings: Floats | None = None
     converged: bool = True
+    abandoned: int = 0  # Axes that joint CA gave up in order to converge.
 
     @classmethod
     def of(cls, table: BurtTable, method: McaMethod, count: int) -> Self:
@@ -168,14 +169,20 @@ class McaSolution:
             svd = kernels.Svd(adjusted, vectors, vectors)
             return cls(table, method, svd, values[: len(adjusted)], between * questions / (questions - 1))
         of_category = table.responses.question_of_slot[table.active]
-        loadings, converged = kernels.joint_loadings(matrix, of_category, vectors * np.sqrt(adjusted))
+        # With more axes than the tables between questions support, the loadings grow without bound.
+        for axes in range(len(adjusted), 0, -1):
+            loadings, converged = kernels.joint_loadings(
+                matrix, of_category, (vectors * np.sqrt(adjusted))[:, :axes]
+            )
+            if converged:
+                break
         fitted = loadings @ loadings.T
-        svd = table.eigenpairs(fitted, len(adjusted))
+        svd = table.eigenpairs(fitted, axes)
         variances, inertias = (
             np.sum(svd.left * (matrix @ svd.left), axis=0),
             between + np.sum(fitted**2, axis=1, where=table.within),
         )
-        return cls(table, method, svd, variances, inertias, loadings, converged)
+        return cls(table, method, svd, variances, inertias, loadings, converged, len(adjusted) - axes)
 
     @property
     def eigenvalues(self) -> Floats:

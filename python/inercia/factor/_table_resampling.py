@@ -18,6 +18,7 @@ from inercia.resample._resampler import METHODS, SPARE_AXES, Method, Resampler
 from inercia.resample._run import RandomState, Run
 from inercia.tables._counts import other
 from inercia.tables._labelled import SIDES, Side
+from inercia.tables._repetition import check_not_repeated
 
 from ._solution import Solution
 from ._table_tests import AxisTester, Unit, resampled
@@ -46,6 +47,8 @@ class TableResampler(Resampler):
         """Check the options of a call."""
         solution, unit = resampled(solution, unit)
         check_choice("method", method, METHODS)
+        if unit == "counts":
+            check_not_repeated(solution.table)
         return cls(
             method, unit, check_integer("n_resamples", n_resamples), Run.start(random_state, n_jobs), solution
         )

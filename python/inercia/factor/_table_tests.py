@@ -14,6 +14,7 @@ from inercia.resample._pvalues import AxesTest, SimulatedTest, simulated_tests
 from inercia.resample._run import RandomState, Run
 from inercia.tables._counts import CountTable
 from inercia.tables._labelled import SIDES, Side
+from inercia.tables._repetition import check_not_repeated
 
 from ._solution import Solution
 
@@ -45,6 +46,8 @@ def resampled(solution: Solution, unit: Unit | None) -> tuple[Solution, Unit]:
     geometry = solution.geometry
     if unit == "rows" and not all(map(geometry.is_weighted, SIDES)):
         raise ValueError('A non-symmetric analysis resamples the counts. Use unit="counts", or CanonicalCA.')
+    if not all(map(geometry.is_weighted, SIDES)):
+        solution.table.require_whole()
     return solution.for_resampling(), check_unit(solution.table, unit)
 
 
@@ -82,6 +85,8 @@ class AxisTester:
         """Check the options of a call."""
         solution, unit = resampled(solution, unit)
         check_choice("margins", margins, ("fixed", "free"))
+        if solution.size:
+            check_not_repeated(solution.table)
         run, n_resamples = Run.start(random_state, n_jobs), check_integer("n_resamples", n_resamples)
         return cls(solution, run, n_resamples, unit, margins, early_stopping)
 

@@ -117,7 +117,7 @@ def _is_plain_pandas(X: Any) -> bool:
 
 def _as_array(values: Any) -> NDArray[Any]:
     if hasattr(values, "toarray"):
-        raise ValueError("Sparse matrices cannot be clustered as they are. Pass X.toarray().")
+        raise ValueError("This method does not take sparse matrices. Pass X.toarray().")
     if isinstance(values, np.ma.MaskedArray):
         return np.where(values.mask, np.nan if values.dtype.kind in "biuf" else None, values.data)  # type: ignore[arg-type]
     array = np.asarray(values)
@@ -137,7 +137,12 @@ def _read_columns(X: Any) -> tuple[list[Any], Labels]:
     if isinstance(X, pd.DataFrame):
         return [column for _, column in X.items()], Labels(X.index, X.columns)
     frame = narwhals.from_native(X, eager_only=True)
-    columns = [pd.Series(column.to_numpy()) for column in frame.iter_columns()]
+    columns = [
+        pd.Series(column.to_numpy(), dtype=pd.CategoricalDtype(list(column.dtype.categories), ordered=True))
+        if isinstance(column.dtype, narwhals.Enum)
+        else pd.Series(column.to_numpy())
+        for column in frame.iter_columns()
+    ]
     return columns, Labels(range(len(frame)), pd.Index(frame.columns))
 
 

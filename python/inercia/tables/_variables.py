@@ -77,7 +77,9 @@ def as_frame(data: Any) -> pd.DataFrame:
         repeated = listing(frame.columns[frame.columns.duplicated()].unique())
         raise ValueError(f"More than one column is labelled {repeated}. Rename them.")
     if frame.empty:
-        raise ValueError(f"There is nothing to describe in data of shape {frame.shape}. Give some variables.")
+        raise ValueError(
+            f"The data are empty, with shape {frame.shape}. Give at least one row and one column."
+        )
     return frame
 
 

@@ -8,7 +8,9 @@ from matplotlib.axes import Axes
 from inercia.kernels._arguments import Floats
 
 _DIRECTIONS = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1)])
-_GAPS = np.array([3, 12, 22, 34, 48])  # In typographic points. Past the first, a line leads to the label.
+_GAPS = np.array(
+    [3, 12, 22, 34, 48, 64, 82, 102, 124]
+)  # In typographic points. Past the first, a line leads to the label.
 _MARKER = 3
 
 

@@ -1,5 +1,6 @@
 """The symmetric map: clouds of points on two axes, on equal scales, with their regions."""
 
+import textwrap
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -72,7 +73,11 @@ def draw_map(
             places.append(xy)
 
     _draw_frame(ax, titles)
-    key = [Patch(facecolor="0.93", edgecolor="0.4", linestyle=style, label=caption)] if caption else []
+    key = (
+        [Patch(facecolor="0.93", edgecolor="0.4", linestyle=style, label=_wrapped(caption, ax))]
+        if caption
+        else []
+    )
     ax.legend(
         handles=[*handles, *key],
         loc="lower left",
@@ -88,6 +93,12 @@ def draw_map(
     )[:_MOST_LABELS]
     place_labels(ax, np.vstack(places), {int(point): labels[point] for point in ranked})
     return ax
+
+
+def _wrapped(caption: str, ax: Axes) -> str:
+    """Break the lines to the width of the plot, at about fifteen small letters an inch."""
+    inches = ax.get_window_extent().width / ax.figure.dpi
+    return "\n".join(textwrap.fill(line, max(20, int(15 * inches))) for line in caption.splitlines())
 
 
 def _draw_points(ax: Axes, layer: Layer, xy: Floats) -> Artist:
