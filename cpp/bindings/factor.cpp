@@ -109,9 +109,11 @@ auto simulate_subsets(const PlanTuple& fields, MatrixView distances, Index size,
   return run_unlocked(work, progress);
 }
 
-const Matrix& as_wide(const Matrix& table) {
+PointSums bootstrap_dense(const PlanTuple& plan, int unit, const GeometryTuple& geometry, const Matrix& table,
+                          const ObservedTuple& fit, Index axes, MatrixOutput values, IndexView stored_axes,
+                          MatrixOutput stored, py::handle progress) {
   require_wide(table.rows(), table.cols());
-  return table;
+  return bootstrap(plan, unit, geometry, table, fit, axes, values, stored_axes, stored, progress);
 }
 
 std::optional<double> exact_p_value(const MatrixOf<Count>& table, Count budget) {
@@ -130,7 +132,7 @@ void bind_factor(py::module_& m) {
   m.def("simulate_pair_splits", &simulate_pair_splits);
   m.def("simulate_sign_flips", &simulate_sign_flips);
   m.def("simulate_subsets", &simulate_subsets);
-  m.def("bootstrap_table", &bootstrap<Matrix, as_wide>);
+  m.def("bootstrap_table", &bootstrap_dense);
   m.def("exact_p_value", &exact_p_value);
 }
 }  // namespace inercia::bindings

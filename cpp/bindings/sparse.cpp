@@ -127,6 +127,13 @@ auto simulate_flips(const PlanTuple& plan, const SparseTuple& cells, const Matri
   };
   return run_unlocked(work, progress);
 }
+
+PointSums bootstrap_sparse(const PlanTuple& plan, int unit, const GeometryTuple& geometry,
+                           const SparseTuple& table, const ObservedTuple& fit, Index axes,
+                           MatrixOutput values, IndexView stored_axes, MatrixOutput stored,
+                           py::handle progress) {
+  return bootstrap(plan, unit, geometry, as_rows(table), fit, axes, values, stored_axes, stored, progress);
+}
 }  // namespace
 
 void bind_sparse(py::module_& m) {
@@ -139,6 +146,6 @@ void bind_sparse(py::module_& m) {
   m.def("simulate_shuffles", &simulate_shuffles);
   m.def("simulate_low_rank", &simulate_low_rank);
   m.def("simulate_sparse_flips", &simulate_flips);
-  m.def("bootstrap_sparse", &bootstrap<SparseTuple, as_rows>);
+  m.def("bootstrap_sparse", &bootstrap_sparse);
 }
 }  // namespace inercia::bindings

@@ -45,12 +45,11 @@ PointSums run_on_table(const Table& table, int unit, const GeometryTuple& geomet
   return run_unlocked([&](Watch& watch) { return run(observed, request, watch); }, progress);
 }
 
-/// `given` is a matrix or stands for a sparse one, and `kView` turns it into the table.
-template <class Given, auto kView>
-PointSums bootstrap(const PlanTuple& plan, int unit, const GeometryTuple& geometry, const Given& given,
+template <class Table>
+PointSums bootstrap(const PlanTuple& plan, int unit, const GeometryTuple& geometry, const Table& table,
                     const ObservedTuple& fit, Index axes, MatrixOutput values, IndexView stored_axes,
                     MatrixOutput stored, py::handle progress) {
-  return run_on_table(kView(given), unit, geometry, fit, axes, values, stored_axes, stored, progress,
+  return run_on_table(table, unit, geometry, fit, axes, values, stored_axes, stored, progress,
                       [&](const auto& observed, const BootstrapRequest& request, Watch& watch) {
                         return bootstrap_table(as_plan(plan), observed, request, watch);
                       });

@@ -33,6 +33,14 @@ using LaneMask = decltype(Lanes{} < Lanes{});
 
 inline void store(double* target, Lanes value) { std::memcpy(target, &value, sizeof value); }
 
+/// Keeps a value that several products use in a register, where the compiler would load it for each.
+[[nodiscard, gnu::always_inline]] inline Lanes in_register(Lanes value) {
+#ifdef __x86_64__
+  asm("" : "+x"(value));
+#endif
+  return value;
+}
+
 [[nodiscard]] inline Lanes select(LaneMask mask, Lanes yes, Lanes no) {
   return std::bit_cast<Lanes>((std::bit_cast<LaneMask>(yes) & mask) | (std::bit_cast<LaneMask>(no) & ~mask));
 }

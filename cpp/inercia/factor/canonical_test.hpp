@@ -131,10 +131,7 @@ class ExplainedRatio {
       const Lanes a = broadcast(fixed[i]);
       const Lanes b = broadcast(fixed[step * sites + i]);
       for (Index k = 0; k < kHeight; ++k) {
-        Lanes predictor = from[k * sites + i];
-#ifdef __x86_64__
-        asm("" : "+x"(predictor));  // Keeps it in a register: loaded for each product, it is the bottleneck.
-#endif
+        const Lanes predictor = in_register(from[k * sites + i]);
         first[k] = multiply_add(predictor, a, first[k]);
         second[k] = multiply_add(predictor, b, second[k]);
       }

@@ -3,6 +3,9 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstdint>
+#include <span>
 #include <utility>
 
 #include "inercia/base/errors.hpp"
@@ -58,60 +61,101 @@ class CrossProductOperator {
   /// `vectors` and `products` hold kBlock rows.
   void apply(MatrixView vectors, MatrixOutput products, Pacer& pacer) const {
     products.setZero();
-    Index i = 0;
-    for (; i + kRows <= x_->rows(); i += kRows) {
-      add_rows<kRows>(i, vectors, products);
-      pacer.spend(kRows * size());
+    for (Index first = 0; first < x_->rows(); first += kGroup) {
+      add_group(first, vectors, products);
+      pacer.spend(kGroup * size());
     }
-    for (; i < x_->rows(); ++i) add_rows<1>(i, vectors, products);
   }
 
  private:
   static constexpr Index kRows = 3;  // Twelve sums and four operands fill sixteen registers.
+  static constexpr Index kTiles =
+      4;  // They share a panel of the vectors while it is in the first-level cache.
+  static constexpr Index kPanel = 256;  // Columns.
+  static constexpr Index kGroup = kRows * kTiles;
 
-  template <Index kCount>
-  void add_rows(Index first, const MatrixView& vectors, MatrixOutput& products) const {
-    const Index size = x_->cols();
-    const Index whole = size / kLanes * kLanes;
-    std::array<const double*, kCount> rows;
-    std::array<const double*, kBlock> in;
-    std::array<double*, kBlock> out;
-    for (Index r = 0; r < kCount; ++r) rows[r] = x_->row(first + r).data();
-    for (Index b = 0; b < kBlock; ++b) {
-      in[b] = vectors.row(b).data();
-      out[b] = products.row(b).data();
-    }
+  struct Tile {
+    std::array<const double*, kRows> rows;
+    std::array<std::array<Lanes, kBlock>, kRows> scores;
+  };
 
-    std::array<std::array<Lanes, kBlock>, kCount> scores{};
-    for (Index j = 0; j < whole; j += kLanes) {
+  /// Reads the next group into the cache at an even pace through both sweeps of this one.
+  struct Prefetch {
+    std::uintptr_t address;
+
+    void step() {
+      constexpr std::size_t kBytes = kRows * sizeof(Lanes) / 2;
+      for (std::size_t offset = 0; offset < kBytes; offset += 64) {
+        __builtin_prefetch(std::bit_cast<const void*>(address + offset), 0, 2);
+      }
+      address += kBytes;
+    }
+  };
+
+  void add_group(Index first, const MatrixView& vectors, MatrixOutput& products) const {
+    const Index count = std::min(kGroup, x_->rows() - first);
+    const Index whole = size() / kLanes * kLanes;
+    std::array<Tile, kTiles> all{};
+    const std::span tiles(all.data(), (count + kRows - 1) / kRows);
+    // At the edge the last row is repeated, and its scores are left at zero.
+    for (Index r = 0; r < kGroup; ++r)
+      all[r / kRows].rows[r % kRows] = x_->row(first + std::min(r, count - 1)).data();
+    Prefetch next{std::bit_cast<std::uintptr_t>(x_->row(first + count - 1).data() + size())};
+
+    for (Index begin = 0; begin < whole; begin += kPanel) {
+      for (Tile& tile : tiles) gather(tile, vectors, begin, std::min(begin + kPanel, whole), next);
+    }
+    for (Index r = 0; r < std::ssize(tiles) * kRows; ++r) {
+      const double* row = all[r / kRows].rows[r % kRows];
       for (Index b = 0; b < kBlock; ++b) {
-        const Lanes vector = load(in[b] + j);
-        for (Index r = 0; r < kCount; ++r)
-          scores[r][b] = multiply_add(load(rows[r] + j), vector, scores[r][b]);
+        Lanes& scores = all[r / kRows].scores[r % kRows][b];
+        double score = sum(scores);
+        for (Index j = whole; j < size(); ++j) score += row[j] * vectors(b, j);
+        score *= static_cast<double>(r < count);
+        for (Index j = whole; j < size(); ++j) products(b, j) += row[j] * score;
+        scores = broadcast(score);
       }
     }
-    for (Index r = 0; r < kCount; ++r) {
-      for (Index b = 0; b < kBlock; ++b) {
-        double score = sum(scores[r][b]);
-        for (Index j = whole; j < size; ++j) score += rows[r][j] * in[b][j];
-        for (Index j = whole; j < size; ++j) out[b][j] += rows[r][j] * score;
-        scores[r][b] = broadcast(score);
-      }
+    for (Index begin = 0; begin < whole; begin += kPanel) {
+      for (const Tile& tile : tiles) scatter(tile, products, begin, std::min(begin + kPanel, whole), next);
     }
-    // This loop reads only the cache, so it fetches the next rows meanwhile.
-    const Index ahead = std::min(kCount, x_->rows() - first - kCount) * x_->outerStride();
-    for (Index j = 0; j < whole; j += kLanes) {
-      std::array<Lanes, kCount> cells;
-      for (Index r = 0; r < kCount; ++r) {
-        cells[r] = load(rows[r] + j);
-        __builtin_prefetch(rows[r] + j + ahead, 0, 2);
-      }
+  }
+
+  [[gnu::noinline]] static void gather(Tile& tile, const MatrixView& vectors, Index begin, Index end,
+                                       Prefetch& next) {
+    auto [rows, scores] = tile;
+    Prefetch ahead = next;
+    const double* in = vectors.data();
+    const Index stride = vectors.outerStride();
+    for (Index j = begin; j < end; j += kLanes) {
+      const std::array cells{in_register(load(rows[0] + j)), in_register(load(rows[1] + j)),
+                             in_register(load(rows[2] + j))};
       for (Index b = 0; b < kBlock; ++b) {
-        Lanes product = load(out[b] + j);
-        for (Index r = 0; r < kCount; ++r) product = multiply_add(cells[r], scores[r][b], product);
-        store(out[b] + j, product);
+        const Lanes vector = in_register(load(in + b * stride + j));
+        for (Index r = 0; r < kRows; ++r) scores[r][b] = multiply_add(cells[r], vector, scores[r][b]);
       }
+      ahead.step();
     }
+    tile.scores = scores;
+    next = ahead;
+  }
+
+  [[gnu::noinline]] static void scatter(const Tile& tile, MatrixOutput& products, Index begin, Index end,
+                                        Prefetch& next) {
+    const auto [rows, scores] = tile;
+    Prefetch ahead = next;
+    double* out = products.data();
+    const Index stride = products.outerStride();
+    for (Index j = begin; j < end; j += kLanes) {
+      const std::array cells{load(rows[0] + j), load(rows[1] + j), load(rows[2] + j)};
+      for (Index b = 0; b < kBlock; ++b) {
+        Lanes product = load(out + b * stride + j);
+        for (Index r = 0; r < kRows; ++r) product = multiply_add(cells[r], scores[r][b], product);
+        store(out + b * stride + j, product);
+      }
+      ahead.step();
+    }
+    next = ahead;
   }
 
   const MatrixView* x_;

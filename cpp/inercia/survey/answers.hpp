@@ -74,6 +74,14 @@ std::vector<Index> compact(Code* codes, Index size) {
   return used;
 }
 
+template <class Sums, class Code>
+void add_levels(Sums* sums, const Sums* levels, const Code* answers, Index count) {
+  for (Index i = 0; i < count; ++i) {
+    const Sums& level = levels[answers[i]];
+    for (std::size_t part = 0; part < level.size(); ++part) sums[i][part] += level[part];
+  }
+}
+
 /// sums(k, i) = the sum over the questions of values(slot of individual i, k): the indicator matrix times
 /// `values`.
 template <class Code>
@@ -93,12 +101,7 @@ void sum_by_individual(const CodesView<Code>& codes, const Questions& questions,
       const Index rows = std::min(kRows, codes.cols() - begin);
       block.fill(Sums{});
       for (Index q = 0; q < codes.rows(); ++q) {
-        const Code* answers = codes.row(q).data() + begin;
-        const Sums* levels = &table[questions.starts(q)];
-        for (Index i = 0; i < rows; ++i) {
-          const Sums& level = levels[answers[i]];
-          for (std::size_t part = 0; part < level.size(); ++part) block[i][part] += level[part];
-        }
+        add_levels(block.data(), &table[questions.starts(q)], codes.row(q).data() + begin, rows);
       }
       for (Index k = 0; k < width; ++k) {
         double* out = &sums(first + k, begin);

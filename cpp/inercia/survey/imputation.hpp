@@ -6,6 +6,7 @@
 // repeatedly, and needs no memory for the individuals.
 #pragma once
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "inercia/linalg/lane_eigen.hpp"
@@ -43,7 +44,9 @@ class Completion {
   /// Writes the individual's indicators in column `column` of `out`, with fractions for missing answers.
   void complete(const Codes& codes, Index individual, LaneMatrix& out, Index column) {
     const Index axes = system_.rows();
-    const auto is_missing = [&](Index q) { return codes(q, individual) >= questions_->answered(q); };
+    const auto is_missing = [&](Index q) {
+      return std::cmp_greater_equal(codes(q, individual), questions_->answered(q));
+    };
     std::ranges::fill(scores_, Lanes{});
     for (Index i = 0; i < axes * axes; ++i) system_.row(0)[i] = broadcast(i % (axes + 1) == 0 ? 1 : 0);
     for (Index q = 0; q < codes.rows(); ++q) {

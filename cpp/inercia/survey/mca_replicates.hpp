@@ -80,8 +80,8 @@ class McaReplicate {
         totals_(observed.origin.cols(), broadcast(1)),
         weights_(totals_.size()) {
     if (observed.method != McaMethod::kJoint) return;
-    std::vector<Index> of_category;
-    for (Index k = 0; k < categories(); ++k) of_category.push_back(association_.question(k));
+    std::vector<Index> of_category(categories());
+    for (Index k = 0; k < categories(); ++k) of_category[k] = association_.question(k);
     joint_.emplace(observed.joint_start, of_category);
   }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -94,7 +95,8 @@ class ShuffledBurt {
     for (std::int32_t i = 0; i < survey_->codes.cols(); ++i) {
       missing.clear();
       for (Index q = first; q < end; ++q) {
-        if (survey_->codes(q, i) >= survey_->questions.answered(q)) missing.push_back(q);
+        if (std::cmp_greater_equal(survey_->codes(q, i), survey_->questions.answered(q)))
+          missing.push_back(q);
       }
       by_missing[missing].push_back(i);
       pacer.spend(16);
