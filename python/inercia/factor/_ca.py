@@ -101,8 +101,11 @@ class CA(FactorMethod):
         )
         solution = Solution.under(self._geometry(split), count)
         people = None if source is None else TableSample.of(source, split, solution)
-        extra = {side: split.supplementary(side) for side in SIDES if split.supplementary_lines[side].size}
-        notes = [*split.notes, *(note for side in extra for note in empty_lines_note(extra[side], side))]
+        extra, notes = {}, list(split.notes)
+        for side, places in split.supplementary_lines.items():
+            if places.size:
+                extra[side] = split.supplementary(side)
+                notes += empty_lines_note(extra[side], side)
         solution.publish(self, notes + suspicions(solution))
         self._split, self._solution, self._people = split, solution, people
         for side, lines in extra.items():

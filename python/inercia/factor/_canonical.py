@@ -329,7 +329,7 @@ class CanonicalCA(FactorMethod):
         ]
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@dataclass(repr=False, eq=False, kw_only=True)
 class _AveragedRows(Cloud):
     fitted: Cloud
 

@@ -16,7 +16,7 @@ _NO_LABELS = pd.Index([])
 _NONE = np.empty(0)
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@dataclass(repr=False, eq=False)
 class Cloud:
     """Labelled results for a set of points. Each frame is built when first asked for.
 

@@ -51,7 +51,7 @@ def _rare_points(solution: Solution, side: Side, remedy: str) -> list[str]:
     notes = []
     for place in (vectors * vectors > 0.5).ravel().nonzero()[0].tolist():
         point, axis = divmod(place, solution.size)
-        if masses[point] >= min(0.05, 0.25 / len(solution.table.masses[side])):
+        if masses.item(point) >= min(0.05, 0.25 / len(solution.table.masses[side])):
             continue
         # Some point must make each of the minor axes, so those prove nothing.
         average = solution.total_inertia / solution.geometry.most_axes

@@ -24,7 +24,7 @@ def axes_wanted(n_components: int | None) -> int:
     return EVERY_AXIS if n_components is None else check_integer("n_components", n_components)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Solution:
     """The leading axes of a table. ``complete`` says that it has no others."""
 
@@ -45,7 +45,8 @@ class Solution:
         """Find at most ``count`` axes."""
         most = geometry.most_axes
         svd, inertias = geometry.decompose(min(count, most))
-        np.minimum(svd.values, 1, out=svd.values)
+        if svd.values.size and svd.values.item(0) > 1:  # By rounding, in a table of blocks.
+            np.minimum(svd.values, 1, out=svd.values)
         if svd.values.size == 0:
             inertias = {side: np.zeros_like(rounding) for side, rounding in inertias.items()}
         complete = svd.values.size < count or svd.values.size == most

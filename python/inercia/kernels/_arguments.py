@@ -12,6 +12,7 @@ from inercia._errors import check_integer
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 Progress: TypeAlias = Callable[[int], object]
+_FLOAT = np.dtype(np.float64)
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
@@ -30,6 +31,8 @@ def _aligned(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
 
 def as_floats(name: str, values: ArrayLike, ndim: int) -> Floats:
     """Return a C-ordered float64 array, copying only if needed."""
+    if type(values) is np.ndarray and values.dtype is _FLOAT and values.ndim == ndim and values.flags.carray:
+        return values
     return _aligned(np.ascontiguousarray(_real_array(name, values, ndim), np.float64))
 
 

@@ -83,7 +83,7 @@ class CountTable:
             )
 
 
-@dataclass(frozen=True)
+@dataclass
 class SplitTable:
     """A table as given, its active part, and the positions of its active and supplementary lines."""
 
@@ -183,7 +183,8 @@ class _ActivePart:
         return True
 
     def drop_empty(self) -> list[str]:
-        if all(np.count_nonzero(sums) == len(sums) for sums in self.margins):
+        rows, columns = self.margins
+        if rows.item(rows.argmin()) and columns.item(columns.argmin()):
             return []
         empty = {side: self.lines[side][sums == 0] for side, sums in zip(SIDES, self.margins, strict=True)}
         self.drop(empty["rows"], empty["columns"])

@@ -22,7 +22,7 @@ DEPENDENT_COUNTS = (
 NO_LINES: Integers = np.empty(0, np.int64)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Labelled:
     """Numbers with a label for each row and column. Without ``named``, the labels are positions."""
 

@@ -14,7 +14,7 @@ from ._labelled import Labelled, as_labelled, require_unique_labels
 _SMALL = 100_000  # Cells that may be dense at no cost worth a thought.
 
 
-@dataclass(frozen=True)
+@dataclass
 class SparseLabelled(Labelled):
     """Its ``values`` are a compressed SciPy array that stores no zero."""
 

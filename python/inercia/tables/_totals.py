@@ -46,7 +46,7 @@ def find_totals(table: Labelled, margins: tuple[Floats, Floats]) -> Totals:
             continue
         if line is not None:
             doubt = f"The {noun} {quote(labels[line])} equals the sum of the other {side}"
-        elif isinstance(last := labels.values[-1], str) and _TOTAL.search(last):
+        elif isinstance(last := labels.array[-1], str) and _TOTAL.search(last):
             doubt = f"The {noun} {quote(last)} is named like a total but is not the sum of the other {side}"
         else:
             continue
@@ -63,9 +63,9 @@ def _says_total(label: object) -> bool:
 
 def _sum_line(table: Labelled, side: Side, totals: Floats, half: float) -> int | None:
     """Return the line that is the sum of the others: exactly, or within rounding if it is named so."""
-    line = len(totals) - 1 - int(totals[::-1].argmax())
-    if not abs(totals[line] - half) < _ROUNDING * half:
+    if not abs(totals.item(totals.argmax()) - half) < _ROUNDING * half:
         return None
+    line = len(totals) - 1 - int(totals[::-1].argmax())
     named = _says_total(table.labels(side)[line])
     if not named and np.count_nonzero(totals) < 3:
         return None
