@@ -123,7 +123,9 @@ def _from_pandas(frame: pd.DataFrame) -> Labelled:
 
 def _from_cells(cells: np.ndarray[Any, Any], rows: pd.Index, columns: pd.Index, named: bool) -> Labelled:
     if cells.dtype.kind in "biuf":
-        return Labelled(cells.astype(np.float64, order="K"), rows, columns, named)
+        # With the short side contiguous, the solver's vectors are short whatever the input's layout.
+        order: Literal["C", "F"] = "C" if len(rows) >= len(columns) else "F"
+        return Labelled(cells.astype(np.float64, order=order), rows, columns, named)
     if cells.dtype.kind not in "OUT":
         raise ValueError(f"A table must hold real numbers, not {cells.dtype}.")
     table = Labelled(np.empty(cells.shape), rows, columns, named)

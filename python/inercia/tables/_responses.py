@@ -183,12 +183,15 @@ def _factorize(name: Hashable, column: "pd.Series[Any]") -> tuple[np.ndarray[Any
     if isinstance(array := column.array, pd.Categorical):
         codes, levels = array.codes, array.categories
     else:
+        # Python strings hash twice as fast from a plain array, into a table that starts small.
+        plain = isinstance(dtype, pd.StringDtype) and dtype.storage == "python"
         try:
-            codes, levels = column.factorize(sort=True)
+            codes, found = pd.factorize(np.asarray(array) if plain else column, sort=True, size_hint=16)
         except TypeError:
             raise ValueError(
                 f"Column {quote(name)} holds values that cannot be categories. Make it text."
             ) from None
+        levels = pd.Index(found, tupleize_cols=False)
         if levels.inferred_type.startswith(("date", "timedelta")):
             raise ValueError(
                 f"Column {quote(name)} holds dates or durations, which are not categories. Drop it, or turn "
