@@ -45,7 +45,7 @@ build: .venv/tools
 .venv/tools: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -c "import tomllib; print(*tomllib.load(open('$<', 'rb'))['build-system']['requires'], sep='\n')" \
-	  | xargs $(BIN)/pip install -q 'pip>=25.1' cmake ninja
+	  | xargs $(BIN)/pip install -q 'pip>=25.1'
 	touch $@
 
 .venv/group-%: .venv/tools
