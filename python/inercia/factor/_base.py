@@ -28,6 +28,11 @@ if TYPE_CHECKING:
 _MOST_INDIVIDUALS = 30
 
 
+def coordinates_like(X: Any, cloud: Cloud) -> Any:
+    """Return the cloud's coordinates as a frame if ``X`` is one, else as an array."""
+    return cloud.coordinates if hasattr(X, "columns") else cloud.coordinates.to_numpy(copy=True)
+
+
 class FactorMethod(TransformerMixin, BaseEstimator):
     """The results that a subclass sets in ``fit``, and the views of them."""
 
@@ -46,8 +51,7 @@ class FactorMethod(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         """Return the principal coordinates of the rows of ``X``: a frame for a frame, else an array."""
-        coordinates = self.project_rows(X).coordinates
-        return coordinates if hasattr(X, "columns") else coordinates.to_numpy(copy=True)
+        return coordinates_like(X, self.project_rows(X))
 
     @property
     def feature_names_in_(self) -> np.typing.NDArray[np.object_]:

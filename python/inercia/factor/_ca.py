@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from inercia._errors import check_choice, check_fraction, check_integer, warn
+from inercia._errors import check_choice, check_fraction, check_integer
 from inercia.kernels._arguments import Floats, require_memory
 from inercia.resample._bootstrap import Bootstrap, DeltaRegions
 from inercia.resample._pvalues import AxesTest
@@ -456,10 +456,7 @@ class CA(FactorMethod):
         return self._fitted.project(side, self._matched(X, side))
 
     def _matched(self, X: Any, side: Side) -> Labelled:
-        lines, notes = matched_lines(X.table if isinstance(X, Crosstab) else X, self._split, side)
-        for note in notes:
-            warn(note)
-        return lines
+        return matched_lines(X.table if isinstance(X, Crosstab) else X, self._split, side)
 
     def _extent(self) -> str:
         rows, columns = (

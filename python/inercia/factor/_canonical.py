@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from inercia._errors import check_choice, listing, warn
+from inercia._errors import check_choice, listing
 from inercia.kernels._arguments import Floats
 from inercia.resample._bootstrap import Bootstrap, MapRegions
 from inercia.resample._pvalues import AxesTest
@@ -19,7 +19,7 @@ from inercia.tables._matching import matched_lines
 from inercia.tables._predictors import Term, as_variables, learn_terms, variables_for
 from inercia.views._text import axis_names, check_plane
 
-from ._base import FactorMethod
+from ._base import FactorMethod, coordinates_like
 from ._cloud import Cloud
 from ._constrained import CanonicalGeometry, CanonicalResampler, CanonicalTester, new_directions, without
 from ._diagnostics import suspicions
@@ -115,8 +115,7 @@ class CanonicalCA(FactorMethod):
 
     def transform(self, X: Any, y: Any = None) -> Any:
         """Return the principal coordinates of the rows of ``X``: a frame for a frame, else an array."""
-        coordinates = self.project_rows(X, y).coordinates
-        return coordinates if hasattr(X, "columns") else coordinates.to_numpy(copy=True)
+        return coordinates_like(X, self.project_rows(X, y))
 
     def fit_transform(self, X: Any, y: Any) -> Any:  # type: ignore[override]
         """Fit, and transform the same rows."""
@@ -312,10 +311,7 @@ class CanonicalCA(FactorMethod):
 
     def _matched(self, X: Any, side: Side) -> Labelled:
         self._require_fit()
-        lines, notes = matched_lines(X, self._split, side)
-        for note in notes:
-            warn(note)
-        return lines
+        return matched_lines(X, self._split, side)
 
     def _heading(self) -> list[str]:
         given = f", given {listing([term.name for term in self._conditions])}" if self._conditions else ""

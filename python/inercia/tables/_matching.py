@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from inercia._errors import listing, nearest, quote
+from inercia._errors import listing, nearest, quote, warn
 from inercia.kernels._arguments import Integers
 
 from ._counts import SplitTable, checked_margins, other
@@ -13,7 +13,7 @@ from ._labelled import Labelled, Side
 from ._sparse import as_table
 
 
-def matched_lines(data: Any, fitted: SplitTable, side: Side) -> tuple[Labelled, list[str]]:
+def matched_lines(data: Any, fitted: SplitTable, side: Side) -> Labelled:
     """Return the lines of ``side`` in ``data`` as rows, over the fit's active lines of the other side."""
     if isinstance(data, pd.Series):
         data = data.to_frame().T if side == "rows" else data.to_frame()
@@ -34,7 +34,9 @@ def matched_lines(data: Any, fitted: SplitTable, side: Side) -> tuple[Labelled, 
     )
     if len(lines.rows):
         checked_margins(lines.facing(side))
-    return lines, empty_lines_note(lines, side)
+    for note in empty_lines_note(lines, side):
+        warn(note)
+    return lines
 
 
 def empty_lines_note(lines: Labelled, side: Side) -> list[str]:
