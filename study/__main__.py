@@ -1,4 +1,4 @@
-"""Run the study, and rewrite its tables in docs/calibration.md. The exit status is 1 if a default misses.
+"""Run the study, and rewrite its tables in docs/calibration*.md. The exit status is 1 if a default misses.
 
 Each part is a module with ``COLUMNS``, ``cases()`` and ``line(case, samples)``. A line is the cells of one
 row of its table, and whether the case meets the standard.
@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 import inercia as ia
 
-PAGE = Path(__file__).parents[1] / "docs" / "calibration.md"
+PAGES = sorted((Path(__file__).parents[1] / "docs").glob("calibration*.md"))
 TABLE = re.compile(r"(<!-- study\.(\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -41,7 +41,7 @@ def run_part(part, samples, pool):
 
 def main():
     """Run the parts asked for, or all."""
-    parts = [match[2] for match in TABLE.finditer(PAGE.read_text(encoding="utf-8"))]
+    parts = [match[2] for page in PAGES for match in TABLE.finditer(page.read_text(encoding="utf-8"))]
     parser = argparse.ArgumentParser("python -m study", description=__doc__)
     parser.add_argument("parts", nargs="*", default=parts, help=f"any of: {', '.join(parts)}")
     parser.add_argument("--samples", type=int, help="a trial with other than 2,000 data sets; writes nothing")
@@ -54,7 +54,8 @@ def main():
         return f"{match[1]}{results[match[2]][0]}{match[3]}" if match[2] in results else match[0]
 
     if options.samples is None:
-        PAGE.write_text(TABLE.sub(updated, PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+        for page in PAGES:
+            page.write_text(TABLE.sub(updated, page.read_text(encoding="utf-8")), encoding="utf-8")
     return int(any(misses for _, misses in results.values()))
 
 

@@ -6,8 +6,21 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PYTHON = ["_errors", "kernels", "tables", "views", "resample", "recode", "cluster", "factor", "cli"]
-CPP = ["base", "random", "linalg", "resample", "factor", "survey", "cluster"]
+PYTHON = [
+    "_errors",
+    "kernels",
+    "tables",
+    "datasets",
+    "views",
+    "resample",
+    "recode",
+    "cluster",
+    "factor",
+    "models",
+    "reporting",
+    "cli",
+]
+CPP = ["base", "random", "linalg", "resample", "factor", "survey", "cluster", "models"]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <utility>
+
 #include "inercia/base/errors.hpp"
 #include "inercia/base/types.hpp"
 #include "inercia/base/watch.hpp"
@@ -26,13 +28,14 @@ auto run_unlocked(const Work& work, py::handle progress = Py_None) {
   return work(watch);
 }
 
-void bind_canonical(py::module_& m);
-void bind_cluster(py::module_& m);
-void bind_factor(py::module_& m);
-void bind_linalg(py::module_& m);
-void bind_random(py::module_& m);
-void bind_resample(py::module_& m);
-void bind_survey(py::module_& m);
-void bind_sparse(py::module_& m);
-void bind_trees(py::module_& m);
+/// Each file of bindings defines one of these, which adds its functions to the module.
+struct Binder {
+  using Function = void (*)(py::module_&);
+
+  explicit Binder(Function function) noexcept : bind(function), next(std::exchange(first, this)) {}
+
+  static inline const Binder* first = nullptr;
+  Function bind;
+  const Binder* next;
+};
 }  // namespace inercia::bindings

@@ -18,7 +18,9 @@ auto simulate_predictors(const PlanTuple& plan, const Matrix& predictors, const 
   };
   return run_unlocked(work, progress);
 }
-}  // namespace
 
 void bind_canonical(py::module_& m) { m.def("simulate_predictors", &simulate_predictors); }
+
+const Binder binder(bind_canonical);
+}  // namespace
 }  // namespace inercia::bindings

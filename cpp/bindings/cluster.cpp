@@ -17,7 +17,6 @@ LinkageJob job_for(int method, Index threads, py::handle before_table, Watch& wa
             before_table(rows);
           }};
 }
-}  // namespace
 
 void bind_cluster(py::module_& m) {
   m.def(
@@ -51,4 +50,7 @@ void bind_cluster(py::module_& m) {
       array("codes"), array("variable_weights"), py::arg("nested"), py::arg("threads"),
       py::arg("before_table"));
 }
+
+const Binder binder(bind_cluster);
+}  // namespace
 }  // namespace inercia::bindings

@@ -122,7 +122,6 @@ std::optional<double> exact_p_value(const MatrixOf<Count>& table, Count budget) 
           "need two rows or more, of non-negative counts that add up to at most 1e15");
   return run_unlocked([&](Watch& watch) { return ExactTest::p_value(table, budget, watch); });
 }
-}  // namespace
 
 void bind_factor(py::module_& m) {
   m.def("margins", &table_margins, array("counts"));
@@ -135,4 +134,7 @@ void bind_factor(py::module_& m) {
   m.def("bootstrap_table", &bootstrap_dense);
   m.def("exact_p_value", &exact_p_value);
 }
+
+const Binder binder(bind_factor);
+}  // namespace
 }  // namespace inercia::bindings

@@ -45,7 +45,6 @@ std::optional<Arrays> from_eigenpairs(MatrixView x, bool transposed, Index count
   const py::gil_scoped_release unlocked;
   return finish(request, x, {values, vectors}, request.is_wide());
 }
-}  // namespace
 
 void bind_linalg(py::module_& m) {
   py::register_local_exception<BadScale>(m, "BadScale", PyExc_FloatingPointError);
@@ -54,4 +53,7 @@ void bind_linalg(py::module_& m) {
   m.def("svd_by_lanczos", &by_lanczos);
   m.def("svd_from_eigenpairs", &from_eigenpairs);
 }
+
+const Binder binder(bind_linalg);
+}  // namespace
 }  // namespace inercia::bindings

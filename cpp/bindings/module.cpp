@@ -7,14 +7,6 @@ PYBIND11_MODULE(INERCIA_MODULE, m) {
   Eigen::setCpuCacheSizes(32 * kKibibyte, 512 * kKibibyte, 8192 * kKibibyte);
 
   m.attr("LANES") = inercia::kLanes;
-  using namespace inercia::bindings;
-  bind_canonical(m);
-  bind_cluster(m);
-  bind_factor(m);
-  bind_linalg(m);
-  bind_random(m);
-  bind_resample(m);
-  bind_survey(m);
-  bind_sparse(m);
-  bind_trees(m);
+  using inercia::bindings::Binder;
+  for (const Binder* binder = Binder::first; binder != nullptr; binder = binder->next) binder->bind(m);
 }

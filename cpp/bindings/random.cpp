@@ -41,7 +41,6 @@ void random_words(Word seed, Word stream, Word index,
   Stream generator(seed, stream, index);
   for (Word& word : out) word = generator.next();
 }
-}  // namespace
 
 void bind_random(py::module_& m) {
   m.def("multinomial_draws", &multinomial_draws, py::arg("plan"), py::arg("total"), array("weights"),
@@ -50,4 +49,7 @@ void bind_random(py::module_& m) {
         py::arg("method"), array("out"));
   m.def("random_words", &random_words, py::arg("seed"), py::arg("stream"), py::arg("index"), array("out"));
 }
+
+const Binder binder(bind_random);
+}  // namespace
 }  // namespace inercia::bindings

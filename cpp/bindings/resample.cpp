@@ -2,6 +2,7 @@
 #include "inercia/resample/hull.hpp"
 
 namespace inercia::bindings {
+namespace {
 void bind_resample(py::module_& m) {
   m.def(
       "peeled_hull",
@@ -16,4 +17,7 @@ void bind_resample(py::module_& m) {
       },
       array("points"), py::arg("share"));
 }
+
+const Binder binder(bind_resample);
+}  // namespace
 }  // namespace inercia::bindings

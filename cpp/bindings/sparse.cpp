@@ -134,7 +134,6 @@ PointSums bootstrap_sparse(const PlanTuple& plan, int unit, const GeometryTuple&
                            py::handle progress) {
   return bootstrap(plan, unit, geometry, as_rows(table), fit, axes, values, stored_axes, stored, progress);
 }
-}  // namespace
 
 void bind_sparse(py::module_& m) {
   m.def("sparse_totals", &totals);
@@ -148,4 +147,7 @@ void bind_sparse(py::module_& m) {
   m.def("simulate_sparse_flips", &simulate_flips);
   m.def("bootstrap_sparse", &bootstrap_sparse);
 }
+
+const Binder binder(bind_sparse);
+}  // namespace
 }  // namespace inercia::bindings

@@ -1,3 +1,4 @@
+#include "bindings/design.hpp"
 #include "bindings/table_arguments.hpp"
 #include "inercia/survey/fluctuation.hpp"
 #include "inercia/survey/mca_replicates.hpp"
@@ -5,20 +6,12 @@
 namespace inercia::bindings {
 namespace {
 using AnswersTuple = std::tuple<Codes, IndexVector, IndexVector>;
-using DesignTuple = std::tuple<Vector, IndexVector, IndexVector, IndexVector>;
 
 Survey as_survey(const AnswersTuple& answers, Index split) {
   Survey survey{std::get<0>(answers), Questions(std::get<1>(answers), std::get<2>(answers)), split};
   survey.questions.check<std::uint16_t>(survey.codes);
   require(0 <= split && split < survey.questions.count(), "the split must leave a question on each side");
   return survey;
-}
-
-SurveyDesign as_design(const DesignTuple& fields, Index rows) {
-  const auto& [masses, units, copies, ends] = fields;
-  SurveyDesign design{masses, units, copies, ends};
-  design.check(rows);
-  return design;
 }
 
 void require_model(const Matrix& model, const Questions& questions) {
@@ -240,7 +233,6 @@ void bind_codes(py::module_& m) {
   m.def("individual_sums", &individual_sums<Code>, array("codes"), array("sizes"), array("answered"),
         array("values"), array("sums"));
 }
-}  // namespace
 
 void bind_survey(py::module_& m) {
   bind_codes<std::uint8_t>(m);
@@ -253,4 +245,7 @@ void bind_survey(py::module_& m) {
   m.def("bootstrap_crosstab", &bootstrap_crosstab);
   m.def("bootstrap_mca", &bootstrap_mca);
 }
+
+const Binder binder(bind_survey);
+}  // namespace
 }  // namespace inercia::bindings

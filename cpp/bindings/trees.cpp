@@ -68,7 +68,6 @@ Vector log_hypergeometric_tails(MatrixView cases) {
     return tails;
   });
 }
-}  // namespace
 
 void bind_trees(py::module_& m) {
   const py::call_guard<py::gil_scoped_release> unlocked;
@@ -101,4 +100,7 @@ void bind_trees(py::module_& m) {
   m.def("stability_of_distances", &stability_of_distances);
   m.def("stability_of_table", &stability_of_table);
 }
+
+const Binder binder(bind_trees);
+}  // namespace
 }  // namespace inercia::bindings

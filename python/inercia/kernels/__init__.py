@@ -11,6 +11,7 @@ from ._cluster import linkage_of_codes, linkage_of_distances, linkage_of_points
 from ._geometry import Geometry
 from ._linalg import Svd, leading_svd
 from ._loader import ISA, available_isas
+from ._moments import Moments, bootstrap_moments, moments, project, triangular_moments
 from ._plan import Plan
 from ._random import MAX_TOTAL, fixed_margin_tables, multinomial_tables, random_words
 from ._simulate import (
@@ -65,6 +66,7 @@ __all__ = [
     "Geometry",
     "GroupSums",
     "Imputed",
+    "Moments",
     "ObservedMca",
     "Plan",
     "PointReplicates",
@@ -80,6 +82,7 @@ __all__ = [
     "available_isas",
     "bootstrap_crosstab",
     "bootstrap_mca",
+    "bootstrap_moments",
     "bootstrap_table",
     "burt_table",
     "compact_codes",
@@ -100,8 +103,10 @@ __all__ = [
     "linkage_of_points",
     "log_hypergeometric_tails",
     "margins",
+    "moments",
     "multinomial_tables",
     "peeled_hull",
+    "project",
     "random_words",
     "shuffled_tables",
     "simulate_fixed_margins",
@@ -121,4 +126,5 @@ __all__ = [
     "stability_of_points",
     "stability_of_table",
     "standardized_residuals",
+    "triangular_moments",
 ]

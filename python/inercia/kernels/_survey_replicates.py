@@ -89,7 +89,7 @@ def simulate_fluctuation(
     split, rows, columns = _checked_crossing(slots)
     if len(rows) > len(columns) and not along:
         rows, columns, matrix, left, right = columns, rows, matrix.T, right, left
-    sample = _for_threads(answers, plan), split, None if design is None else _checked_design(design)
+    sample = _for_threads(answers, plan), split, None if design is None else checked_design(design)
     arguments = *sample, rows, columns, matrix, left, right, bool(along)
     simulation = run_simulation(
         native.simulate_fluctuation, arguments, len(left) ** 2 if along else 2, plan, tally
@@ -111,7 +111,7 @@ def bootstrap_crosstab(
     stored_axes: Sequence[int] = (),
 ) -> TableReplicates:
     """Do as `bootstrap_table` does, on tables made from reweighted individuals."""
-    answers, design = _for_threads(answers, plan), _checked_design(design)
+    answers, design = _for_threads(answers, plan), checked_design(design)
     split, rows, columns = _checked_crossing(crossing)
     try:
         table = burt_table(answers, design.masses * design.copies[design.unit_of_row], split)[
@@ -171,7 +171,7 @@ def bootstrap_mca(
     check_choice("method", observed.method, MCA_METHODS)
     if deviation is not None:
         check_choice("deviation", deviation, ("total", "loading"))
-    answers, design = _for_threads(answers, plan), _checked_design(design)
+    answers, design = _for_threads(answers, plan), checked_design(design)
     vectors, origin = orthonormal("vectors", observed.vectors), as_bounded("origin", observed.origin, 2)
     profiles = as_bounded("profiles", observed.profiles, 2)
     loadings, model = (
@@ -211,7 +211,8 @@ def _for_threads(answers: Answers, plan: Plan) -> Answers:
     return checked_answers(answers, copies=8 * native.LANES * thread_count(plan.n_jobs))
 
 
-def _checked_design(design: SurveyDesign) -> SurveyDesign:
+def checked_design(design: SurveyDesign) -> SurveyDesign:
+    """Give each field the type that the compiled functions take."""
     return SurveyDesign(
         as_floats("masses", design.masses, 1),
         as_integers("unit_of_row", design.unit_of_row, 1),

@@ -1,4 +1,4 @@
-"""How individuals were sampled, and the form in which their answers are resampled."""
+"""How individuals were sampled, and the form in which their rows are resampled."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -59,11 +59,19 @@ class Design:
         return self.strata is None and self.clusters is None and not self.weights.uneven
 
     def sample(self, answers: kernels.Answers) -> "Sample":
-        """Sort and merge the rows, so that neither their order nor their repetition changes a replicate."""
+        """Prepare answers for resampling."""
+        rows, design = self.merged(answers.codes)
+        return Sample(answers.take(rows), design, self.exchangeable, self.unit)
+
+    def merged(self, variables: Iterable[np.ndarray[Any, Any]]) -> tuple[Integers, kernels.SurveyDesign]:
+        """Sort and merge the rows, so that neither their order nor their repetition changes a replicate.
+
+        Returns the position of each distinct row, and the design of those.
+        """
         kept = np.flatnonzero(self.weights.frequencies > 0)
         (strata, names), (clusters, _) = _numbered(self.strata, kept), _numbered(self.clusters, kept)
         each = self.weights.each[kept]
-        keys = [each, *answers.codes[:, kept], clusters, strata]
+        keys = [each, *(values[kept] for values in variables), clusters, strata]
         order = np.lexsort(keys)
         starts = np.flatnonzero(_changes(key[order] for key in keys))
         counts, order = np.add.reduceat(self.weights.frequencies[kept][order], starts), order[starts]
@@ -80,10 +88,10 @@ class Design:
                 f"{where} only one {'individual' if self.clusters is None else 'cluster'}, which shows no "
                 "variation. Merge it with a similar one."
             )
-        # Sorted rows would add to the same cell one after another, each waiting for the last.
+        # Sorted answers would add to the same cell one after another, each waiting for the last.
         mixed = np.argsort(np.arange(len(order)) % (len(order) // _RUNS + 1), kind="stable")
         design = kernels.SurveyDesign(masses[mixed], units[mixed], copies, np.bincount(strata).cumsum())
-        return Sample(answers.take(kept[order[mixed]]), design, self.exchangeable, self.unit)
+        return kept[order[mixed]], design
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,8 +106,7 @@ class Sample:
     @property
     def widening(self) -> float:
         """The allowance for a sample of few units."""
-        design = self.design
-        return few_units_factor(np.bincount(design.unit_of_row, design.masses).astype(float), design.copies)
+        return widening(self.design)
 
     def individuals(self) -> kernels.Answers:
         """Repeat each row of an exchangeable sample as often as it occurs."""
@@ -112,6 +119,11 @@ class Sample:
         return self.answers.take(
             np.repeat(np.arange(len(self.design.masses)), self.design.copies[self.design.unit_of_row])
         )
+
+
+def widening(design: kernels.SurveyDesign) -> float:
+    """Return the factor on standard errors that allows for a sample of few units."""
+    return few_units_factor(np.bincount(design.unit_of_row, design.masses).astype(float), design.copies)
 
 
 def _column(frame: pd.DataFrame, option: str, given: Any) -> "pd.Series[Any]":
