@@ -1,6 +1,6 @@
 """Puts each label beside its point, where it covers least."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,8 +14,12 @@ _GAPS = np.array(
 _MARKER = 3
 
 
-def place_labels(ax: Axes, points: Floats, labels: Mapping[int, tuple[str, str]]) -> None:
-    """Write ``labels``, a text and a colour by position in ``points``. Earlier ones get the better places."""
+def place_labels(
+    ax: Axes, points: Floats, names: Sequence[object], colours: str | Sequence[str] = "#222222"
+) -> None:
+    """Write ``names`` beside the first of ``points``, an n x 2 array. Earlier ones get the better places."""
+    inks = [colours] * len(names) if isinstance(colours, str) else colours
+    labels = dict(enumerate(zip(map(str, names), inks, strict=True)))
     figure = ax.get_figure(root=True)
     assert figure is not None
     texts = {

@@ -91,7 +91,7 @@ def draw_map(
     ranked = np.argsort(
         -np.concatenate([layer.weights for layer in layers if layer.weights is not None]), kind="stable"
     )[:_MOST_LABELS]
-    place_labels(ax, np.vstack(places), {int(point): labels[point] for point in ranked})
+    place_labels(ax, np.vstack(places)[ranked], *zip(*(labels[point] for point in ranked), strict=True))
     return ax
 
 
