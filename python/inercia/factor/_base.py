@@ -10,8 +10,9 @@ from sklearn.exceptions import NotFittedError
 
 from inercia.kernels._arguments import Floats
 from inercia.tables._labelled import Labels
-from inercia.views._summary import factor_summary
-from inercia.views._text import Text, axis_names
+from inercia.views._summary import cloud_table, eigenvalue_table, factor_summary
+from inercia.views._tabular import Tabular
+from inercia.views._text import Text, axis_names, format_table
 
 from ._cloud import Cloud
 from ._plots import FactorPlots
@@ -29,7 +30,7 @@ def coordinates_like(X: Any, cloud: Cloud) -> Any:
     return cloud.coordinates if hasattr(X, "columns") else cloud.coordinates.to_numpy(copy=True)
 
 
-class FactorMethod(FactorPlots, TransformerMixin, BaseEstimator):
+class FactorMethod(FactorPlots, Tabular, TransformerMixin, BaseEstimator):
     """The results that a subclass sets in ``fit``, and the views of them."""
 
     eigenvalues_: Floats
@@ -75,6 +76,19 @@ class FactorMethod(FactorPlots, TransformerMixin, BaseEstimator):
         return factor_summary(
             self._heading(), self.eigenvalues_, self.total_inertia_, clouds, self._details(), self.notes_
         )
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the axes, each cloud on all the kept axes, and the method's own results, by title."""
+        self._require_fit()
+        clouds = {name: cloud for name, cloud in self._clouds().items() if len(cloud)}
+        crowds = [name for name, cloud in clouds.items() if self._is_crowd(name, cloud)]
+        tables = {name: cloud_table(cloud, self.total_inertia_) for name, cloud in clouds.items()}
+        return {
+            "Eigenvalues": eigenvalue_table(self.eigenvalues_, self.total_inertia_),
+            **{name: table for name, table in tables.items() if name not in crowds},
+            **{name: table for name, table in self._own_tables().items() if table.size},
+            **{name: tables[name] for name in crowds},
+        }
 
     def cluster(
         self,
@@ -143,8 +157,18 @@ class FactorMethod(FactorPlots, TransformerMixin, BaseEstimator):
         raise NotImplementedError
 
     def _details(self) -> list[str]:
-        """Return the method's own sections of the summary."""
-        return []
+        """Return the method's own sections of the summary: by default its own tables, on two axes."""
+        later = axis_names(len(self.eigenvalues_))[2:]
+        return [
+            f"{title}\n{format_table(table.drop(columns=later, errors='ignore').head(_MOST_INDIVIDUALS))}"
+            + (f"\n... and {len(table) - _MOST_INDIVIDUALS:,} more" if len(table) > _MOST_INDIVIDUALS else "")
+            for title, table in self._own_tables().items()
+            if table.size
+        ]
+
+    def _own_tables(self) -> dict[str, pd.DataFrame]:
+        """Return the results that are particular to the method, by title. Empty ones are left out."""
+        return {}
 
     def _input_columns(self) -> pd.Index:
         return self.columns_.labels

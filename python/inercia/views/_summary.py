@@ -1,4 +1,4 @@
-"""The text summary of a factor method."""
+"""The tables and the text summary of a factor method."""
 
 from collections.abc import Mapping, Sequence
 from typing import Protocol
@@ -41,12 +41,7 @@ def factor_summary(
     """Write the heading, the axes, each cloud on the first two axes, any details, and the notes."""
     parts = ["\n".join(heading)]
     if eigenvalues.size:
-        shares = {"share": eigenvalues / total, "cumulative": np.cumsum(eigenvalues) / total}
-        parts.append(
-            format_table(
-                pd.DataFrame({"eigenvalue": eigenvalues, **shares}, axis_names(len(eigenvalues))), shares
-            )
-        )
+        parts.append(format_table(eigenvalue_table(eigenvalues, total), ["share", "cumulative"]))
         parts += [_cloud(title, cloud, total) for title, cloud in clouds.items() if len(cloud.masses)]
         parts += details
     if notes:
@@ -54,16 +49,29 @@ def factor_summary(
     return Text("\n\n".join(parts))
 
 
-def _cloud(title: str, cloud: Points, total: float) -> str:
-    columns = {"mass": cloud.masses, "inertia": cloud.inertias / total} if cloud.active else {}
-    axes = list(cloud.coordinates.columns[:2])
-    for number, axis in enumerate(axes, 1):
+def eigenvalue_table(eigenvalues: Floats, total: float) -> pd.DataFrame:
+    """Tabulate each axis's eigenvalue and share of the inertia."""
+    shares = {"share": eigenvalues / total, "cumulative": np.cumsum(eigenvalues) / total}
+    return pd.DataFrame({"eigenvalue": eigenvalues, **shares}, axis_names(len(eigenvalues)))
+
+
+def cloud_table(cloud: Points, total: float, n_axes: int | None = None) -> pd.DataFrame:
+    """Tabulate each point's mass and share of the inertia, then its results axis by axis."""
+    columns = {"mass": cloud.masses, "inertia": cloud.inertias / (total or 1)} if cloud.active else {}
+    for number, axis in enumerate(cloud.coordinates.columns[:n_axes], 1):
         columns[axis] = cloud.coordinates[axis]
         if cloud.active:
             columns[f"contrib{number}"] = cloud.contributions[axis]
         columns[f"cos2_{number}"] = cloud.cos2[axis]
-    table = pd.DataFrame(columns)
+    return pd.DataFrame({name: column.to_numpy() for name, column in columns.items()}, cloud.masses.index)
+
+
+def _cloud(title: str, cloud: Points, total: float) -> str:
+    table, axes = cloud_table(cloud, total, 2), list(cloud.coordinates.columns[:2])
+    shares = set(table.columns) - set(axes)
+    if not cloud.masses.sum() < 1 + 1e-9:  # Variables have weights, which are not shares of a whole.
+        shares.discard("mass")
     if len(table) > _MOST_POINTS:
         title += f": the {_MOST_POINTS} of {len(table):,} with most inertia"
         table = table.iloc[np.argsort(-cloud.inertias.to_numpy(), kind="stable")[:_MOST_POINTS]]
-    return f"{title}\n{format_table(table, shares=set(columns) - set(axes), fixed=axes)}"
+    return f"{title}\n{format_table(table, shares=shares, fixed=axes)}"
