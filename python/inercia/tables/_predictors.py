@@ -35,8 +35,14 @@ class Term:
                 f"The predictor {quote(variable.name)} holds {variable.dtype}. "
                 "Turn it into real numbers, or list it in categorical."
             )
-        levels = pd.Index(variable.unique().tolist(), dtype=object, tupleize_cols=False)
-        if len(levels) == len(variable) > 2:
+        return cls.of_levels(variable, len(variable))
+
+    @classmethod
+    def of_levels(cls, variable: "pd.Series[Any]", individuals: float) -> Self:
+        """Learn the levels that occur: sorted, or in the order of declared categories."""
+        _require_present(variable)
+        levels = pd.Index(variable.factorize(sort=True)[1].tolist(), dtype=object, tupleize_cols=False)
+        if len(levels) == individuals > 2:
             raise ValueError(
                 f"The predictor {quote(variable.name)} has another level in every row, like an identifier. "
                 "Remove it, or make it the index."
@@ -46,7 +52,7 @@ class Term:
             f"The {len(levels):,} levels of {quote(variable.name)}",
             "Merge some.",
         )
-        return cls(variable.name, levels[np.argsort(levels.astype(str), kind="stable")])
+        return cls(variable.name, levels)
 
     @property
     def labels(self) -> list[Hashable]:
@@ -58,16 +64,23 @@ class Term:
         if self.name not in frame.columns:
             raise ValueError(f"The predictor {quote(self.name)} is missing. Add its column.")
         variable = frame[self.name]
+        if self.levels is not None:
+            return np.array(self.positions(variable)[:, None] == np.arange(len(self.levels)), np.float64)
         _require_present(variable)
-        if self.levels is None:
-            return ((_numbers(variable) - self.centre) / self.scale)[:, None]
-        codes = self.levels.get_indexer(pd.Index(variable.tolist(), dtype=object, tupleize_cols=False))
-        for level in variable[codes < 0]:
+        return ((_numbers(variable) - self.centre) / self.scale)[:, None]
+
+    def positions(self, variable: "pd.Series[Any]") -> Integers:
+        """Return the place of each row's level among those learnt."""
+        assert self.levels is not None
+        _require_present(variable)
+        codes, found = variable.factorize()
+        places = self.levels.get_indexer(pd.Index(found.tolist(), dtype=object, tupleize_cols=False))
+        for level in found[places < 0]:
             raise ValueError(
                 f"The predictor {quote(self.name)} has the level {quote(level)}, which the fit did not see. "
                 f"The nearest is {nearest(level, self.levels)}."
             )
-        return np.array(codes[:, None] == np.arange(len(self.levels)), np.float64)
+        return np.asarray(places[codes], np.int64)
 
 
 def learn_terms(frame: pd.DataFrame, categorical: Labels | None) -> list[Term]:
