@@ -4,6 +4,7 @@
 //   analysis.locate(draw, active, pacer)  the points' deviations, axes by points
 //   analysis.weights()                    1 for the points located, and 0 where their deviations are
 #pragma once
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -29,7 +30,18 @@ struct BootstrapOutput {
 };
 
 /// How often each point had no counts, and the sums of PointMoments.
-using PointSums = std::pair<Vector, Matrix>;
+struct BlockSums {
+  Vector vanished;
+  Matrix moments;
+
+  void add(const BlockSums& other) {
+    vanished += other.vanished;
+    moments += other.moments;
+  }
+};
+
+/// The fields of BlockSums for a whole run, and the replicates in a block.
+using PointSums = std::tuple<Vector, Matrix, Count>;
 
 template <class Analysis>
 class Bootstrap {
@@ -58,7 +70,7 @@ class Bootstrap {
     record(kept_, batch, output_.stored);
   }
 
-  PointSums take() {
+  BlockSums take() {
     Vector vanished(vanished_.size());
     for (Index i = 0; i < vanished.size(); ++i) vanished(i) = sum(std::exchange(vanished_[i], Lanes{}));
     return {vanished, moments_.take()};
@@ -71,18 +83,26 @@ class Bootstrap {
   PointMoments moments_;
 };
 
+/// Blocks are added up in a binary tree. So a run can be split into aligned ranges of 2^k blocks, whose sums,
+/// added in the same tree, have the same bits.
 template <class Scheme, class Analysis>
 PointSums run_bootstrap(const Plan& plan, const Scheme& scheme, const Analysis& analysis,
                         const BootstrapOutput& output, Watch& watch) {
   output.check(plan, std::ssize(analysis.totals()), analysis.size());
   Bootstrap statistic(analysis, output);
-  PointSums sums = statistic.take();
-  const auto fold = [&](const PointSums& more) {
-    sums.first += more.first;
-    sums.second += more.second;
+  BlockSums whole = statistic.take();
+  std::vector<BlockSums> subtrees;
+  Count blocks = 0;
+  const auto fold = [&](BlockSums& sums) {
+    for (Count carry = blocks++; carry % 2 == 1; carry /= 2) {
+      sums.add(subtrees.back());
+      subtrees.pop_back();
+    }
+    subtrees.push_back(std::move(sums));
     return true;
   };
   run_replicates(plan, scheme, statistic, fold, watch);
-  return sums;
+  for (; !subtrees.empty(); subtrees.pop_back()) whole.add(subtrees.back());
+  return {std::move(whole.vanished), std::move(whole.moments), replicates_per_block(scheme.cost())};
 }
 }  // namespace inercia

@@ -83,16 +83,19 @@ class OrderedFold {
   std::condition_variable progress_;
 };
 
+[[nodiscard]] inline Count replicates_per_block(Count cost) {
+  constexpr Count kBlockCost = 1 << 16;
+  constexpr Count kWidestLanes = 8;
+  return kWidestLanes * std::clamp<Count>(kBlockCost / kWidestLanes / cost, 1, 128);
+}
+
 /// Runs the plan until `fold(summary)` returns false, and returns the number of replicates folded.
 template <class Scheme, class Statistic, class Fold>
 Count run_replicates(const Plan& plan, const Scheme& scheme, const Statistic& statistic, const Fold& fold,
                      Watch& watch) {
   require(plan.first >= 0 && plan.count >= 0 && plan.count <= (Count{1} << 62) - plan.first,
           "replicate indices must be between 0 and 2^62");
-  constexpr Count kBlockCost = 1 << 16;
-  constexpr Count kWidestLanes = 8;
-  const Count block_size =
-      kWidestLanes * std::clamp<Count>(kBlockCost / kWidestLanes / scheme.cost(), 1, 128);
+  const Count block_size = replicates_per_block(scheme.cost());
   const Count blocks = (plan.count + block_size - 1) / block_size;
   const Index threads = std::max<Index>(1, std::min(plan.threads, blocks / 2));
 

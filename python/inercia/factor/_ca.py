@@ -12,7 +12,7 @@ from inercia.kernels._arguments import Floats, require_memory
 from inercia.resample._bootstrap import Bootstrap, DeltaRegions
 from inercia.resample._pvalues import AxesTest
 from inercia.resample._resampler import Method
-from inercia.resample._run import RandomState, Run
+from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._counts import SplitTable, other, split_table
 from inercia.tables._labelled import NO_LINES, SIDES, Labelled, Labels, Side, positions
 from inercia.tables._matching import empty_lines_note, matched_lines
@@ -212,8 +212,11 @@ class CA(FactorMethod):
         unit: Unit | None = None,
         margins: Margins = "fixed",
         early_stopping: bool = False,
+        keep_replicates: bool = True,
         random_state: RandomState = None,
         n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
     ) -> AxesTest:
         """Test the total inertia, and each axis given those before it.
 
@@ -231,17 +234,22 @@ class CA(FactorMethod):
             Whether the null tables of the total and of axis 1 keep both margins, or only the grand total.
         early_stopping : bool
             End each simulation at the 20th replicate that reaches the observed value.
+        keep_replicates : bool
+            False keeps the counts behind the p-values and no null distribution, in constant memory.
         random_state : int, generator or None
         n_jobs : int or None
             Threads; None uses every core. The result does not depend on it.
+        client : dask.distributed.Client, optional
+            Run the replicates on its workers. The result does not depend on it.
+        checkpoint : path, optional
+            Save progress in this file. The same call resumes from it, and more replicates extend it.
         """
+        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
         if (people := self._individuals(unit)) is not None:
             count = self._fitted.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
-            by_people = people.tester(self._fitted.with_axes(count), Run.start(random_state, n_jobs))
+            by_people = people.tester(self._fitted.with_axes(count), run)
             return by_people.test(count, n_resamples, alpha, n_axes is None, early_stopping=early_stopping)
-        tester = AxisTester.start(
-            self._fitted, n_resamples, unit, margins, early_stopping, random_state, n_jobs
-        )
+        tester = AxisTester.start(self._fitted, n_resamples, unit, margins, early_stopping, run)
         return tester.test_axes(n_axes, alpha)
 
     def closeness_test(
@@ -252,6 +260,8 @@ class CA(FactorMethod):
         n_resamples: int | None = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
     ) -> ClosenessTest:
         """Test whether the profiles in ``group``, chosen before seeing the map, lie unusually close together.
 
@@ -259,7 +269,8 @@ class CA(FactorMethod):
         """
         members = positions(group, self._cloud(of).labels, "group")
         count = None if n_resamples is None else check_integer("n_resamples", n_resamples)
-        return closeness_test(self.distances(of).to_numpy(), members, count, Run.start(random_state, n_jobs))
+        run = Run.start(random_state, n_jobs, client, checkpoint)
+        return closeness_test(self.distances(of).to_numpy(), members, count, run)
 
     def bootstrap(
         self,
@@ -269,8 +280,11 @@ class CA(FactorMethod):
         confidence: float = 0.95,
         regions: bool = True,
         unit: Unit | None = None,
+        keep_replicates: bool = True,
         random_state: RandomState = None,
         n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
     ) -> Bootstrap:
         """Resample the table, for intervals on the eigenvalues and a confidence region around each point.
 
@@ -286,15 +300,21 @@ class CA(FactorMethod):
             False computes the eigenvalues alone, which is faster.
         unit : {"counts", "rows"}
             Resample the items counted, or whole rows. The default is as in `test`.
+        keep_replicates : bool
+            False keeps summaries in place of every replicate's eigenvalues, in constant memory.
         random_state : int, generator or None
         n_jobs : int or None
             Threads; None uses every core. The result does not depend on it.
+        client : dask.distributed.Client, optional
+            Run the replicates on its workers. The result does not depend on it.
+        checkpoint : path, optional
+            Save progress in this file. The same call resumes from it, and more replicates extend it.
         """
         self._require_axes("resample")
+        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
         if (people := self._individuals(unit)) is not None:
-            run = Run.start(random_state, n_jobs)
             return people.resampler(self._fitted, n_resamples, method, run).bootstrap(confidence, regions)
-        resampler = TableResampler.start(self._fitted, n_resamples, method, unit, random_state, n_jobs)
+        resampler = TableResampler.start(self._fitted, n_resamples, method, unit, run)
         return resampler.bootstrap(confidence, regions)
 
     def delta_regions(
@@ -312,7 +332,7 @@ class CA(FactorMethod):
         if unit is not None:
             check_choice("unit", unit, ("counts",))
         # The seed serves only the short test that flags unsupported axes.
-        resampler = TableResampler.start(self._fitted, 1, "partial", unit, 0, None)
+        resampler = TableResampler.start(self._fitted, 1, "partial", unit, Run(0, None))
         return DeltaRegions(
             resampler, check_fraction("confidence", confidence), partial(delta_covariances, self._fitted)
         )

@@ -12,7 +12,7 @@ from inercia._errors import check_choice, listing
 from inercia.kernels._arguments import Floats
 from inercia.resample._bootstrap import Bootstrap, MapRegions
 from inercia.resample._pvalues import AxesTest
-from inercia.resample._run import RandomState
+from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._counts import split_table
 from inercia.tables._labelled import Labelled, Labels, Side, positions
 from inercia.tables._matching import matched_lines
@@ -188,14 +188,18 @@ class CanonicalCA(FactorMethod):
         n_axes: int | None = None,
         alpha: float = 0.05,
         early_stopping: bool = False,
+        keep_replicates: bool = True,
         random_state: RandomState = None,
         n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
     ) -> AxesTest:
         """Test the model, and each axis given those before it, by permuting the predictors between rows.
 
         The statistics are pseudo-F ratios. The arguments are those of `CA.test`.
         """
-        return self._tester(n_resamples, early_stopping, random_state, n_jobs).test_axes(n_axes, alpha)
+        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
+        return self._tester(n_resamples, early_stopping, run).test_axes(n_axes, alpha)
 
     def test_terms(
         self,
@@ -203,8 +207,11 @@ class CanonicalCA(FactorMethod):
         *,
         given: Literal["others", "earlier"] = "others",
         early_stopping: bool = False,
+        keep_replicates: bool = True,
         random_state: RandomState = None,
         n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
     ) -> pd.DataFrame:
         """Test what each constraint adds to the conditions and to the ``others``, or the ``earlier`` ones.
 
@@ -212,7 +219,8 @@ class CanonicalCA(FactorMethod):
         with the seed in ``attrs["seed"]``.
         """
         check_choice("given", given, ("others", "earlier"))
-        tester, lines = self._tester(n_resamples, early_stopping, random_state, n_jobs), []
+        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
+        tester, lines = self._tester(n_resamples, early_stopping, run), []
         for place in range(len(self._constraints)):
             basis, term = self._term_bases(place, given)
             (test,) = tester.test_term(basis, term, _TERM_STREAMS + place)
@@ -230,22 +238,22 @@ class CanonicalCA(FactorMethod):
         method: Literal["total"] = "total",
         confidence: float = 0.95,
         regions: bool = True,
+        keep_replicates: bool = True,
         random_state: RandomState = None,
         n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
     ) -> Bootstrap:
         """Resample whole rows with their predictors, for intervals and for a region around each column."""
         self._require_axes("resample")
         check_choice("method", method, ("total",))
-        resampler = CanonicalResampler.start(
-            self._solution, n_resamples, method, "rows", random_state, n_jobs
-        )
+        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
+        resampler = CanonicalResampler.start(self._solution, n_resamples, method, "rows", run)
         return resampler.bootstrap(confidence, regions)
 
-    def _tester(
-        self, count: int, early_stopping: bool, seed: RandomState, n_jobs: int | None
-    ) -> CanonicalTester:
+    def _tester(self, count: int, early_stopping: bool, run: Run) -> CanonicalTester:
         self._require_fit()
-        return CanonicalTester.start(self._solution, count, "rows", "fixed", early_stopping, seed, n_jobs)
+        return CanonicalTester.start(self._solution, count, "rows", "fixed", early_stopping, run)
 
     def _term_bases(self, place: int, given: str) -> tuple[Floats, Floats]:
         """Return a basis of what a constraint is tested against, and one of what it adds."""

@@ -4,18 +4,20 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from inercia import kernels
 from inercia.kernels._arguments import Floats, Integers
-from inercia.resample._pvalues import monte_carlo_error, monte_carlo_pvalue, tally
+from inercia.resample._pvalues import figures, monte_carlo_error, monte_carlo_pvalue, tally
 from inercia.resample._run import Run
+from inercia.views._tabular import Tabular
 
 _STREAM = 2**32  # Clear of the streams of the axes.
 _MOST_PAIRS = 2_000_000_000  # Distances to add up in an enumeration: about half a minute on one core.
 
 
 @dataclass(frozen=True)
-class ClosenessTest:
+class ClosenessTest(Tabular):
     """Whether a group of profiles is tighter than other groups of its size.
 
     Attributes
@@ -38,6 +40,10 @@ class ClosenessTest:
     exact: bool
     standard_error: float
     seed: int | None
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the figures of the test."""
+        return {"Test": figures(self, "statistic", "pvalue", "standard_error", "n_groups", "exact", "seed")}
 
 
 def closeness_test(distances: Floats, group: Integers, n_resamples: int | None, run: Run) -> ClosenessTest:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -101,12 +101,13 @@ class CanonicalTester(AxisTester):
         responses = without(given, geometry.responses)
         fitted, total = term.T @ responses, float(np.sum(responses**2))
         if total < NOISE**2 or not term.size:
-            return (1 + first_axis) * [SimulatedTest(0.0, 1.0, self.n_resamples, np.zeros(self.n_resamples))]
+            null = np.zeros(self.n_resamples if self.run.keep else 0)
+            return (1 + first_axis) * [SimulatedTest(0.0, 1.0, self.n_resamples, null)]
         explained = np.array([np.sum(fitted**2), np.linalg.norm(fitted, 2) ** 2])[: 1 + first_axis]
         residual_df = len(term) - given.shape[1] - term.shape[1]
         scales = residual_df / np.array([term.shape[1], 1])[: 1 + first_axis]
 
-        def simulate(tally: kernels.Tally) -> Floats:
+        def simulate(tally: kernels.Tally) -> kernels.Simulation:
             with self.run.plan(self.n_resamples, stream, "Permuting the predictors") as plan:
                 drawn = kernels.simulate_predictors(
                     responses,
@@ -114,14 +115,13 @@ class CanonicalTester(AxisTester):
                     given,
                     geometry.masses("rows"),
                     plan,
-                    kernels.Tally(tally.thresholds / scales, tally.enough),
+                    replace(tally, thresholds=tally.thresholds / scales),
                     first_axis=first_axis,
                 )
-            null: Floats = drawn.values * scales
-            return null
+            return drawn.columns(slice(None), scales)
 
         ratios = explained / max(total - explained[0], _LEAST_RESIDUAL * total)
-        return simulated_tests((ratios * scales).tolist(), simulate, self.early_stopping)
+        return simulated_tests((ratios * scales).tolist(), simulate, self.early_stopping, self.run.keep)
 
     def _in_turn(self, count: int) -> Iterator[SimulatedTest]:
         geometry = _with_residuals(self.solution)

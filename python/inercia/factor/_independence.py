@@ -11,9 +11,10 @@ from scipy.special import chdtrc, xlog1py
 from inercia import kernels
 from inercia._errors import check_choice, check_integer, warn
 from inercia.kernels._arguments import Floats
-from inercia.resample._pvalues import SimulatedTest, simulated_tests
-from inercia.resample._run import RandomState, Run
+from inercia.resample._pvalues import SimulatedTest, figures, simulated_tests
+from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._counts import CountTable, split_table
+from inercia.views._tabular import Tabular
 
 from ._crosstab import Crosstab
 from ._crosstab_resampling import TableSample
@@ -24,7 +25,7 @@ _SMALL_EXPECTED = 5
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class IndependenceTest:
+class IndependenceTest(Tabular):
     """The result of `independence_test`.
 
     Attributes
@@ -77,6 +78,16 @@ class IndependenceTest:
             )
         )
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the figures of the test, the expected counts and the residuals."""
+        simulated = ["standard_error", "n_resamples", "seed"] if self.n_resamples else []
+        return {
+            "Test": figures(self, "statistic", "df", "pvalue", "method", "cramers_v", *simulated),
+            "Adjusted residuals": self.adjusted_residuals,
+            "Pearson residuals": self.residuals,
+            "Expected counts": self.expected,
+        }
+
     def __repr__(self) -> str:
         pvalue = f"p = {self.pvalue:.4g}" if self.pvalue > 1e-300 else "p < 1e-300"
         how = self.method + (
@@ -97,8 +108,11 @@ def independence_test(
     margins: Margins = "fixed",
     early_stopping: bool = False,
     totals: Literal["auto", "keep"] = "auto",
+    keep_replicates: bool = True,
     random_state: RandomState = None,
     n_jobs: int | None = None,
+    client: Client = None,
+    checkpoint: Checkpoint = None,
 ) -> IndependenceTest:
     """Test whether the rows and columns of a table of counts are independent.
 
@@ -119,8 +133,8 @@ def independence_test(
         End a simulation at the 20th replicate that reaches the observed statistic.
     totals : {"auto", "keep"}
         Whether to look for lines of totals and set them aside.
-    random_state : int, generator or None
-    n_jobs : int or None
+    keep_replicates, random_state, n_jobs, client, checkpoint
+        As in `CA.test`.
 
     Examples
     --------
@@ -131,7 +145,8 @@ def independence_test(
     check_choice("method", method, ("auto", "pearson", "g", "exact", "monte_carlo"))
     check_choice("statistic", statistic, ("pearson", "g"))
     check_choice("margins", margins, ("fixed", "free"))
-    n_resamples, run = check_integer("n_resamples", n_resamples), Run.start(random_state, n_jobs)
+    n_resamples = check_integer("n_resamples", n_resamples)
+    run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
     if isinstance(table, Crosstab):
         if not table.counts_are_independent:
             if (method, statistic, margins) != ("auto", "pearson", "fixed"):
@@ -158,11 +173,13 @@ def independence_test(
         return IndependenceTest(counts, name, value, df, pvalue, method)
 
     scale = 1 if use_g else counts.total  # The kernel gives the inertia.
+    run.require_room(n_resamples, 3)
     with run.plan(n_resamples, 1, "Simulating") as plan:
         (test,) = simulated_tests(
             [value / scale],
-            lambda tally: simulate_independence(counts, margins, "g" if use_g else 0, plan, tally).values,
+            lambda tally: simulate_independence(counts, margins, "g" if use_g else 0, plan, tally),
             early_stopping,
+            run.keep,
         )
     return _simulated(counts, name, value, method, test, scale, run)
 

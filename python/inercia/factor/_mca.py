@@ -13,7 +13,7 @@ from inercia.kernels._survey_replicates import MCA_METHODS, McaMethod
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._design import Design
 from inercia.resample._pvalues import AxesTest
-from inercia.resample._run import RandomState, Run
+from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._labelled import NO_LINES, Labels, positions
 from inercia.tables._responses import Responses, answer_frame, columns_like
 from inercia.tables._variables import Category, Number, in_order_of, read_variables
@@ -249,8 +249,11 @@ class MCA(FactorMethod):
         alpha: float = 0.05,
         scheme: Scheme = "auto",
         early_stopping: bool = False,
+        keep_replicates: bool = True,
         random_state: RandomState = None,
         n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
     ) -> AxesTest:
         """Test whether the questions are associated, and each axis given those before it.
 
@@ -260,7 +263,8 @@ class MCA(FactorMethod):
         count = (
             len(self._fitted.eigenvalues) if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
         )
-        solution, run = self._with_axes(count), Run.start(random_state, n_jobs)
+        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
+        solution = self._with_axes(count)
         tester = mca_tester(solution, self._design.sample(solution.table.answers), run)
         return tester.test(count, n_resamples, alpha, n_axes is None, scheme, early_stopping)
 
@@ -272,8 +276,11 @@ class MCA(FactorMethod):
         confidence: float = 0.95,
         regions: bool = True,
         individuals: Labels | bool = False,
+        keep_replicates: bool = True,
         random_state: RandomState = None,
         n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
     ) -> Bootstrap:
         """Resample the individuals, for intervals on the eigenvalues and a region around each category.
 
@@ -291,7 +298,8 @@ class MCA(FactorMethod):
             followed = np.arange(len(self.rows_)) if individuals else NO_LINES
         else:
             followed = positions(individuals, self.rows_.labels, "individuals")
-        sample, run = self._design.sample(self._solution.table.answers), Run.start(random_state, n_jobs)
+        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
+        sample = self._design.sample(self._solution.table.answers)
         resampler = McaResampler(method, sample.unit, n_resamples, run, self._solution, sample, followed)
         return Bootstrap.run(resampler, confidence, regions)
 

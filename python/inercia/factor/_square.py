@@ -10,7 +10,7 @@ from inercia._errors import check_choice, check_integer, listing
 from inercia.kernels._arguments import Floats
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._pvalues import AxesTest
-from inercia.resample._run import RandomState
+from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._counts import Cells, CountTable, checked_margins, split_table
 from inercia.tables._labelled import Labelled, Side, as_labelled
 
@@ -171,17 +171,19 @@ class SquareCA(FactorMethod):
         n_axes: int | None = None,
         alpha: float = 0.05,
         early_stopping: bool = False,
+        keep_replicates: bool = True,
         random_state: RandomState = None,
         n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
     ) -> AxesTest:
         """Test the part's inertia, and each axis given those before it. The arguments are those of `CA.test`.
 
         The null of the skew part is symmetry, and the two axes of a plane share their p-value.
         """
         self._require_fit()
-        tester = AxisTester.start(
-            self._solution, n_resamples, "counts", "free", early_stopping, random_state, n_jobs
-        )
+        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
+        tester = AxisTester.start(self._solution, n_resamples, "counts", "free", early_stopping, run)
         return tester.test_axes(n_axes, alpha)
 
     def bootstrap(
@@ -191,13 +193,17 @@ class SquareCA(FactorMethod):
         method: Literal["total"] = "total",
         confidence: float = 0.95,
         regions: bool = True,
+        keep_replicates: bool = True,
         random_state: RandomState = None,
         n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
     ) -> Bootstrap:
         """Resample the counts, as `CA.bootstrap` does. A skew plane is aligned by rotation."""
         self._require_axes("resample")
         check_choice("method", method, ("total",))
-        resampler = TableResampler.start(self._solution, n_resamples, method, "counts", random_state, n_jobs)
+        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
+        resampler = TableResampler.start(self._solution, n_resamples, method, "counts", run)
         return resampler.bootstrap(confidence, regions)
 
     def _clouds(self) -> dict[str, Cloud]:

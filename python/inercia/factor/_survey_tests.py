@@ -58,6 +58,7 @@ class SurveyTester:
             raise ValueError(
                 'Weights, strata and clusters do not allow a permutation. Use scheme="bootstrap".'
             )
+        self.run.require_room(n_resamples, 2 * count + 4)
         tests = self._in_turn(
             n_resamples, self.shuffles if scheme == "auto" else scheme == "permutation", early_stopping
         )
@@ -94,15 +95,15 @@ class SurveyTester:
     ) -> list[SimulatedTest]:
         sample, earlier = self.sample, (self.axes.left[:, :axis], self.axes.right[:, :axis])
 
-        def simulate(tally: kernels.Tally) -> Floats:
+        def simulate(tally: kernels.Tally) -> kernels.Simulation:
             with self.run.plan(n_resamples, axis + 1, f"Testing axis {axis + 1}") as plan:
                 if shuffle:
                     drawn = sample.individuals(), self.slots, None, 0 * self.matrix
-                    return kernels.simulate_fluctuation(*drawn, earlier, plan, tally).values
+                    return kernels.simulate_fluctuation(*drawn, earlier, plan, tally)
                 reweighted = sample.answers, self.slots, sample.design, self.matrix
-                return kernels.simulate_fluctuation(*reweighted, earlier, plan, tally).values
+                return kernels.simulate_fluctuation(*reweighted, earlier, plan, tally)
 
         # Below rounding, a statistic is zero, and every replicate reaches it.
         return simulated_tests(
-            [value if value > 1e-14 else 0.0 for value in observed], simulate, early_stopping
+            [value if value > 1e-14 else 0.0 for value in observed], simulate, early_stopping, self.run.keep
         )

@@ -15,7 +15,7 @@ from inercia.kernels._bootstrap import Deviation
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._intervals import few_units_factor
 from inercia.resample._resampler import METHODS, SPARE_AXES, Method, Resampler
-from inercia.resample._run import RandomState, Run
+from inercia.resample._run import Run
 from inercia.tables._counts import other
 from inercia.tables._labelled import SIDES, Side
 from inercia.tables._repetition import check_not_repeated
@@ -41,17 +41,14 @@ class TableResampler(Resampler):
         n_resamples: int,
         method: Method,
         unit: Unit | None,
-        random_state: RandomState,
-        n_jobs: int | None,
+        run: Run,
     ) -> Self:
         """Check the options of a call."""
         solution, unit = resampled(solution, unit)
         check_choice("method", method, METHODS)
         if unit == "counts":
             check_not_repeated(solution.table)
-        return cls(
-            method, unit, check_integer("n_resamples", n_resamples), Run.start(random_state, n_jobs), solution
-        )
+        return cls(method, unit, check_integer("n_resamples", n_resamples), run, solution)
 
     def bootstrap(self, confidence: float, regions: bool) -> Bootstrap:
         """Draw the replicates."""

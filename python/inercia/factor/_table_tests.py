@@ -11,7 +11,7 @@ from inercia._errors import check_choice, check_fraction, check_integer
 from inercia.kernels._arguments import Floats
 from inercia.kernels._sparse import Sparse
 from inercia.resample._pvalues import AxesTest, SimulatedTest, simulated_tests
-from inercia.resample._run import RandomState, Run
+from inercia.resample._run import Run
 from inercia.tables._counts import CountTable
 from inercia.tables._labelled import SIDES, Side
 from inercia.tables._repetition import check_not_repeated
@@ -79,15 +79,14 @@ class AxisTester:
         unit: Unit | None,
         margins: Margins,
         early_stopping: bool,
-        random_state: RandomState,
-        n_jobs: int | None,
+        run: Run,
     ) -> Self:
         """Check the options of a call."""
         solution, unit = resampled(solution, unit)
         check_choice("margins", margins, ("fixed", "free"))
         if solution.size:
             check_not_repeated(solution.table)
-        run, n_resamples = Run.start(random_state, n_jobs), check_integer("n_resamples", n_resamples)
+        n_resamples = check_integer("n_resamples", n_resamples)
         return cls(solution, run, n_resamples, unit, margins, early_stopping)
 
     def test_axes(self, n_axes: int | None, alpha: float) -> AxesTest:
@@ -99,6 +98,7 @@ class AxisTester:
     def test(self, count: int, alpha: float, stop: bool) -> AxesTest:
         """Test the total and ``count`` axes; with ``stop``, only up to the first that is not significant."""
         count = min(count, self.solution.size)
+        self.run.require_room(self.n_resamples, 2 * count + 4)
         eigenvalues = self.solution.eigenvalues[:count]
         return AxesTest.in_turn(self._in_turn(count), eigenvalues, alpha, stop, self.unit, self.run.seed)
 
@@ -117,17 +117,21 @@ class AxisTester:
 
     def _against_independence(self) -> list[SimulatedTest]:
         observed = [self.solution.total_inertia, float(self.solution.eigenvalues[:1].sum())]
-        return simulated_tests(observed, lambda tally: self._simulate(0, tally), self.early_stopping)
+        return simulated_tests(
+            observed, lambda tally: self._simulate(0, tally), self.early_stopping, self.run.keep
+        )
 
     def _against_earlier_axes(self, axis: int) -> SimulatedTest:
-        def simulate(tally: kernels.Tally) -> Floats:
+        def simulate(tally: kernels.Tally) -> kernels.Simulation:
             # The total and the earlier eigenvalues come along, and must not hold up an early stop.
             thresholds = np.concatenate([np.full(axis + 1, -np.inf), np.asarray(tally.thresholds)])
-            return self._simulate(axis, kernels.Tally(thresholds, tally.enough))[:, -1:].copy()
+            return self._simulate(axis, replace(tally, thresholds=thresholds)).columns(slice(-1, None))
 
-        return simulated_tests([float(self.solution.eigenvalues[axis])], simulate, self.early_stopping)[0]
+        return simulated_tests(
+            [float(self.solution.eigenvalues[axis])], simulate, self.early_stopping, self.run.keep
+        )[0]
 
-    def _simulate(self, axis: int, tally: kernels.Tally) -> Floats:
+    def _simulate(self, axis: int, tally: kernels.Tally) -> kernels.Simulation:
         """Draw from the table that the axes before ``axis`` describe."""
         table, geometry = self.solution.table, self.solution.geometry.kernel
         part = geometry and geometry.part
@@ -135,18 +139,18 @@ class AxisTester:
             request = axis + 1, plan, tally, geometry
             if axis == 0 and self.margins == "fixed" and not part:
                 fixed = kernels.simulate_shuffles if table.is_sparse else kernels.simulate_fixed_margins
-                return fixed(table.row_totals, table.column_totals, *request).values
+                return fixed(table.row_totals, table.column_totals, *request)
             if table.is_sparse:
                 left, right = (
                     np.column_stack([table.masses[side], departures])
                     for side, departures in zip(SIDES, self.solution.departures(axis), strict=True)
                 )
-                return kernels.simulate_low_rank(int(table.total), left, right, *request).values
+                return kernels.simulate_low_rank(int(table.total), left, right, *request)
             weights = np.maximum(self.solution.rebuilt(axis), 0)
             # Past the first plane, noise in the sums of the pairs adds planes too, so they must vary.
             if part == "skew" and axis == 0:
-                return kernels.simulate_pair_splits(table.cells.values, weights, axis + 1, plan, tally).values
-            return kernels.simulate_multinomial(int(table.total), weights, *request).values
+                return kernels.simulate_pair_splits(table.cells.values, weights, axis + 1, plan, tally)
+            return kernels.simulate_multinomial(int(table.total), weights, *request)
 
     def _against_flipped_residuals(self, axis: int) -> SimulatedTest:
         """Flip the signs of what the earlier axes leave, and compare the next axis's share of it."""
@@ -165,11 +169,11 @@ class AxisTester:
             residuals *= np.outer(row_scales, column_scales)
         share = float(solution.eigenvalues[axis] / rest) if solution.size else 0.0
 
-        def simulate(tally: kernels.Tally) -> Floats:
+        def simulate(tally: kernels.Tally) -> kernels.Simulation:
             with self.run.plan(self.n_resamples, axis + 1, f"Testing axis {axis + 1}") as plan:
-                return kernels.simulate_sign_flips(residuals, left, right, plan, tally).values
+                return kernels.simulate_sign_flips(residuals, left, right, plan, tally)
 
-        return simulated_tests([min(share, 1.0)], simulate, self.early_stopping)[0]
+        return simulated_tests([min(share, 1.0)], simulate, self.early_stopping, self.run.keep)[0]
 
     def _fitted_directions(self, side: Side, axis: int) -> tuple[Floats, Floats]:
         """Return the directions that centring and the earlier axes took out, and a scale for each line."""

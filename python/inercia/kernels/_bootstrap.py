@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,10 +11,13 @@ from inercia._errors import check_choice, check_fraction, check_integer
 
 from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers
 from ._geometry import Geometry, native_geometry
+from ._job import EVERY, run_job
 from ._linalg import Svd
 from ._loader import native
-from ._plan import Plan, native_plan, replicate_rows
+from ._plan import Plan, origin
+from ._points import PointsJob
 from ._simulate import require_lanes
+from ._sketch import FIRST_REPLICATES
 from ._sparse import Sparse, as_tall, compressed, is_sparse, sparse_margins
 from ._tables import margins
 
@@ -112,9 +114,17 @@ def bootstrap_table(
         given = cells.T if transposed else cells
     whole = _UNITS.index("columns" if unit == "rows" and transposed else unit)
     layout = native_geometry(geometry, cells.shape, transposed, sparse=sparse)
-    kernel = partial(compiled, native_plan(plan), whole, layout, given)
     return resample_table(
-        kernel, cells.shape, transposed, observed, axes, plan, deviation, blocks, stored_axes
+        compiled,
+        (whole, layout, given),
+        cells.shape,
+        transposed,
+        observed,
+        axes,
+        plan,
+        deviation,
+        blocks,
+        stored_axes,
     )
 
 
@@ -133,6 +143,7 @@ def checked_table(table: ArrayLike | Sparse, unit: str, square: bool = False) ->
 
 def resample_table(
     kernel: Callable[..., Any],
+    arguments: tuple[object, ...],
     shape: tuple[int, ...],
     transposed: bool,
     observed: Svd,
@@ -157,13 +168,14 @@ def resample_table(
     )
     axes, clouds = check_integer("axes", axes, maximum=len(singular)), shape[:: -1 if transposed else 1]
     values, sides = follow_points(
-        partial(kernel, fit), clouds, axes, axes + 1, plan, stored_axes if deviation else None
+        kernel, (*arguments, fit), clouds, axes, axes + 1, plan, stored_axes if deviation else None
     )
     return TableReplicates(values[:, 0], values[:, 1:], sides[transposed], sides[not transposed])
 
 
 def follow_points(
     kernel: Callable[..., Any],
+    arguments: tuple[object, ...],
     clouds: Sequence[int],
     axes: int,
     width: int,
@@ -172,12 +184,18 @@ def follow_points(
 ) -> tuple[Floats, list[PointReplicates]]:
     """Run a compiled bootstrap that gives ``width`` values a replicate, on clouds of these sizes.
 
-    ``stored_axes`` is None if it does not locate its points.
+    It is called as ``kernel(plan, *arguments, axes, values, stored_axes, stored, progress)``, on the terms of
+    `run_simulation`. ``stored_axes`` is None if it does not locate its points. If the plan has a sketch, only
+    the first replicates have rows.
     """
     kept, points = as_integers("stored_axes", () if stored_axes is None else stored_axes, 1), sum(clouds)
-    values = replicate_rows(plan.count, width)
-    stored = replicate_rows(plan.count if kept.size else 0, points * (1 + kept.size))
-    vanished, sums = kernel(axes, values, kept, stored, plan.progress)
+    limit, centre = (EVERY, None) if plan.sketch is None else (FIRST_REPLICATES, plan.sketch.centre)
+    job = PointsJob(kernel, arguments, origin(plan), limit, points, axes, width, kept, centre)
+    _, _, rows, totals = run_job(job, plan)
+    if plan.sketch is not None:
+        plan.sketch.bins = totals["histogram"]
+    values, vanished, sums = rows["values"], totals["vanished"], totals["sums"]
+    stored = rows.get("stored", values[:0])
     by_point = stored.reshape(len(stored), points, 1 + kept.size)
     counts, means, covariances = (
         _moments(np.zeros((points, 1)), 0) if stored_axes is None else _moments(sums.T, axes)
@@ -193,6 +211,14 @@ def follow_points(
         )
         for side in itertools.starmap(slice, itertools.pairwise(itertools.accumulate(clouds, initial=0)))
     ]
+
+
+def count_flagged(values: Floats, plan: Plan) -> int:
+    """Count the replicates of `follow_points` whose last value is 1 and not 0, kept or not."""
+    if plan.sketch is None:
+        return int(values[:, -1].sum())
+    lower, _, counts = plan.sketch.column(values.shape[1] - 1)
+    return int(counts[lower > 0].sum())
 
 
 def orthonormal(name: str, vectors: ArrayLike) -> Floats:

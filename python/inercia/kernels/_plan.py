@@ -1,12 +1,20 @@
 """Which replicates a kernel runs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from inercia._errors import check_integer
 
 from ._arguments import Floats, Progress, require_memory, thread_count
+
+if TYPE_CHECKING:
+    from ._job import Job, Part
+    from ._sketch import Sketch
+
+FEWER = "Ask for fewer, or pass keep_replicates=False where the call has that option."
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,10 @@ class Plan:
         Threads; None uses every core. Results do not depend on it.
     progress : callable or None
         Called about every 50 ms with the number of replicates done. It may raise to stop the run.
+    runner : callable or None
+        Runs the replicates range by range, for ``client`` and ``checkpoint``. Results do not depend on it.
+    sketch : Sketch or None
+        Makes a bootstrap summarise its replicates, in constant memory.
     """
 
     count: int
@@ -33,6 +45,8 @@ class Plan:
     first: int = 0
     n_jobs: int | None = None
     progress: Progress | None = None
+    runner: "Callable[[Job, Plan], Part] | None" = None
+    sketch: "Sketch | None" = None
 
     def __post_init__(self) -> None:
         check_integer("count", self.count, 0, 2**61)
@@ -46,7 +60,12 @@ def native_plan(plan: Plan) -> tuple[int, int, int, int, int]:
     return plan.seed, plan.stream, plan.first, plan.count, thread_count(plan.n_jobs)
 
 
+def origin(plan: Plan) -> tuple[int, int, int]:
+    """Return the key and the first index."""
+    return int(plan.seed), int(plan.stream), int(plan.first)
+
+
 def replicate_rows(count: int, width: int) -> Floats:
     """Allocate ``width`` values for each of ``count`` replicates."""
-    require_memory(8 * count * width, f"Keeping {count:,} replicates", "Ask for fewer.")
+    require_memory(8 * count * width, f"Keeping {count:,} replicates", FEWER)
     return np.empty((count, width))

@@ -1,48 +1,23 @@
 """Null distributions: each function pairs a way to draw with a measure, on the replicate engine."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from inercia._errors import check_integer
 
-from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers, require_memory, thread_count
+from ._arguments import Floats, as_bounded, as_floats, as_integers, require_memory, thread_count
 from ._geometry import Geometry, native_geometry
+from ._job import EVERY, run_job
 from ._loader import native
-from ._plan import Plan, native_plan, replicate_rows
+from ._plan import Plan, origin
 from ._random import MAX_TOTAL
 from ._sparse import Sparse, as_tall, is_sparse
-
-
-@dataclass(frozen=True)
-class Tally:
-    """What a simulation counts and keeps.
-
-    Attributes
-    ----------
-    thresholds : array or float
-        Replicates are counted when they reach these: one for each measured value, or one for all.
-    enough : int or None
-        End the run soon after every value has reached its threshold this often.
-    keep : bool
-        Whether to return each replicate's values as well as the counts.
-    """
-
-    thresholds: ArrayLike = np.inf
-    enough: int | None = None
-    keep: bool = True
-
-
-class Simulation(NamedTuple):
-    """The ``values`` of each replicate, how many replicates were ``done``, and how many ``reached``."""
-
-    values: Floats
-    done: int
-    reached: Integers
-
+from ._tally import Simulation as Simulation
+from ._tally import Tally as Tally
+from ._tally import TallyJob, without_tally
 
 KEEP_ALL = Tally()
 
@@ -151,11 +126,25 @@ def _axes(axes: int | Literal["g"]) -> int | None:
 
 
 def run_simulation(
-    kernel: Callable[..., Any], arguments: tuple[object, ...], width: int, plan: Plan, tally: Tally
+    kernel: Callable[..., Any],
+    arguments: tuple[object, ...],
+    width: int,
+    plan: Plan,
+    tally: Tally,
+    batch: int = 8,
 ) -> Simulation:
-    """Run a compiled simulation whose replicates have ``width`` values."""
-    values = replicate_rows(plan.count if tally.keep else 0, width)
+    """Run a compiled simulation whose replicates have ``width`` values.
+
+    It is called as ``kernel(plan, *arguments, values, thresholds, enough, progress)``, perhaps for several
+    ranges and in other processes. The arguments are arrays, numbers, strings, None, and tuples of those.
+    """
     thresholds = as_floats("thresholds", np.broadcast_to(tally.thresholds, width), 1)
-    enough = 2**62 if tally.enough is None else check_integer("enough", tally.enough)
-    done, reached = kernel(native_plan(plan), *arguments, values, thresholds, enough, plan.progress)
-    return Simulation(values[:done], done, reached)
+    enough = EVERY if tally.enough is None else check_integer("enough", tally.enough, maximum=EVERY)
+    job = TallyJob(kernel, arguments, origin(plan), EVERY if tally.keep else 0, thresholds, enough, batch)
+    _, done, rows, totals = run_job(job, plan)
+    return Simulation.of(rows["values"], done, totals["reached"], totals["stops"])
+
+
+def record_rows(kernel: Callable[..., None], arguments: tuple[object, ...], width: int, plan: Plan) -> Floats:
+    """Do the same for ``kernel(plan, *arguments, values, progress)``, which counts nothing."""
+    return run_simulation(without_tally, (kernel, *arguments), width, plan, KEEP_ALL).values

@@ -15,7 +15,8 @@ from inercia._errors import check_choice, check_integer
 from ._arguments import Floats, as_floats, as_integers, require_memory, thread_count
 from ._cluster import GEOMETRIC_METHODS, METHODS, METRICS, _resolve_exponents
 from ._loader import native
-from ._plan import Plan, native_plan, replicate_rows
+from ._plan import Plan
+from ._simulate import record_rows
 from ._trees import flat_distances, require_rows_by_groups
 
 
@@ -111,6 +112,4 @@ def _run(
     observed = as_integers("labels", labels, 1)
     count = int(observed.max(initial=0)) + 1
     require_rows_by_groups(count, count)
-    jaccard = replicate_rows(plan.count, count)
-    kernel(native_plan(plan), *arguments, fields, observed, jaccard, plan.progress)
-    return jaccard
+    return record_rows(kernel, (*arguments, fields, observed), count, plan)

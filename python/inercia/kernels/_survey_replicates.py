@@ -1,7 +1,6 @@
 """Tests and bootstraps that resample individuals."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,10 +9,18 @@ from numpy.typing import ArrayLike
 from inercia._errors import check_choice, check_integer
 
 from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers, thread_count
-from ._bootstrap import Deviation, TableReplicates, checked_table, follow_points, orthonormal, resample_table
+from ._bootstrap import (
+    Deviation,
+    TableReplicates,
+    checked_table,
+    count_flagged,
+    follow_points,
+    orthonormal,
+    resample_table,
+)
 from ._linalg import Svd
 from ._loader import native
-from ._plan import Plan, native_plan
+from ._plan import Plan
 from ._simulate import KEEP_ALL, Simulation, Tally, run_simulation
 from ._survey import Answers, burt_table, checked_answers, finite
 
@@ -121,8 +128,8 @@ def bootstrap_crosstab(
         raise ValueError(f"The design and the crossing must fit the answers: {error}") from None
     table, tall = checked_table(table, "rows"), len(rows) > len(columns)
     wide = (columns, rows, table.T) if tall else (rows, columns, table)
-    kernel = partial(native.bootstrap_crosstab, native_plan(plan), answers, split, design, *wide)
-    return resample_table(kernel, table.shape, tall, observed, axes, plan, deviation, blocks, stored_axes)
+    call = native.bootstrap_crosstab, (answers, split, design, *wide)
+    return resample_table(*call, table.shape, tall, observed, axes, plan, deviation, blocks, stored_axes)
 
 
 class ObservedMca(NamedTuple):
@@ -198,13 +205,13 @@ def bootstrap_mca(
         deviation == "loading",
     )
     design = design._replace(masses=design.masses[order], unit_of_row=design.unit_of_row[order])
-    kernel = partial(
-        native.bootstrap_mca, native_plan(plan), answers.take(~lacking), design, fit, deviation is not None
-    )
+    arguments = answers.take(~lacking), design, fit, deviation is not None
     axes, points = origin.shape[1], (len(profiles), len(vectors))
-    values, sides = follow_points(kernel, points, axes, axes + 2, plan, stored_axes if deviation else None)
+    values, sides = follow_points(
+        native.bootstrap_mca, arguments, points, axes, axes + 2, plan, stored_axes if deviation else None
+    )
     finite(values)
-    return TableReplicates(values[:, 0], values[:, 1:-1], sides[0], sides[1], int(values[:, -1].sum()))
+    return TableReplicates(values[:, 0], values[:, 1:-1], sides[0], sides[1], count_flagged(values, plan))
 
 
 def _for_threads(answers: Answers, plan: Plan) -> Answers:

@@ -9,8 +9,8 @@ from inercia._errors import check_integer
 
 from ._arguments import Floats, Integers, as_floats, as_integers, require_memory
 from ._loader import native
-from ._plan import Plan, native_plan, replicate_rows
-from ._simulate import require_lanes
+from ._plan import Plan
+from ._simulate import record_rows, require_lanes
 
 
 class GroupSums(NamedTuple):
@@ -99,10 +99,8 @@ def shuffled_tables(levels: ArrayLike, groups: ArrayLike, weights: ArrayLike, pl
     codes = as_integers("levels", levels, 1), as_integers("groups", groups, 1)
     rows, columns = (max(int(side.max(initial=0)), 0) + 1 for side in codes)
     require_lanes(len(codes[0]) + rows * columns, plan)
-    tables, masses = replicate_rows(plan.count, rows * columns), _weights("weights", weights)
-    native.shuffled_tables(
-        native_plan(plan), codes[0], rows, codes[1], columns, masses, tables, plan.progress
-    )
+    arguments = codes[0], rows, codes[1], columns, _weights("weights", weights)
+    tables = record_rows(native.shuffled_tables, arguments, rows * columns, plan)
     return tables.reshape(-1, rows, columns)
 
 

@@ -8,12 +8,15 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from inercia import kernels
 from inercia._errors import check_choice, listing, warn
-from inercia.kernels._arguments import Floats
+from inercia.kernels._arguments import Floats, Integers
+from inercia.kernels._sketch import Sketch
 from inercia.tables._labelled import SIDES, Side
-from inercia.views._text import format_table
+from inercia.views._tabular import Tabular
+from inercia.views._text import axis_names, format_table
 
 from ._intervals import (
     contribution_intervals,
@@ -21,12 +24,13 @@ from ._intervals import (
     normal_point,
     share_interval,
 )
+from ._pvalues import figures
 from ._regions import STORED_REPLICATES, Regions
 from ._resampler import Resampler, mean_squares
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class MapRegions(ABC):
+class MapRegions(Tabular, ABC):
     """Confidence regions for the rows and the columns.
 
     Attributes
@@ -61,6 +65,13 @@ class MapRegions(ABC):
     def axes(self) -> pd.DataFrame:
         """Whether each axis is significant, apart from its neighbours, rotated with them, and supported."""
         return self._resampler.support.frame(len(self._resampler.eigenvalues), self._rotates)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the flags of the axes, and the ellipses of the first plane."""
+        sides = self.sides if len(self._resampler.eigenvalues) > 1 else ()
+        return {"Axes": self.axes} | {
+            f"Ellipses of the {side}": getattr(self, side).ellipses for side in sides
+        }
 
     def caveats(self, axes: tuple[int, ...]) -> list[str]:
         """Say why regions on these axes, counted from 0, cannot be taken at face value."""
@@ -115,15 +126,16 @@ class Bootstrap(MapRegions):
     """
 
     _replicates: kernels.TableReplicates
+    _sketch: Sketch | None = None
 
     @classmethod
     def run(cls, resampler: Resampler, confidence: float, regions: bool) -> Self:
         """Draw the replicates, and warn if the first plane cannot be taken at face value."""
-        result = cls(
-            resampler,
-            confidence,
-            resampler.draw(resampler.method if regions else None, resampler.n_resamples),
-        )
+        run, count = resampler.run, resampler.n_resamples
+        run.require_room(count, len(resampler.eigenvalues) + 5)  # The intervals work on a few copies.
+        sketch = None if run.keep else Sketch(np.append(resampler.total_inertia, resampler.eigenvalues))
+        replicates = resampler.draw(resampler.method if regions else None, count, sketch=sketch)
+        result = cls(resampler, confidence, replicates, sketch)
         for caveat in result.caveats((0, 1)[: len(resampler.eigenvalues)]) if regions else []:
             warn(caveat)
         if resampler.n_resamples * (1 - confidence) < 2:
@@ -138,12 +150,31 @@ class Bootstrap(MapRegions):
     @property
     def eigenvalues(self) -> Floats:
         """The eigenvalues of each replicate, largest first: replicates by axes."""
-        return self._replicates.eigenvalues
+        return self._kept.eigenvalues
 
     @property
     def total_inertias(self) -> Floats:
         """The total inertia of each replicate."""
-        return self._replicates.totals
+        return self._kept.totals
+
+    def quantiles(self, levels: ArrayLike = (0.025, 0.5, 0.975)) -> pd.DataFrame:
+        """Return quantiles of the replicates of the total inertia and of each eigenvalue, a row for each.
+
+        They show the replicates, bias included: `intervals` are the ones for the population.
+        """
+        shares = np.array(levels, float).ravel()
+        if not ((shares >= 0) & (shares <= 1)).all():
+            raise ValueError(f"levels must be fractions from 0 to 1, not {levels!r}.")
+        names = ["Total", *axis_names(len(self._resampler.eigenvalues))]
+        if (sketch := self._summary) is not None:
+            return pd.DataFrame([sketch.quantiles(k, shares) for k in range(len(names))], names, shares)
+        columns = self._replicates.totals, *self._replicates.eigenvalues.T
+        return pd.DataFrame([np.quantile(column, shares) for column in columns], names, shares)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the intervals, the options, the flags of the axes, and the ellipses of the first plane."""
+        options = figures(self, "method", "unit", "n_resamples", "confidence", "seed")
+        return {"Intervals": self.intervals, "Bootstrap": options} | super().tables()
 
     @property
     def n_resamples(self) -> int:
@@ -174,10 +205,14 @@ class Bootstrap(MapRegions):
         """
         fitted = self._resampler
         total, lines = fitted.total_inertia, []
-        for observed, replicates in zip(fitted.eigenvalues, self.eigenvalues.T, strict=True):
-            bounds = np.minimum(eigenvalue_interval(observed, replicates, self._point), 1)
+        totals, eigenvalues = self._replicates[:2]
+        for axis, observed in enumerate(fitted.eigenvalues):
+            values, counts = self._distribution(axis)
+            bounds = np.minimum(
+                eigenvalue_interval(observed, values, self._point, counts), fitted.largest_eigenvalue
+            )
             shares = share_interval(
-                observed, total, replicates, self.total_inertias, self.confidence, self._resampler.widening
+                observed, total, eigenvalues[:, axis], totals, self.confidence, fitted.widening
             )
             lines.append([observed, *bounds, observed / total, *shares])
         names = ["eigenvalue", "lower", "upper", "share", "share_lower", "share_upper"]
@@ -238,6 +273,26 @@ class Bootstrap(MapRegions):
             f"{self.confidence * 100:g}% confidence regions "
             f"({self.method} bootstrap of the {self.unit}, {self.n_resamples:,} replicates)"
         )
+
+    @property
+    def _kept(self) -> kernels.TableReplicates:
+        if self._sketch is not None:
+            raise AttributeError(
+                "The replicates were not kept. Use quantiles() or intervals, or keep_replicates=True."
+            )
+        return self._replicates
+
+    @property
+    def _summary(self) -> Sketch | None:
+        """The histogram, if it holds more than the first replicates, which are known exactly."""
+        return self._sketch if len(self._replicates.totals) < self.n_resamples else None
+
+    def _distribution(self, axis: int) -> tuple[Floats, Integers | None]:
+        """Return an eigenvalue's replicates, or the middles of their bins with the counts."""
+        if (sketch := self._summary) is None:
+            return self._replicates.eigenvalues[:, axis], None
+        lower, upper, counts = sketch.column(1 + axis)
+        return (lower + upper) / 2, counts
 
     @property
     def _point(self) -> float:

@@ -23,11 +23,15 @@ def few_units_factor(weights: Floats, copies: Integers | int = 1) -> float:
     return float(1 + 3 * np.sum(copies * weights**2) / np.sum(copies * weights) ** 2)
 
 
-def eigenvalue_interval(observed: float, replicates: Floats, point: float) -> tuple[float, float]:
+def eigenvalue_interval(
+    observed: float, replicates: Floats, point: float, counts: Integers | None = None
+) -> tuple[float, float]:
     """Use a normal interval for the singular value, widened because the bias is itself uncertain."""
-    roots = np.sqrt(replicates)
-    bias = roots.mean() - np.sqrt(observed)
-    margin = point * np.sqrt(roots.var() + bias**2 / 4)
+    roots = np.sqrt(np.maximum(replicates, 0))
+    mean = np.average(roots, weights=counts)
+    roots -= mean
+    bias = mean - np.sqrt(observed)
+    margin = point * np.sqrt(np.average(np.square(roots, out=roots), weights=counts) + bias**2 / 4)
     lower, upper = np.maximum(np.sqrt(observed) - bias + np.array([-margin, margin]), 0) ** 2
     return lower, upper
 

@@ -11,6 +11,7 @@ import pandas as pd
 from inercia import kernels
 from inercia._errors import warn
 from inercia.kernels._arguments import Floats
+from inercia.views._tabular import Tabular
 from inercia.views._text import axis_names, format_table
 
 _TIES = 1e-9  # A replicate within this fraction of the observed value equals it, whatever the rounding.
@@ -18,7 +19,7 @@ _ENOUGH = 20  # Exceedances after which early stopping ends (Besag and Clifford 
 
 
 @dataclass(frozen=True)
-class SimulatedTest:
+class SimulatedTest(Tabular):
     """An observed statistic against its simulated null distribution.
 
     Attributes
@@ -27,7 +28,7 @@ class SimulatedTest:
     n_resamples : int
         The replicates behind the p-value: fewer than asked for if the test stopped early.
     null : array
-        The statistic in each of them.
+        The statistic in each of them; empty with ``keep_replicates=False``.
     """
 
     statistic: float
@@ -39,6 +40,15 @@ class SimulatedTest:
     def standard_error(self) -> float:
         """The Monte Carlo error of the p-value."""
         return monte_carlo_error(self.pvalue, self.n_resamples)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the figures of the test."""
+        return {"Test": figures(self, "statistic", "pvalue", "standard_error", "n_resamples")}
+
+
+def figures(result: object, *names: str) -> pd.DataFrame:
+    """List some attributes of a result in one column, each with its own type."""
+    return pd.Series({name: getattr(result, name) for name in names}, dtype=object).to_frame("value")
 
 
 def monte_carlo_error(pvalue: float, n_resamples: int) -> float:
@@ -61,27 +71,39 @@ def tally(
 
 
 def simulated_tests(
-    observed: Sequence[float], simulate: Callable[[kernels.Tally], Floats], early_stopping: bool
+    observed: Sequence[float],
+    simulate: Callable[[kernels.Tally], kernels.Simulation | Floats],
+    early_stopping: bool,
+    keep: bool = True,
 ) -> list[SimulatedTest]:
-    """Test each observed value against its column of what ``simulate`` returns."""
-    counting = tally(observed, early_stopping=early_stopping)
-    tests = []
-    for statistic, threshold, null in zip(
-        observed, np.asarray(counting.thresholds), simulate(counting).T, strict=True
-    ):
-        reached = np.flatnonzero(null >= threshold)
-        if early_stopping and reached.size >= _ENOUGH:
-            draws = int(reached[_ENOUGH - 1]) + 1
-            tests.append(SimulatedTest(statistic, _ENOUGH / draws, draws, null[:draws]))
-        else:
-            tests.append(
-                SimulatedTest(statistic, monte_carlo_pvalue(reached.size, null.size), null.size, null)
-            )
+    """Test each observed value against its column of what ``simulate`` returns.
+
+    That may be the bare values of the replicates, but only if they are kept.
+    """
+    counting = tally(observed, early_stopping=early_stopping, keep=keep)
+    drawn = simulate(counting)
+    if not keep:
+        assert isinstance(drawn, kernels.Simulation)
+        counts = zip(observed, drawn.reached.tolist(), drawn.stops.tolist(), strict=True)
+        return [
+            _test(statistic, reached, stop, drawn.done, np.empty(0)) for statistic, reached, stop in counts
+        ]
+    tests, values = [], drawn.values if isinstance(drawn, kernels.Simulation) else drawn
+    for statistic, threshold, null in zip(observed, np.asarray(counting.thresholds), values.T, strict=True):
+        hits = np.flatnonzero(null >= threshold)
+        stop = int(hits[_ENOUGH - 1]) + 1 if early_stopping and hits.size >= _ENOUGH else 0
+        tests.append(_test(statistic, hits.size, stop, null.size, null))
     return tests
 
 
+def _test(statistic: float, reached: int, stop: int, done: int, null: Floats) -> SimulatedTest:
+    if stop:
+        return SimulatedTest(statistic, _ENOUGH / stop, stop, null[:stop])
+    return SimulatedTest(statistic, monte_carlo_pvalue(reached, done), done, null)
+
+
 @dataclass(frozen=True, repr=False)
-class AxesTest:
+class AxesTest(Tabular):
     """Whether there is any structure, and which axes are real.
 
     Attributes
@@ -154,6 +176,11 @@ class AxesTest:
             "significant": self.pvalues <= self.alpha,
         }
         return pd.DataFrame(columns, axis_names(len(self.by_axis)))
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the test of the total inertia, and those of the axes."""
+        total = pd.concat([self.total.tables()["Test"], figures(self, "unit", "alpha", "seed")])
+        return {"Any association": total, "Axes": self.axes}
 
     def __repr__(self) -> str:
         lines = [

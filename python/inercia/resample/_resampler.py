@@ -1,7 +1,7 @@
 """What a method tells the bootstrap's results: its fit, and how to draw any of its replicates again."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -10,6 +10,7 @@ import pandas as pd
 from inercia import kernels
 from inercia.kernels._arguments import Floats
 from inercia.kernels._bootstrap import Deviation
+from inercia.kernels._sketch import Sketch
 from inercia.tables._labelled import SIDES, Side
 
 from ._regions import in_plane, with_covariance
@@ -87,6 +88,11 @@ class Resampler(ABC):
         """The allowance for a sample of few units."""
         return 1.0
 
+    @property
+    def largest_eigenvalue(self) -> float:
+        """What no eigenvalue of the population can exceed."""
+        return 1.0
+
     @cached_property
     def support(self) -> AxisSupport:
         """Which axes are significant, by a short test, and which are apart."""
@@ -97,11 +103,15 @@ class Resampler(ABC):
         return AxisSupport(gaps, self._count_significant(needed, _SCREENING_RESAMPLES))
 
     def draw(
-        self, deviation: Deviation | None, count: int, stored_axes: tuple[int, ...] = ()
+        self,
+        deviation: Deviation | None,
+        count: int,
+        stored_axes: tuple[int, ...] = (),
+        sketch: Sketch | None = None,
     ) -> kernels.TableReplicates:
         """Run the first ``count`` replicates."""
         with self.run.plan(min(count, self.n_resamples), 0, "Bootstrap") as plan:
-            return self._replicates(deviation, plan, stored_axes)
+            return self._replicates(deviation, replace(plan, sketch=sketch), stored_axes)
 
     def covariances(self, side: Side, replicates: kernels.PointReplicates) -> Floats:
         """Return the covariance behind each point's ellipse."""
