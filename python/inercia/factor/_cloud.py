@@ -77,6 +77,17 @@ class Cloud:
         """The distance from each point to the centre, in the full space."""
         return pd.Series(np.sqrt(self._squared_distances), self.labels, name="distance")
 
+    @cached_property
+    def largest_inertia(self) -> float:
+        """The most that one point has, which bounds what it adds to any eigenvalue."""
+        return float(np.max(self._masses * self._squared_distances, initial=0))
+
+    def coincides_with(self, other: "Cloud") -> bool:
+        """Tell whether two clouds have exactly the same places and distances."""
+        return np.array_equal(self._principal, other._principal) and np.array_equal(
+            self._squared_distances, other._squared_distances
+        )
+
     def largest_contribution(self, axis: int) -> tuple[Hashable, float, float]:
         """Return the label, mass and contribution of the point that makes most of an axis, counted from 0."""
         inertias = np.square(self._principal[:, axis])

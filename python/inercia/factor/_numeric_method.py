@@ -1,0 +1,316 @@
+"""The estimator behind PCA, FAMD and MFA. Each of them only says what part each column plays."""
+
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.utils import Tags
+
+from inercia._errors import check_choice, warn
+from inercia.kernels._arguments import Floats, Integers
+from inercia.resample._design import Design
+from inercia.tables._kept import MOST_COPIED, Kept
+from inercia.tables._labelled import NO_LINES, Labels, positions
+from inercia.tables._mixed import MixedCoding, frame_of
+from inercia.tables._numeric import FittedColumns, NumericTable
+from inercia.tables._variables import Category, Number, in_order_of, read_variables
+from inercia.views._text import axis_names
+
+from ._base import FactorMethod, coordinates_like
+from ._cloud import Cloud
+from ._numeric_description import NumericDescription, by_variable, mistaken_matrix, suspicions
+from ._numeric_imputation import Completion
+from ._numeric_solution import Layout, NumericSolution
+from ._solution import EVERY_AXIS, axes_wanted
+
+Missing: TypeAlias = Literal["error", "impute"]
+
+
+class Roles(NamedTuple):
+    """The positions of the active and of the supplementary columns, and how to take each active one.
+
+    ``coded`` lists the labels of the supplementary columns that are categories whatever their type.
+    """
+
+    active: Integers
+    categorical: NDArray[np.bool_]
+    scaled: NDArray[np.bool_]
+    supplementary: Integers
+    coded: Labels = ()
+    group_sizes: Integers = NO_LINES
+
+
+class NumericMethod(FactorMethod):
+    """Individuals by variables, each centred, scaled and weighted as the subclass says."""
+
+    n_components: int | None
+    supplementary_rows: Labels | None
+    missing: Missing
+    _rows_are_individuals = True
+    _columns_are_variables = True
+    _title: str
+
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        frequency: Any = None,
+        strata: Any = None,
+        clusters: Any = None,
+    ) -> Self:
+        """Analyse ``X``, a frame or array with a row for each individual.
+
+        ``sample_weight`` gives sampling weights, and ``frequency`` counts identical rows. ``strata`` and
+        ``clusters`` shape only the tests and the bootstrap. Each is a value for every row, or a column's
+        label.
+        """
+        count = axes_wanted(self.n_components)
+        check_choice("missing", self.missing, ("error", "impute"))
+        whole = frame_of(X)
+        aside = positions(self.supplementary_rows, whole.index, "supplementary_rows")
+        rows = np.delete(np.arange(len(whole)), aside) if aside.size else None
+        design, used = Design.read(
+            whole, rows, sample_weight=sample_weight, frequency=frequency, strata=strata, clusters=clusters
+        )
+        weights, roles = design.weights, self._roles(whole, positions(used, whole.columns, "fit"))
+        individuals = weights.frequencies.sum()
+        if not roles.active.size or individuals < 2:
+            raise ValueError(
+                f"{type(self).__name__} needs an active column and two individuals, but has {roles.active.size} "
+                f"feature(s) and {individuals:g} sample(s)."
+            )
+        source = FittedColumns(whole.columns, hasattr(X, "columns"), type(self).__name__)
+        counts = weights.frequencies if rows is None else np.bincount(rows, weights.frequencies, len(whole))
+        coding = MixedCoding.read(whole, source, roles.active, roles.categorical, np.asarray(counts, float))
+        everyone = coding.encode_fitted(X, whole)
+        given = everyone if rows is None else everyone.take(rows)
+        layout = Layout(coding, roles.scaled, roles.group_sizes)
+
+        completion, n_imputed, notes = None, 0, mistaken_matrix(given)
+        if self.missing == "impute":
+            completion = Completion.fit(layout, given, weights.masses, count)
+            everyone, gaps = completion.fill(everyone)
+            n_imputed = int(counts @ gaps[:, coding.sizes.cumsum() - 1].sum(axis=1))
+            if not completion.converged:
+                notes.append("The imputation did not converge. Keep fewer axes, or drop the emptiest rows.")
+        coding.require_complete(everyone)
+        table = given if completion is None else everyone if rows is None else everyone.take(rows)
+        masses = None if sample_weight is None and frequency is None else weights.masses
+        solution = NumericSolution.of(layout, table, masses, count)
+        cloud = solution.rows(table, weights.masses / weights.masses.sum())
+        outside = solution.rows(everyone.take(aside)) if aside.size else Cloud.empty(solution.eigenvalues)
+        description = NumericDescription(solution, cloud, weights, rows)
+        if roles.supplementary.size:
+            extra = whole.iloc[slice(None) if rows is None else rows, roles.supplementary].copy()
+            description = description.adding(
+                [*read_variables(extra, roles.coded, weights.frequencies)], table
+            )
+        self._finish(solution, table, whole, description)
+
+        self._design, self._completion, self._n_imputed = design, completion, n_imputed
+        self._kept: Kept[NumericTable] | None = _keep(given, solution, completion, cloud)
+        self._adopt(solution, description, individuals, notes)
+        self.supplementary_rows_ = outside
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, **options: Any) -> Any:
+        """Fit, and return the principal coordinates of all the rows of ``X``."""
+        self.fit(X, y, **options)
+        return self.transform(X) if len(self.supplementary_rows_) else coordinates_like(X, self.rows_)
+
+    def project_rows(self, X: Any) -> Cloud:
+        """Place new individuals on the axes. Columns are matched by label if both data sets have labels."""
+        return self._fitted.rows(self._new_rows(X))
+
+    def add_supplementary(self, data: Any) -> Self:
+        """Add the columns of ``data``, which has a row for each active row, as supplementary variables."""
+        table = self._table("place supplementary variables")
+        frame = in_order_of(self.rows_.labels, data).copy()
+        added = list(read_variables(frame, None, self._design.weights.frequencies))
+        self._description = self._description.adding(added, table)
+        return self
+
+    def spectrum(self) -> Floats:
+        """Return every eigenvalue, however few axes were kept."""
+        return self._with_axes(EVERY_AXIS).eigenvalues
+
+    @property
+    def correlations_(self) -> pd.DataFrame:
+        """The correlation of each active number with each axis."""
+        fitted, coding = self._fitted, self._fitted.layout.coding
+        numbers = ~coding.is_level
+        return pd.DataFrame(
+            fitted.correlations[numbers], coding.labels[numbers], axis_names(len(fitted.eigenvalues))
+        )
+
+    @property
+    def eta2_(self) -> pd.DataFrame:
+        """The share of each axis's variance that each variable explains: for a number, r squared."""
+        fitted = self._fitted
+        others = np.where(fitted.layout.coding.is_level, 1 - fitted.spread.means, 1)
+        return by_variable(fitted, fitted.correlations**2 * others[:, None])
+
+    @property
+    def supplementary_columns_(self) -> Cloud:  # type: ignore[override]
+        """The supplementary numbers, placed as active ones are."""
+        return self._described.extra_numbers(self._scales_supplementary)
+
+    @property
+    def supplementary_categories_(self) -> Cloud:
+        """The supplementary categories, each at the mean of its individuals."""
+        return self._described.extra_categories
+
+    @property
+    def supplementary_correlations_(self) -> pd.DataFrame:
+        """The correlation of each supplementary number with each axis."""
+        return self._described.supplementary.only(Number).places()
+
+    @property
+    def supplementary_eta2_(self) -> pd.DataFrame:
+        """The share of each axis's variance that each supplementary variable explains."""
+        return self._described.supplementary.eta2()
+
+    @property
+    def supplementary_v_tests_(self) -> pd.DataFrame:
+        """The v-test of each supplementary category and number, allowing for weights but not clusters."""
+        return self._described.supplementary.v_tests()
+
+    def __sklearn_tags__(self) -> Tags:
+        tags: Tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.missing == "impute"
+        return tags
+
+    def _roles(self, whole: pd.DataFrame, design: Integers) -> Roles:
+        """Give each column its part. Those at the positions ``design`` have none."""
+        raise NotImplementedError
+
+    def _finish(
+        self,
+        solution: NumericSolution,
+        table: NumericTable,
+        whole: pd.DataFrame,
+        description: NumericDescription,
+    ) -> None:
+        """Compute whatever else a subclass needs of the data."""
+
+    def _adopt(
+        self, solution: NumericSolution, description: NumericDescription, individuals: float, notes: list[str]
+    ) -> None:
+        notes = notes + suspicions(solution, description.individuals, individuals)
+        self._solution, self._description, self._n_individuals = solution, description, individuals
+        self.eigenvalues_, self.total_inertia_ = solution.eigenvalues, float(solution.inertias.sum())
+        self.rows_, self.columns_, self.notes_ = description.individuals, solution.columns(), notes
+        self.n_features_in_ = len(solution.layout.coding.source.labels)
+        for note in notes:
+            warn(note)
+
+    @property
+    def _scales_supplementary(self) -> bool:
+        return True
+
+    @property
+    def _fitted(self) -> NumericSolution:
+        self._require_fit()
+        return self._solution
+
+    @property
+    def _described(self) -> NumericDescription:
+        self._require_fit()
+        return self._description
+
+    def _given(self, verb: str) -> NumericTable:
+        """Return the active rows and columns, with any missing cells."""
+        self._require_fit()
+        if self._kept is None:
+            raise ValueError(
+                f"This fit has no individuals, so it cannot {verb}. Fit it on the rows themselves."
+            )
+        return self._kept.read()
+
+    def _table(self, verb: str) -> NumericTable:
+        table = self._given(verb)
+        return table if self._completion is None else self._completion.fill(table)[0]
+
+    def _new_rows(self, X: Any) -> NumericTable:
+        coding = self._fitted.layout.coding
+        table = coding.encode(X)
+        if self._completion is not None:
+            return self._completion.fill(table)[0]
+        coding.require_complete(table)
+        return table
+
+    def _with_axes(self, count: int) -> NumericSolution:
+        fitted = self._fitted
+        if min(count, fitted.most_axes) <= len(fitted.eigenvalues):
+            return fitted
+        return fitted.with_axes(count, lambda: self._table("find later axes"), self._design.weights.masses)
+
+    def _input_columns(self) -> pd.Index:
+        return self._solution.layout.coding.source.labels
+
+    def _row_frequencies(self) -> Floats | None:
+        return self._design.weights.frequencies
+
+    def _heading(self) -> list[str]:
+        coding = self._solution.layout.coding
+        kinds = {"numeric": np.sum(~coding.categorical), "categorical": np.sum(coding.categorical)}
+        variables = " and ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
+        lines = [
+            f"{self._title} of {self._n_individuals:,.0f} {'weighted ' * self._design.weights.uneven}individuals "
+            f"and {variables} variables",
+            f"Total inertia {self.total_inertia_:.4g}",
+        ]
+        return [*lines, f"{self._n_imputed:,} missing values are imputed"] if self._n_imputed else lines
+
+    def _own_tables(self) -> dict[str, pd.DataFrame]:
+        return {
+            "Supplementary categories": self.supplementary_categories_.coordinates,
+            "Supplementary categories: v-tests": self._description.supplementary.only(Category).v_tests(),
+        }
+
+
+class CategoricalResults(NumericMethod):
+    """What the methods that take active categories say about them."""
+
+    @property
+    def categories_(self) -> Cloud:
+        """The active categories, each at the mean of its individuals. Contributions are in ``columns_``."""
+        return self._described.categories
+
+    @property
+    def v_tests_(self) -> pd.DataFrame:
+        """The v-test of each active category: a ranking only, since they built the axes."""
+        return self._described.active.v_tests()
+
+    @property
+    def variable_contributions_(self) -> pd.DataFrame:
+        """The fraction of each axis that each variable makes."""
+        return by_variable(self._fitted, self._fitted.vectors**2)
+
+    def _own_tables(self) -> dict[str, pd.DataFrame]:
+        return {
+            "Variables: r or eta squared": self.eta2_,
+            "Categories: means of the individuals": self.categories_.coordinates,
+            **super()._own_tables(),
+        }
+
+
+def _keep(
+    table: NumericTable, solution: NumericSolution, completion: Completion | None, cloud: Cloud
+) -> Kept[NumericTable]:
+    """Copy a small table. A large one is the same as at the fit if its rows still lie where they did."""
+    if table.shape[0] * table.shape[1] <= MOST_COPIED or completion is not None:
+        return Kept(
+            NumericTable(tuple(a.copy("K") for a in table.arrays), table.rows, table.columns, table.named)
+        )
+
+    def unchanged() -> bool:
+        try:
+            return solution.rows(table).coincides_with(cloud)
+        except ValueError:  # A cell has become missing or infinite.
+            return False
+
+    return Kept(table, unchanged)

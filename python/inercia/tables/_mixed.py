@@ -1,0 +1,163 @@
+"""Numeric and categorical variables as columns of numbers: a category is its indicator."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from inercia._errors import listing, quote
+from inercia.kernels._arguments import Floats, Integers, require_memory
+
+from ._numeric import FittedColumns, NumericTable, _is_plain, _matrix
+from ._responses import Responses, columns_like
+from ._variables import _NUMBERS_AS_OBJECTS, Category, as_frame
+
+IMPUTE_OR_DROP = 'Drop that row, fill the value in, or fit with missing="impute".'
+_NOT_NUMBERS = "Drop it, make it supplementary, or analyse it as categories with FAMD."
+
+
+def frame_of(X: Any) -> pd.DataFrame:
+    """Take any frame or matrix, without a copy of its numbers."""
+    if hasattr(X, "columns"):
+        return as_frame(X)
+    array = _matrix(X)
+    # NumPy turns a list that mixes text and numbers into text.
+    return pd.DataFrame(np.asarray(X, object) if array.dtype.kind in "SU" else array, copy=False)
+
+
+def holds_numbers(column: "pd.Series[Any]") -> bool:
+    """Tell numbers from text, truth values and pandas categories."""
+    if column.dtype == object:
+        return pd.api.types.infer_dtype(column) in (*_NUMBERS_AS_OBJECTS, "empty")
+    return column.dtype.kind in "iufc"
+
+
+@dataclass(frozen=True, eq=False)
+class MixedCoding:
+    """The ``variables`` of a fit. ``answers`` are the fitted rows' codes for the ``categorical`` ones.
+
+    A level that only supplementary or weightless rows have is known, but gets no column: it is not ``shown``.
+    """
+
+    source: FittedColumns
+    variables: pd.Index
+    categorical: NDArray[np.bool_]
+    answers: Responses | None = None
+    shown: NDArray[np.bool_] | None = None
+
+    @classmethod
+    def read(
+        cls,
+        whole: pd.DataFrame,
+        source: FittedColumns,
+        places: Integers,
+        categorical: NDArray[np.bool_],
+        frequencies: Floats,
+    ) -> Self:
+        """Learn the levels of the columns at ``places``. ``frequencies`` is 0 for rows that do not count."""
+        if not categorical.any():
+            return cls(source, whole.columns[places], categorical)
+        answers = Responses.read(whole.iloc[:, places[categorical]])
+        answers.check_levels(frequencies.sum())
+        by_question = zip(answers.questions, answers.codes, strict=True)
+        counts = np.concatenate([np.bincount(codes, frequencies, one.size) for one, codes in by_question])
+        coding = cls(source, whole.columns[places], categorical, answers, (counts > 0) & ~answers.is_missing)
+        if not coding.labels.is_unique:
+            repeated = listing(coding.labels[coding.labels.duplicated()].unique())
+            raise ValueError(f"More than one variable or category would be named {repeated}. Rename one.")
+        for name in coding.variables[coding.sizes == 0]:
+            raise ValueError(f"Column {quote(name)} has no values. Drop it.")
+        return coding
+
+    @cached_property
+    def sizes(self) -> Integers:
+        """How many columns each variable has."""
+        sizes = np.ones(len(self.variables), np.int64)
+        if self.answers is not None:
+            sizes[self.categorical] = np.bincount(self.answers.question_of_slot, self.shown)
+        return sizes
+
+    @cached_property
+    def is_level(self) -> NDArray[np.bool_]:
+        """Which columns are indicators."""
+        return np.repeat(self.categorical, self.sizes)
+
+    @cached_property
+    def labels(self) -> pd.Index:
+        """A number's name, or ``variable:level``, for each column."""
+        if self.answers is None:
+            return self.variables
+        labels = np.repeat(self.variables.to_flat_index().to_numpy(object), self.sizes)
+        labels[self.is_level] = self.answers.labels[self.shown]
+        return pd.Index(labels.tolist(), tupleize_cols=False)
+
+    def categories(self, rows: Integers | None, used: NDArray[np.bool_]) -> list[Category]:
+        """Return the categorical variables on some or all of the fitted ``rows``."""
+        if self.answers is None:
+            return []
+        answers = self.answers if rows is None else self.answers.take(rows)
+        variables = []
+        for question, codes in zip(answers.questions, answers.codes, strict=True):
+            levels = pd.Index(question.levels, tupleize_cols=False)
+            column = pd.Categorical.from_codes(np.where(codes < len(levels), codes.astype(int), -1), levels)
+            variables.append(Category.read(question.name, pd.Series(column), used))
+        return variables
+
+    def encode_fitted(self, X: Any, whole: pd.DataFrame) -> NumericTable:
+        """Return the columns of the fitted data, of which ``whole`` is the frame."""
+        if self.answers is None and not self.source.named and whole.columns.equals(self.variables):
+            return NumericTable.read(X, _NOT_NUMBERS)
+        frame = whole if whole.columns.equals(self.variables) else whole[self.variables]
+        return self._encode(frame, self.answers)
+
+    def encode(self, X: Any) -> NumericTable:
+        """Return the columns of new rows."""
+        if self.answers is None:
+            return self.source.read(X, self.variables)
+        X = X.to_frame().T.infer_objects() if isinstance(X, pd.Series) else X
+        named = self.source.named and hasattr(X, "columns")
+        frame = columns_like(frame_of(X), self.source.labels, list(self.variables), named)
+        return self._encode(frame, Responses.read(frame.iloc[:, self.categorical]))
+
+    def require_complete(self, table: NumericTable, weights: Floats | None = None) -> None:
+        """Name the first missing answer by its variable, and not by one of its indicators."""
+        vectors = table.vectors() if self.answers is not None else []
+        for place in np.flatnonzero(self.categorical):
+            first = vectors[self.sizes[:place].sum()]
+            alone = NumericTable((first,), table.rows, self.variables[[place]], table.named)
+            alone.require_finite(weights, IMPUTE_OR_DROP)
+
+    def _encode(self, frame: pd.DataFrame, answers: Responses | None) -> NumericTable:
+        if answers is None:
+            return _read_numbers(frame)
+        numbers = [] if self.categorical.all() else _read_numbers(frame.iloc[:, ~self.categorical]).vectors()
+        parts = iter(numbers), iter(self._indicators(answers))
+        arrays = tuple(next(parts[kind]) for kind in self.categorical.tolist())
+        return NumericTable(arrays, frame.index, self.labels, self.source.named)
+
+    def _indicators(self, answers: Responses) -> list[NDArray[np.float32]]:
+        """Give each question a block of 0 and 1, with NaN for a missing answer."""
+        assert self.answers is not None and self.shown is not None
+        require_memory(
+            4 * len(answers.rows) * self.is_level.sum(),
+            f"The indicators of {self.is_level.sum():,} categories",
+            "Merge rare ones with inercia.recode.",
+        )
+        slots, blocks = answers.slots_in(self.answers), []
+        for place, codes in enumerate(answers.codes):
+            own = answers.question_of_slot == place
+            columns = np.flatnonzero(self.shown & (self.answers.question_of_slot == place))
+            by_code = (slots[own, None] == columns).astype(np.float32)
+            by_code[answers.is_missing[own]] = np.nan
+            blocks.append(by_code.take(codes, axis=0))
+        return blocks
+
+
+def _read_numbers(frame: pd.DataFrame) -> NumericTable:
+    if frame.shape[1] > len(frame) and all(map(_is_plain, set(frame.dtypes))):
+        # Taking thousands of short columns one by one would cost more than analysing them.
+        return NumericTable((frame.to_numpy(np.float64),), frame.index, frame.columns, True)
+    return NumericTable.read(frame, _NOT_NUMBERS)
