@@ -143,10 +143,13 @@ def _outcomes(truth, ca, boot, hulls):
         yield "hulls", np.mean([Path(hull).contains_point(point) for side in pairs for hull, point in side])
 
     contributions = boot.contribution_intervals("columns")
-    for k in np.flatnonzero(flags["supported"]):
+    # The two axes of a skew plane have no direction, but their one eigenvalue is well defined.
+    for k in np.flatnonzero(flags["supported"] | (flags["rotated"] & (getattr(ca, "part", None) == "skew"))):
         ends, axis = boot.intervals.iloc[k], f"Dim{k + 1}"
         yield f"eigenvalue {k + 1}", ends["lower"] <= truth.eigenvalues_[k] <= ends["upper"]
         yield f"share {k + 1}", ends["share_lower"] <= truth.explained_inertia_[k] <= ends["share_upper"]
+        if not flags["supported"].iloc[k]:
+            continue
         bounds = contributions.xs(axis, level="axis")
         true = truth.columns_.contributions[axis][bounds.index]
         yield f"contributions {k + 1}", true.between(bounds["lower"], bounds["upper"]).mean()

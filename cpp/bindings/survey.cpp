@@ -137,8 +137,8 @@ Matrix completed_indicators(const AnswersTuple& answers, const Matrix& model) {
 auto simulate_fluctuation(const PlanTuple& plan, const AnswersTuple& answers, Index split,
                           const std::optional<DesignTuple>& fields, const IndexVector& rows,
                           const IndexVector& cols, const Matrix& centre, const Matrix& left,
-                          const Matrix& right, bool along, MatrixOutput values, VectorView thresholds,
-                          Count enough, py::handle progress) {
+                          const Matrix& right, bool along, const GeometryTuple& geometry, MatrixOutput values,
+                          VectorView thresholds, Count enough, py::handle progress) {
   const Survey survey = as_survey(answers, split);
   std::optional<SurveyDesign> design;
   if (fields) design = as_design(*fields, survey.codes.cols());
@@ -156,7 +156,10 @@ auto simulate_fluctuation(const PlanTuple& plan, const AnswersTuple& answers, In
     const Tally tally{values, thresholds, enough};
     if (split > 0) {
       return simulate(as_plan(plan), SurveyTables(survey, design, rows, cols, pacer),
-                      Fluctuation(ResidualMatrix(rows.size(), cols.size()), request), tally, watch);
+                      Fluctuation(ResidualMatrix(rows.size(), cols.size(),
+                                                 as_geometry(geometry, rows.size(), cols.size())),
+                                  request),
+                      tally, watch);
     }
     return simulate(as_plan(plan), SurveyTables(survey, design, IndexVector(), IndexVector(), pacer),
                     Fluctuation(BurtMatrix(Association<Lanes>(survey.questions, rows, true)), request), tally,
@@ -167,8 +170,9 @@ auto simulate_fluctuation(const PlanTuple& plan, const AnswersTuple& answers, In
 
 PointSums bootstrap_crosstab(const PlanTuple& plan, const AnswersTuple& answers, Index split,
                              const DesignTuple& fields, const IndexVector& rows, const IndexVector& cols,
-                             const Matrix& table, const ObservedTuple& fit, Index axes, MatrixOutput values,
-                             IndexView stored_axes, MatrixOutput stored, py::handle progress) {
+                             const Matrix& table, const GeometryTuple& geometry, const ObservedTuple& fit,
+                             Index axes, MatrixOutput values, IndexView stored_axes, MatrixOutput stored,
+                             py::handle progress) {
   const Survey survey = as_survey(answers, split);
   const std::optional<SurveyDesign> design = as_design(fields, survey.codes.cols());
   survey.questions.check_slots(rows);
@@ -180,7 +184,7 @@ PointSums bootstrap_crosstab(const PlanTuple& plan, const AnswersTuple& answers,
     return run_bootstrap(as_plan(plan), SurveyTables(survey, design, rows, cols, pacer),
                          TableReplicate<Matrix, TableSpectrum>(observed, request), request.output, watch);
   };
-  return run_on_table(table, static_cast<int>(Unit::kCounts), std::nullopt, fit, axes, values, stored_axes,
+  return run_on_table(table, static_cast<int>(Unit::kCounts), geometry, fit, axes, values, stored_axes,
                       stored, progress, run);
 }
 

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.base import clone
 
 import inercia as ia
 
@@ -109,8 +110,7 @@ def test_what_would_treat_dependent_counts_as_independent_is_refused():
         ca.delta_regions,
         lambda: ca.cluster(cut="wishart"),
         lambda: ia.independence_test(table, "pearson"),
-        lambda: ia.SquareCA().fit(table),
-        lambda: ia.NonSymmetricCA().fit(table),
+        lambda: ia.CanonicalCA().fit(table, np.arange(len(table.table))),
     ):
         with pytest.raises(ValueError, match="crosstab"):
             call()
@@ -172,3 +172,35 @@ def test_a_bad_side_is_named(rows, missing, message):
     people = pd.DataFrame({"a": ["NA", None, "x", None], "b": [None, "y", None, "y"], "c": list("uuvv")})
     with pytest.raises(ValueError, match=message):
         ia.crosstab(people, rows, "c", missing=missing)
+
+
+RELATIVES = [
+    ia.CA(2, subset_rows=[0, 2, 3], subset_columns=[1, 2, 3]),
+    ia.NonSymmetricCA(2),
+    ia.NonSymmetricCA(2, predictor="columns"),
+    ia.SquareCA(2),
+    ia.SquareCA(2, "skew"),
+]
+
+
+@pytest.mark.parametrize(
+    ("model", "columns"), [*((model, 4) for model in RELATIVES[3:]), *((model, 5) for model in RELATIVES[:3])]
+)
+@pytest.mark.parametrize("tall", [False, True])
+def test_a_relative_counts_a_cluster_of_identical_people_once(model, columns, tall):
+    rng = np.random.default_rng(5)
+    before = rng.integers(4, size=3000)
+    after = np.where(rng.random(3000) < 0.7, rng.integers(columns, size=3000), (before + before // 2) % 4)
+    people, sides = pd.DataFrame({"a": before, "b": after}), "ba" if tall else "ab"
+    families = people.loc[people.index.repeat(4)].reset_index()
+    once = clone(model).fit(ia.crosstab(people, *sides).table)
+    designed = clone(model).fit(ia.crosstab(families, *sides, clusters="index"))
+
+    np.testing.assert_allclose(designed.eigenvalues_, once.eigenvalues_, rtol=1e-12)
+    tests = [fit.test(2000, n_axes=2, random_state=0) for fit in (designed, once)]
+    assert tests[0].unit == "clusters"
+    assert tests[0].total.null.mean() == pytest.approx(tests[1].total.null.mean(), rel=0.15)
+    assert tests[0].n_significant == tests[1].n_significant
+    ours, theirs = (fit.bootstrap(2000, random_state=0) for fit in (designed, once))
+    np.testing.assert_allclose(ours.eigenvalues.std(axis=0), theirs.eigenvalues.std(axis=0), rtol=0.1)
+    assert ours.rows.ellipses["area"].sum() == pytest.approx(theirs.rows.ellipses["area"].sum(), rel=0.12)

@@ -37,7 +37,8 @@ class BurtMatrix {
 /// The standardized residuals of a wide table. Their strength is their largest singular value.
 class ResidualMatrix {
  public:
-  ResidualMatrix(Index rows, Index cols) : spectrum_(rows, cols, 0, 0), svd_(rows, 1) {}
+  ResidualMatrix(Index rows, Index cols, Geometry geometry)
+      : spectrum_(rows, cols, 0, 0, std::move(geometry)), svd_(rows, 1) {}
 
   const LaneMatrix& of(const LaneMatrix& table, Pacer& pacer) {
     spectrum_.evaluate(table, pacer);

@@ -14,17 +14,17 @@ from inercia.resample._bootstrap import Bootstrap, MapRegions
 from inercia.resample._pvalues import AxesTest
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._counts import split_table
-from inercia.tables._labelled import Labelled, Labels, Side, positions
-from inercia.tables._matching import matched_lines
+from inercia.tables._labelled import Labels, positions
 from inercia.tables._predictors import Term, as_variables, learn_terms, variables_for
 from inercia.views._text import axis_names, check_plane
 
-from ._base import FactorMethod, coordinates_like
+from ._base import coordinates_like
 from ._cloud import Cloud
 from ._constrained import CanonicalGeometry, CanonicalResampler, CanonicalTester, new_directions, without
 from ._diagnostics import suspicions
 from ._geometry import NOISE, with_inertias
 from ._solution import EVERY_AXIS, Solution, axes_wanted
+from ._table_method import TableMethod
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _TERM_STREAMS = 2**32  # Clear of the streams of the axes.
 
 
-class CanonicalCA(FactorMethod):
+class CanonicalCA(TableMethod):
     """A map of the differences between rows, such as sites, that their predictors explain.
 
     Parameters
@@ -135,7 +135,7 @@ class CanonicalCA(FactorMethod):
 
     def project_columns(self, X: Any) -> Cloud:
         """Place new columns on the axes. Their distances are those of their whole profiles."""
-        return self._solution.project("columns", self._matched(X, "columns"))
+        return self._project(X, "columns")
 
     def predict(self, y: Any) -> pd.DataFrame:
         """Return where the predictors ``y`` put new rows, on the scale of ``fitted_rows_``."""
@@ -158,7 +158,7 @@ class CanonicalCA(FactorMethod):
         self._require_fit()
         check_choice("part", part, ("constrained", "unconstrained"))
         if part == "constrained":
-            return self._solution.with_axes(EVERY_AXIS).eigenvalues.copy()
+            return super().spectrum()
         geometry = self._geometry
         return geometry.axes(without(geometry.constraints, geometry.responses), EVERY_AXIS).values ** 2
 
@@ -316,10 +316,6 @@ class CanonicalCA(FactorMethod):
         members = coded[:, levels].T * masses
         centroids = members @ solution.principal("rows") / members.sum(axis=1, keepdims=True)
         self.centroids_ = pd.DataFrame(centroids, labels[levels], axes)
-
-    def _matched(self, X: Any, side: Side) -> Labelled:
-        self._require_fit()
-        return matched_lines(X, self._split, side)
 
     def _heading(self) -> list[str]:
         given = f", given {listing([term.name for term in self._conditions])}" if self._conditions else ""

@@ -11,8 +11,8 @@ from inercia.kernels._arguments import Floats
 from inercia.resample._design import Sample
 from inercia.resample._resampler import METHODS, Method
 from inercia.resample._run import Run
-from inercia.tables._counts import SplitTable
-from inercia.tables._labelled import DEPENDENT_COUNTS
+from inercia.tables._counts import CountTable
+from inercia.tables._labelled import SIDES
 
 from ._crosstab import Crosstab
 from ._solution import Solution
@@ -28,13 +28,13 @@ class TableSample:
     crossing: kernels.Crossing
 
     @classmethod
-    def of(cls, source: Crosstab, split: SplitTable, solution: Solution) -> Self | None:
+    def of(cls, source: object, table: CountTable) -> Self | None:
         """Return None where the counts themselves are the independent units."""
-        if source.counts_are_independent:
+        if not isinstance(source, Crosstab) or source.counts_are_independent:
             return None
-        if solution.geometry.kernel is not None:
-            raise ValueError(DEPENDENT_COUNTS)
-        return cls(source, source._crossing(split.active_lines))
+        whole = dict(zip(SIDES, source.table.axes, strict=True))
+        lines = {side: whole[side].get_indexer(table.cells.labels(side)) for side in SIDES}
+        return cls(source, source._crossing(lines))
 
     @cached_property
     def sample(self) -> Sample:
@@ -47,13 +47,19 @@ class TableSample:
 
     def tester(self, solution: Solution, run: Run) -> SurveyTester:
         """Test the singular values of the table's residuals."""
+        geometry, sample = solution.geometry, self.sample
+        if geometry.kernel is not None and geometry.kernel.part:
+            # A shuffle keeps both margins, and their difference is inertia in either part of a square table.
+            sample = replace(sample, exchangeable=False)
         return SurveyTester(
-            self.sample,
+            sample,
             self.crossing,
-            solution.table.residuals().values,
-            solution.svd,
+            geometry.embedded("rows", geometry.embedded("columns", geometry.residuals().values.T).T),
+            geometry.embedded_axes(solution.svd),
             solution.eigenvalues,
             run,
+            geometry.kernel,
+            geometry.axes_per_value,
         )
 
     def resampler(
@@ -77,11 +83,18 @@ class CrosstabResampler(TableResampler):
         return self.people.sample.widening
 
     def _gaps(self) -> Floats:
-        return self.people.tester(self._wider, self.run).gaps(self._wider.svd)
+        tester = self.people.tester(self._wider, self.run)
+        return tester.gaps(tester.axes)
 
     def _count_significant(self, axes: int, n_resamples: int) -> int:
         return self.people.tester(self._wider, self.run).count_significant(axes, n_resamples)
 
     def _kernel(self) -> Callable[..., kernels.TableReplicates]:
         sample = self.people.sample
-        return partial(kernels.bootstrap_crosstab, sample.answers, self.people.crossing, sample.design)
+        return partial(
+            kernels.bootstrap_crosstab,
+            sample.answers,
+            self.people.crossing,
+            sample.design,
+            geometry=self.fitted.geometry.kernel,
+        )

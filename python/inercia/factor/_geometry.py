@@ -91,6 +91,10 @@ class Geometry:
         whole[self.lines(side)] = values
         return whole
 
+    def embedded_axes(self, axes: kernels.Svd) -> kernels.Svd:
+        """Extend singular vectors to every line of the table."""
+        return kernels.Svd(axes.values, *map(self.embedded, SIDES, axes[1:]))
+
     def vertices(self, side: Side, standard: Floats) -> Floats:
         """Return where the other side's profile lies if all its counts are in one line of ``side``."""
         if self.kernel is None:

@@ -43,7 +43,7 @@ class NonSymmetricCA(CA):
 
     Profiles of the predictor are compared by plain Euclidean distance, so a rare response counts for little.
     The results are those of `CA`. A response's ``masses`` are its weight, 1, and tests and regions take the
-    counts as their unit.
+    counts as their unit, or the people of a `crosstab`.
 
     Parameters
     ----------

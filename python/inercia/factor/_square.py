@@ -14,13 +14,13 @@ from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._counts import Cells, CountTable, checked_margins, split_table
 from inercia.tables._labelled import Labelled, Side, as_labelled
 
-from ._base import FactorMethod
 from ._cloud import Cloud
+from ._crosstab import Crosstab
+from ._crosstab_resampling import TableSample
 from ._diagnostics import suspicions
 from ._geometry import Geometry, with_inertias
-from ._solution import EVERY_AXIS, Solution, axes_wanted
-from ._table_resampling import TableResampler
-from ._table_tests import AxisTester
+from ._solution import Solution, axes_wanted
+from ._table_method import TableMethod, cells_of
 
 
 class SymmetricGeometry(Geometry):
@@ -75,7 +75,7 @@ class SkewGeometry(SymmetricGeometry):
         return (self.table.cells.values + self.table.cells.values.T) / 2
 
 
-class SquareCA(FactorMethod):
+class SquareCA(TableMethod):
     """A map of the exchanges between categories, or of the net flows, in a table of moves or of agreement.
 
     The table is the sum of a symmetric and a skew part, both weighted by the mean of the two margins. Rows
@@ -118,7 +118,7 @@ class SquareCA(FactorMethod):
         self.totals = totals
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Analyse ``X``, whose cell (i, j) counts the moves from category i to category j."""
+        """Analyse ``X``, a table or `crosstab` whose cell (i, j) counts the moves from i to j."""
         check_choice("part", self.part, ("symmetric", "skew"))
         count = axes_wanted(self.n_components)
         if self.part == "skew":
@@ -129,6 +129,7 @@ class SquareCA(FactorMethod):
             name: Solution.under(part, count if name == self.part else 1) for name, part in parts.items()
         }
         self._solution = solution = solutions[self.part]
+        self._people = TableSample.of(X, table)
         self.symmetric_inertia_, self.skew_inertia_ = (part.total_inertia for part in solutions.values())
         solution.publish(self, [*notes, *suspicions(solution, "merging it with another category")])
         return self
@@ -151,11 +152,6 @@ class SquareCA(FactorMethod):
         """For each axis, whether it is a symmetric one on which opposite categories exchange most."""
         self._require_fit()
         return np.asarray(np.sum(self._solution.svd.left * self._solution.svd.right, axis=0) < -0.5)
-
-    def spectrum(self) -> Floats:
-        """Return every eigenvalue of the part, however few axes were kept."""
-        self._require_fit()
-        return self._solution.with_axes(EVERY_AXIS).eigenvalues.copy()
 
     def flows(self, n_planes: int = 1) -> pd.DataFrame:
         """Return half the net flow from each row to each column, in counts, by the first skew planes."""
@@ -181,10 +177,8 @@ class SquareCA(FactorMethod):
 
         The null of the skew part is symmetry, and the two axes of a plane share their p-value.
         """
-        self._require_fit()
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
-        tester = AxisTester.start(self._solution, n_resamples, "counts", "free", early_stopping, run)
-        return tester.test_axes(n_axes, alpha)
+        return self._test(n_resamples, n_axes, alpha, None, "free", early_stopping, run)
 
     def bootstrap(
         self,
@@ -199,12 +193,11 @@ class SquareCA(FactorMethod):
         client: Client = None,
         checkpoint: Checkpoint = None,
     ) -> Bootstrap:
-        """Resample the counts, as `CA.bootstrap` does. A skew plane is aligned by rotation."""
+        """Resample the counts or the people, as `CA.bootstrap` does. A skew plane is aligned by rotation."""
         self._require_axes("resample")
         check_choice("method", method, ("total",))
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
-        resampler = TableResampler.start(self._solution, n_resamples, method, "counts", run)
-        return resampler.bootstrap(confidence, regions)
+        return self._bootstrap(n_resamples, method, confidence, regions, None, run)
 
     def _clouds(self) -> dict[str, Cloud]:
         return {**super()._clouds(), "Columns": self.supplementary_columns_}  # One set of points says it all.
@@ -226,8 +219,9 @@ class SquareCA(FactorMethod):
 
 def _square_table(data: Any, totals: Literal["auto", "keep"]) -> tuple[CountTable, list[str]]:
     """Set aside totals, and categories that are empty on both sides."""
-    cells = _paired(as_labelled(data))
+    cells = _paired(as_labelled(cells_of(data)))
     checked_margins(cells)
+    totals = "keep" if isinstance(data, Crosstab) else totals
     both = split_table(cells.frame((cells.values + cells.values.T) / 2), totals=totals)
     kept = np.intersect1d(both.active_lines["rows"], both.active_lines["columns"])
     cells = cells.take(kept, kept)

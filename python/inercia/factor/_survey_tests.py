@@ -36,6 +36,8 @@ class SurveyTester:
     axes: kernels.Svd
     eigenvalues: Floats
     run: Run
+    geometry: kernels.Geometry | None = None
+    axes_per_value: int = 1
 
     @property
     def shuffles(self) -> bool:
@@ -75,7 +77,14 @@ class SurveyTester:
         """Return the gap from each of these axes to the next, in standard errors from a short bootstrap."""
         with self.run.plan(_PILOT_RESAMPLES, _PILOT_STREAM, "Comparing the axes") as plan:
             noise = kernels.simulate_fluctuation(
-                self.sample.answers, self.slots, self.sample.design, self.matrix, axes[1:], plan, along=True
+                self.sample.answers,
+                self.slots,
+                self.sample.design,
+                self.matrix,
+                axes[1:],
+                plan,
+                along=True,
+                geometry=self.geometry,
             ).values.reshape(plan.count, len(axes.values), -1)
         stretch = np.diff(noise.diagonal(0, 1, 2))
         mix = noise.diagonal(1, 1, 2) + noise.diagonal(-1, 1, 2)
@@ -84,11 +93,13 @@ class SurveyTester:
 
     def _in_turn(self, n_resamples: int, shuffle: bool, early_stopping: bool) -> Iterator[SimulatedTest]:
         first = [float(np.sum(self.matrix**2)), float(self.axes.values[:1].sum())]
-        yield from self._against_noise(0, first, n_resamples, shuffle, early_stopping)
-        for axis in range(1, len(self.axes.values)):
+        total, leading = self._against_noise(0, first, n_resamples, shuffle, early_stopping)
+        step = self.axes_per_value
+        yield from [total, *step * [leading]]
+        for axis in range(step, len(self.axes.values), step):
             # The sum of squares comes along, and must not hold up an early stop.
             observed = [0.0, float(self.axes.values[axis])]
-            yield self._against_noise(axis, observed, n_resamples, False, early_stopping)[1]
+            yield from step * self._against_noise(axis, observed, n_resamples, False, early_stopping)[1:]
 
     def _against_noise(
         self, axis: int, observed: list[float], n_resamples: int, shuffle: bool, early_stopping: bool
@@ -97,11 +108,16 @@ class SurveyTester:
 
         def simulate(tally: kernels.Tally) -> kernels.Simulation:
             with self.run.plan(n_resamples, axis + 1, f"Testing axis {axis + 1}") as plan:
-                if shuffle:
-                    drawn = sample.individuals(), self.slots, None, 0 * self.matrix
-                    return kernels.simulate_fluctuation(*drawn, earlier, plan, tally)
-                reweighted = sample.answers, self.slots, sample.design, self.matrix
-                return kernels.simulate_fluctuation(*reweighted, earlier, plan, tally)
+                return kernels.simulate_fluctuation(
+                    sample.individuals() if shuffle else sample.answers,
+                    self.slots,
+                    None if shuffle else sample.design,
+                    0 * self.matrix if shuffle else self.matrix,
+                    earlier,
+                    plan,
+                    tally,
+                    geometry=self.geometry,
+                )
 
         # Below rounding, a statistic is zero, and every replicate reaches it.
         return simulated_tests(

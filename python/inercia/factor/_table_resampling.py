@@ -125,7 +125,7 @@ class TableResampler(Resampler):
             observed = kernels.Svd(*(part[..., : len(blocks)] for part in self._wider.svd))
         geometry = self.fitted.geometry
         replicates = self._kernel()(
-            kernels.Svd(observed.values, *map(geometry.embedded, SIDES, observed[1:])),
+            geometry.embedded_axes(observed),
             self.fitted.size,
             plan,
             deviation=deviation,

@@ -18,6 +18,7 @@ from ._bootstrap import (
     orthonormal,
     resample_table,
 )
+from ._geometry import Geometry, native_geometry
 from ._linalg import Svd
 from ._loader import native
 from ._plan import Plan
@@ -67,6 +68,7 @@ def simulate_fluctuation(
     tally: Tally = KEEP_ALL,
     *,
     along: bool = False,
+    geometry: Geometry | None = None,
 ) -> Simulation:
     """Measure E, the difference between a replicate's matrix and ``centre``.
 
@@ -86,6 +88,8 @@ def simulate_fluctuation(
     along : bool
         Measure L' E R, row by row. Otherwise L and R are projected out of E, and the values are its sum of
         squares and its largest singular value, or for an association its largest eigenvalue.
+    geometry : Geometry, optional
+        For a crossing, a relative of the plain analysis. Its matrix has zeros in the lines left out.
     """
     matrix, (left, right) = (
         as_bounded("centre", centre, 2),
@@ -94,10 +98,12 @@ def simulate_fluctuation(
     if not isinstance(slots, Crossing):
         slots = Crossing(0, np.asarray(slots), np.asarray(slots))
     split, rows, columns = _checked_crossing(slots)
-    if len(rows) > len(columns) and not along:
+    tall = len(rows) > len(columns) and not along
+    layout = native_geometry(geometry, (len(rows), len(columns)), tall)
+    if tall:
         rows, columns, matrix, left, right = columns, rows, matrix.T, right, left
     sample = _for_threads(answers, plan), split, None if design is None else checked_design(design)
-    arguments = *sample, rows, columns, matrix, left, right, bool(along)
+    arguments = *sample, rows, columns, matrix, left, right, bool(along), layout
     simulation = run_simulation(
         native.simulate_fluctuation, arguments, len(left) ** 2 if along else 2, plan, tally
     )
@@ -116,6 +122,7 @@ def bootstrap_crosstab(
     deviation: Deviation | None = None,
     blocks: ArrayLike | None = None,
     stored_axes: Sequence[int] = (),
+    geometry: Geometry | None = None,
 ) -> TableReplicates:
     """Do as `bootstrap_table` does, on tables made from reweighted individuals."""
     answers, design = _for_threads(answers, plan), checked_design(design)
@@ -126,9 +133,13 @@ def bootstrap_crosstab(
         ]
     except (IndexError, ValueError) as error:
         raise ValueError(f"The design and the crossing must fit the answers: {error}") from None
-    table, tall = checked_table(table, "rows"), len(rows) > len(columns)
+    table = checked_table(table, "rows", square=geometry is not None and geometry.part is not None)
+    tall = len(rows) > len(columns)
     wide = (columns, rows, table.T) if tall else (rows, columns, table)
-    call = native.bootstrap_crosstab, (answers, split, design, *wide)
+    call = (
+        native.bootstrap_crosstab,
+        (answers, split, design, *wide, native_geometry(geometry, table.shape, tall)),
+    )
     return resample_table(*call, table.shape, tall, observed, axes, plan, deviation, blocks, stored_axes)
 
 

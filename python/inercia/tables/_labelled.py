@@ -14,11 +14,6 @@ from inercia.kernels._sparse import is_sparse
 Side: TypeAlias = Literal["rows", "columns"]
 Labels: TypeAlias = Iterable[Hashable] | Hashable
 SIDES: tuple[Side, Side] = ("rows", "columns")
-DEPENDENT_COUNTS = (
-    "This crosstab has weights, a survey design, or people counted twice, which only a plain CA can "
-    "allow for. "
-    "For a map alone pass its .table, whose tests and regions would not be valid."
-)
 NO_LINES: Integers = np.empty(0, np.int64)
 
 
@@ -73,11 +68,12 @@ def as_labelled(data: Any) -> Labelled:
     """Copy a frame or an array. In a frame with no index, a first column of text labels the rows."""
     if isinstance(data, pd.DataFrame):
         return _from_pandas(data)
-    if hasattr(
-        data, "counts_are_independent"
-    ):  # A crosstab, whose individuals only CA knows how to resample.
+    if hasattr(data, "counts_are_independent"):  # A crosstab, given to a method that resamples no people.
         if not data.counts_are_independent:
-            raise ValueError(DEPENDENT_COUNTS)
+            raise ValueError(
+                "This crosstab has weights, a survey design, or people counted twice, which this method "
+                "cannot allow for. For a map alone pass its .table, whose inference would not be valid."
+            )
         return _from_pandas(data.table)
     if hasattr(data, "columns"):
         return _from_pandas(_to_pandas(data))
