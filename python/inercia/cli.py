@@ -92,7 +92,7 @@ def _canvas(path: Path) -> Any:
     """Make the axes for a map, refusing before any long run a file that cannot be written."""
     from matplotlib.figure import Figure
 
-    from inercia.views._map import new_axes
+    from inercia.views._canvas import new_axes
 
     ax = new_axes(Figure)
     if path.suffix[1:].lower() not in ax.figure.canvas.get_supported_filetypes():

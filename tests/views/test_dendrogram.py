@@ -19,7 +19,7 @@ def test_the_drawn_merges_are_the_trees_and_labels_stay_text():
 
     ax.figure.canvas.draw()
     assert ax is given
-    assert names(ax) == ["$a^$", r"\c", "_b", "d" * 39 + "…"]
+    assert names(ax) == ["$a^$", r"\c", "_b", "d" * 20 + "…" + "d" * 19]
     corners = [tuple(segment[1]) for segment in ax.collections[0].get_segments()]
     assert sorted(corners) == [(1, 0), (1, 1), (3, 2), (3, 3), (9, 0.5), (9, 2.5)]
     colours = [text.get_color() for text in ax.texts]

@@ -21,9 +21,10 @@ from ._geometry import Geometry
 from ._solution import Solution, axes_wanted
 from ._subset import SubsetGeometry
 from ._table_method import cells_of
+from ._table_plots import TablePlots
 
 
-class CA(CaInference, CaClusters):
+class CA(CaInference, CaClusters, TablePlots):
     """Correspondence analysis: a map of how the rows and columns of a table depart from independence.
 
     Parameters

@@ -1,22 +1,21 @@
 """Canonical correspondence analysis: the part of a table that predictors on its rows explain."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from inercia._errors import check_choice, listing
 from inercia.kernels._arguments import Floats
-from inercia.resample._bootstrap import Bootstrap, MapRegions
+from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._pvalues import AxesTest
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._counts import split_table
 from inercia.tables._labelled import Labels, positions
 from inercia.tables._predictors import Term, as_variables, learn_terms, variables_for
-from inercia.views._text import axis_names, check_plane
+from inercia.views._text import axis_names
 
 from ._base import coordinates_like
 from ._cloud import Cloud
@@ -24,15 +23,12 @@ from ._constrained import CanonicalGeometry, CanonicalResampler, CanonicalTester
 from ._diagnostics import suspicions
 from ._geometry import NOISE, with_inertias
 from ._solution import EVERY_AXIS, Solution, axes_wanted
-from ._table_method import TableMethod
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from ._table_plots import CanonicalPlots
 
 _TERM_STREAMS = 2**32  # Clear of the streams of the axes.
 
 
-class CanonicalCA(TableMethod):
+class CanonicalCA(CanonicalPlots):
     """A map of the differences between rows, such as sites, that their predictors explain.
 
     Parameters
@@ -161,25 +157,6 @@ class CanonicalCA(TableMethod):
             return super().spectrum()
         geometry = self._geometry
         return geometry.axes(without(geometry.constraints, geometry.responses), EVERY_AXIS).values ** 2
-
-    def plot(
-        self,
-        axes: Sequence[int] = (1, 2),
-        *,
-        regions: MapRegions | None = None,
-        shape: Literal["ellipses", "hulls"] = "ellipses",
-        ax: "Axes | None" = None,
-    ) -> "Axes":
-        """Draw the map of `CA.plot`. On two axes, numeric constraints are arrows and levels are squares."""
-        from inercia.views._predictors import draw_predictors
-
-        ax = super().plot(axes, regions=regions, shape=shape, ax=ax)
-        plane = list(check_plane(axes, self._solution.size))
-        if len(plane) == 2:
-            # An arrow shows how the fitted rows move with its predictor.
-            slopes = self.correlations_.drop(self.centroids_.index) * self._solution.svd.values
-            draw_predictors(ax, slopes.iloc[:, plane], self.centroids_.iloc[:, plane])
-        return ax
 
     def test(
         self,

@@ -18,6 +18,7 @@ from inercia.views._tabular import Tabular
 
 from ._crosstab import Crosstab
 from ._crosstab_resampling import TableSample
+from ._independence_plots import IndependencePlots
 from ._solution import Solution
 from ._table_tests import Margins, simulate_independence
 
@@ -25,7 +26,7 @@ _SMALL_EXPECTED = 5
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class IndependenceTest(Tabular):
+class IndependenceTest(IndependencePlots, Tabular):
     """The result of `independence_test`.
 
     Attributes

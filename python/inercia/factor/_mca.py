@@ -19,19 +19,19 @@ from inercia.tables._responses import Responses, answer_frame, columns_like
 from inercia.tables._variables import Category, Number, in_order_of, read_variables
 from inercia.views._text import format_table
 
-from ._base import FactorMethod
 from ._cloud import Cloud
 from ._mca_description import McaDescription
 from ._mca_diagnostics import suspicions, unshared_answers
 from ._mca_resampling import McaResampler, mca_tester
 from ._mca_solution import BurtTable, McaSolution, Missing
 from ._solution import EVERY_AXIS, axes_wanted
+from ._survey_plots import SurveyPlots
 from ._survey_tests import Scheme
 
 _NOISE_RESAMPLES = 99
 
 
-class MCA(FactorMethod):
+class MCA(SurveyPlots):
     """Multiple correspondence analysis: a map of individuals and of the answers that go together.
 
     Parameters

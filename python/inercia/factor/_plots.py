@@ -1,75 +1,206 @@
-"""The plots of every factor method."""
+"""The plots of every factor method, and what a method can override to suit them to itself."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 
-from inercia._errors import check_choice
-from inercia.resample._bootstrap import MapRegions
+from inercia._errors import check_choice, check_integer
+from inercia.kernels._arguments import Floats
+from inercia.resample._bootstrap import Bootstrap, MapRegions
+from inercia.resample._pvalues import AxesTest, SimulatedTest
+from inercia.tables._labelled import Side
+from inercia.views._scene import Layer, Scene
 from inercia.views._text import check_plane
+
+from ._cloud import Cloud
+from ._colouring import plane_share
+from ._scene import Kind, MapOptions, Variable, require_own
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from ._base import FactorMethod
+
+_SCREE_AXES = 15
+_QUICK_SPECTRUM = 10**9  # Operations.
+
 
 class FactorPlots:
-    """Part of `FactorMethod`."""
+    """Part of `FactorMethod`. Each plot draws on ``ax``, or on a new figure, and returns the `Axes`."""
+
+    _columns_are_variables = False  # If so, they are numbers, and are drawn as arrows.
 
     def plot(
-        self: Any,
+        self,
         axes: Sequence[int] = (1, 2),
         *,
+        kind: Kind = "symmetric",
+        principal: Side = "rows",
         regions: MapRegions | None = None,
         shape: Literal["ellipses", "hulls"] = "ellipses",
+        show: str | Sequence[str] | None = None,
+        colour: Any = None,
+        join: Any = False,
+        top: int | None = None,
+        rank_by: Literal["contribution", "cos2"] = "contribution",
+        labels: int = 100,
         ax: "Axes | None" = None,
     ) -> "Axes":
-        """Draw the symmetric map: rows and columns in principal coordinates, on equal scales.
+        """Draw the map, on equal scales.
 
         Parameters
         ----------
         axes : sequence of int
             One or two axes, counted from 1.
+        kind : {"symmetric", "asymmetric", "contribution"}
+            Both sides in principal coordinates; or only the ``principal`` side, with the other in standard
+            coordinates, or as arrows whose squared coordinates are its contributions.
+        principal : {"rows", "columns"}
         regions : result of ``bootstrap`` or ``delta_regions``, optional
             Regions on axes that are not supported are dashed, and the legend says why.
         shape : {"ellipses", "hulls"}
+        show : str or list of str, optional
+            Some of ``"rows"``, ``"columns"``, ``"supplementary rows"``, ``"supplementary columns"`` and, in
+            a canonical analysis, ``"predictors"``. By default, all.
+        colour : optional
+            ``"variable"``, ``"contribution"`` or ``"cos2"``; clusters, such as ``model.cluster()``; or groups
+            or numbers for the rows or the columns, by label in a Series or mapping, or else in order.
+        join : bool, str or list
+            Join ordered categories: a table's ``"rows"`` or ``"columns"``, or the levels of the variables
+            named. True joins both sides of a table, or every ordered variable.
+        top : int, optional
+            Keep this many points of each cloud: the highest in ``rank_by``, or if supplementary in cos2.
+        rank_by : {"contribution", "cos2"}
+        labels : int
+            The most labels to write. The clouds share them, and give them out by ``rank_by``.
         ax : matplotlib.axes.Axes, optional
         """
-        from inercia.views._map import BLUE, VERMILION, Layer, draw_map
+        from inercia.views._map import draw_map
 
-        self._require_axes("draw")
-        check_choice("shape", shape, ("ellipses", "hulls"))
-        plane = check_plane(axes, len(self.eigenvalues_))
-        shapes: dict[str, dict[str, Any]] = {}
-        caption, trusted = [], True
-        if regions is not None:
-            self._require_own(regions)
-            numbers = [axis + 1 for axis in plane]
-            shapes = {
-                side: {shape: getattr(getattr(regions, side).on(numbers), shape)} for side in regions.sides
-            }
-            caption = [regions.description, *regions.caveats(plane)]
-            trusted = bool(regions.axes.iloc[list(plane)][["supported", "rotated"]].any(axis="columns").all())
-        layers = [
-            Layer(
-                name,
-                cloud.coordinates.iloc[:, list(plane)],
-                None if self._is_crowd(name, cloud) else np.asarray(cloud.inertias, np.float64),
-                *style,
-                cloud.active,
-                **shapes.get(name.lower(), {}),
-            )
-            for (name, cloud), style in zip(
-                self._clouds().items(), 2 * [(BLUE, "o"), (VERMILION, "^")], strict=True
-            )
-            if len(cloud)
-        ]
-        titles = [f"Dim{axis + 1} ({self.explained_inertia_[axis]:.1%})" for axis in plane]
-        return draw_map(layers, titles, "\n".join(caption), trusted, ax)
+        options = MapOptions(axes, kind, principal, regions, shape, show, colour, join, top, rank_by, labels)
+        return draw_map(options.scene(self._model), ax)
 
-    def _require_own(self: Any, regions: MapRegions) -> None:
-        if not isinstance(regions, MapRegions) or not regions.sides:
-            raise ValueError("regions must come from bootstrap(regions=True) or delta_regions().")
-        centres, own = regions.columns.centres, self.columns_.coordinates.to_numpy()
-        if centres.shape != own.shape or not np.allclose(centres, own):
-            raise ValueError("These regions belong to another fit. Compute them again from this model.")
+    def plot_scree(
+        self,
+        n_axes: int | None = None,
+        *,
+        bootstrap: Bootstrap | None = None,
+        test: AxesTest | None = None,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draw the eigenvalues, with their intervals from a ``bootstrap`` and the null band of a ``test``.
+
+        By default it shows up to 15 axes, or only those kept if the others would take long. An axis rises
+        above its band if its own test, given the axes before it, is significant.
+        """
+        from inercia.views._bars import draw_scree
+        from inercia.views._distributions import require_replicates
+
+        model = self._model
+        model._require_axes("draw")
+        eigenvalues = self._scree_eigenvalues(n_axes)
+        intervals = band = None
+        if bootstrap is not None:
+            intervals = self._own(bootstrap).intervals[["lower", "upper"]].to_numpy(), bootstrap.confidence
+        if test is not None:
+            if not isinstance(test, AxesTest):
+                raise ValueError("test must come from this model's test().")
+            shared = min(len(test.eigenvalues), len(eigenvalues))
+            if not np.allclose(test.eigenvalues[:shared], eigenvalues[:shared], atol=0):
+                raise ValueError("This test belongs to another fit. Run it again on this model.")
+            levels = test.alpha, 1 - test.alpha
+            ends = [
+                self._null_eigenvalues(
+                    np.quantile(require_replicates(one.null), levels, method="nearest"), one, eigenvalue
+                )
+                for one, eigenvalue in zip(test.by_axis, test.eigenvalues, strict=True)
+            ]
+            band = np.sort(np.reshape(ends, (-1, 2))), test.alpha, test.n_significant
+        whole = float(model.eigenvalues_[0] / model.explained_inertia_[0])
+        return draw_scree(eigenvalues, whole, intervals, band, ax)
+
+    def plot_contributions(
+        self,
+        axes: int | Sequence[int] = 1,
+        *,
+        of: Side | None = None,
+        top: int = 20,
+        bootstrap: Bootstrap | None = None,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draw the ``top`` contributions to an axis, or to two together: by default those of the columns.
+
+        On one axis, the colour gives each point's side, and a ``bootstrap`` adds intervals.
+        """
+        from inercia.views._bars import draw_contributions
+
+        model = self._model
+        model._require_axes("draw")
+        clouds = {name.lower(): one for name, one in model._clouds().items() if len(one) and one.active}
+        side: Side = of or ("columns" if "columns" in clouds else "rows")
+        check_choice("of", side, list(clouds))
+        cloud, plane = clouds[side], list(check_plane(np.atleast_1d(axes).tolist(), len(model.eigenvalues_)))
+        shares = plane_share(cloud, "contribution", plane, model.eigenvalues_)
+        kept = np.argsort(-shares, kind="stable")[: check_integer("top", top)]
+        intervals = None
+        if bootstrap is not None:
+            if len(plane) > 1:
+                raise ValueError("Contributions have intervals on one axis at a time. Give one axis.")
+            found = (
+                self._own(bootstrap).contribution_intervals(side).iloc[plane[0] :: len(model.eigenvalues_)]
+            )
+            caption = "\n".join(
+                [f"{bootstrap.confidence * 100:g}% interval", *bootstrap.caveats((plane[0],))]
+            )
+            intervals = found[["lower", "upper"]].to_numpy()[kept], caption
+        positive = None if plane[1:] else cloud.coordinates.to_numpy()[kept, plane[0]] >= 0
+        title = f"Contribution to {' and '.join(f'Dim{axis + 1}' for axis in plane)}"
+        return draw_contributions(
+            cloud.labels[kept], shares[kept], len(cloud), positive, intervals, title, ax
+        )
+
+    def _noun(self, side: str) -> str:
+        """Name the points of a side, for a legend."""
+        if self._model._rows_are_individuals:
+            return "Individuals" if side == "rows" else "Categories"
+        return side.capitalize()
+
+    def _numeric_columns(self, cloud: Cloud) -> np.typing.NDArray[np.bool_]:
+        """Tell which points of a cloud of columns are numeric variables."""
+        return np.full(len(cloud), self._columns_are_variables)
+
+    def _variables(self) -> list[Variable]:
+        """Return the variables whose categories are among the columns."""
+        return []
+
+    def _extra_layers(self, plane: list[int], principal_rows: bool) -> list[Layer]:
+        """Return what the map shows besides the clouds."""
+        return []
+
+    def _finished(self, scene: Scene, plane: list[int]) -> Scene:
+        """Add what a reader needs to read this method's map."""
+        return scene
+
+    def _null_eigenvalues(self, null: Floats, test: SimulatedTest, eigenvalue: float) -> Floats:
+        """Turn values of an axis's test statistic into eigenvalues, taking them to be in proportion."""
+        return null * (eigenvalue / test.statistic if test.statistic > 0 else np.nan)
+
+    @property
+    def _model(self) -> "FactorMethod":
+        return cast("FactorMethod", self)
+
+    def _own(self, bootstrap: Bootstrap) -> Bootstrap:
+        if not isinstance(bootstrap, Bootstrap):
+            raise ValueError("bootstrap must come from this model's bootstrap().")
+        require_own(self._model, bootstrap)
+        return bootstrap
+
+    def _scree_eigenvalues(self, n_axes: int | None) -> Floats:
+        model = self._model
+        kept, spectrum = model.eigenvalues_, getattr(model, "spectrum", None)
+        count = max(_SCREE_AXES, len(kept)) if n_axes is None else check_integer("n_axes", n_axes)
+        few, many = sorted([len(model.rows_), len(model.columns_) or len(model.rows_)])
+        quick = few * few * many <= _QUICK_SPECTRUM
+        wanted = count > len(kept) and (quick or n_axes is not None)
+        return np.asarray(spectrum() if spectrum and wanted else kept, np.float64)[:count]

@@ -20,7 +20,8 @@ from ._crosstab_resampling import TableSample
 from ._diagnostics import suspicions
 from ._geometry import Geometry, with_inertias
 from ._solution import Solution, axes_wanted
-from ._table_method import TableMethod, cells_of
+from ._table_method import cells_of
+from ._table_plots import SquarePlots
 
 
 class SymmetricGeometry(Geometry):
@@ -75,7 +76,7 @@ class SkewGeometry(SymmetricGeometry):
         return (self.table.cells.values + self.table.cells.values.T) / 2
 
 
-class SquareCA(TableMethod):
+class SquareCA(SquarePlots):
     """A map of the exchanges between categories, or of the net flows, in a table of moves or of agreement.
 
     The table is the sum of a symmetric and a skew part, both weighted by the mean of the two margins. Rows

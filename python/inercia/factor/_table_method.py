@@ -5,7 +5,7 @@ from typing import Any
 from inercia._errors import check_choice, check_integer
 from inercia.kernels._arguments import Floats
 from inercia.resample._bootstrap import Bootstrap
-from inercia.resample._pvalues import AxesTest
+from inercia.resample._pvalues import AxesTest, SimulatedTest
 from inercia.resample._resampler import Method
 from inercia.resample._run import Run
 from inercia.tables._counts import SplitTable
@@ -58,6 +58,11 @@ class TableMethod(FactorMethod):
         count = self._fitted.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
         by_people = people.tester(self._fitted.with_axes(count), run)
         return by_people.test(count, n_resamples, alpha, n_axes is None, early_stopping=early_stopping)
+
+    def _null_eigenvalues(self, null: Floats, test: SimulatedTest, eigenvalue: float) -> Floats:
+        # The test of a crosstab's individuals compares singular values.
+        power = 1 if self._people is None else 2
+        return super()._null_eigenvalues(null, test, eigenvalue ** (1 / power)) ** power
 
     def _bootstrap(
         self, n_resamples: int, method: Method, confidence: float, regions: bool, unit: Unit | None, run: Run

@@ -24,6 +24,7 @@ from ._intervals import (
     normal_point,
     share_interval,
 )
+from ._plots import BootstrapPlots
 from ._pvalues import figures
 from ._regions import STORED_REPLICATES, Regions
 from ._resampler import Resampler, mean_squares
@@ -117,7 +118,7 @@ class DeltaRegions(MapRegions):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Bootstrap(MapRegions):
+class Bootstrap(BootstrapPlots, MapRegions):
     """How sure each eigenvalue and each point is. Frames are built when first asked for.
 
     Attributes

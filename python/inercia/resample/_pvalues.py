@@ -14,12 +14,14 @@ from inercia.kernels._arguments import Floats
 from inercia.views._tabular import Tabular
 from inercia.views._text import axis_names, format_table
 
+from ._plots import AxesTestPlots, SimulatedTestPlots
+
 _TIES = 1e-9  # A replicate within this fraction of the observed value equals it, whatever the rounding.
 _ENOUGH = 20  # Exceedances after which early stopping ends (Besag and Clifford 1991).
 
 
 @dataclass(frozen=True)
-class SimulatedTest(Tabular):
+class SimulatedTest(SimulatedTestPlots, Tabular):
     """An observed statistic against its simulated null distribution.
 
     Attributes
@@ -103,7 +105,7 @@ def _test(statistic: float, reached: int, stop: int, done: int, null: Floats) ->
 
 
 @dataclass(frozen=True, repr=False)
-class AxesTest(Tabular):
+class AxesTest(AxesTestPlots, Tabular):
     """Whether there is any structure, and which axes are real.
 
     Attributes

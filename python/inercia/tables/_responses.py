@@ -14,7 +14,7 @@ from inercia.kernels._arguments import Integers
 from inercia.kernels._survey import MAX_LEVELS, Codes
 
 from ._labelled import NO_LINES, Labels, positions
-from ._variables import as_frame
+from ._variables import as_frame, is_ordered
 
 MISSING = "NA"
 _CHUNK = 1 << 16
@@ -29,6 +29,7 @@ class Question:
     levels: list[Hashable]
     has_missing: bool
     declared: list[Hashable]  # With the levels of a pandas category that nobody chose.
+    ordered: bool = False
 
     @property
     def size(self) -> int:
@@ -62,7 +63,9 @@ class Responses:
             used = kernels.compact_codes(codes[place])
             occurring = [levels[code] for code in used if code < len(levels)]
             declared = list(levels) if isinstance(column.dtype, pd.CategoricalDtype) else occurring
-            questions.append(Question(name, occurring, len(occurring) < len(used), declared))
+            questions.append(
+                Question(name, occurring, len(occurring) < len(used), declared, is_ordered(column))
+            )
         return cls(frame.index, questions, codes)
 
     def take(self, rows: Integers) -> Self:

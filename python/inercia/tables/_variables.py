@@ -42,6 +42,7 @@ class Category:
     codes: Integers
     levels: pd.Index
     missing: np.typing.NDArray[np.bool_]
+    ordered: bool = False
 
     @classmethod
     def read(cls, name: Hashable, column: "pd.Series[Any]", used: np.typing.NDArray[np.bool_]) -> Self:
@@ -56,12 +57,23 @@ class Category:
             codes = np.where(used, codes, -1)
             occurs = np.bincount(codes + 1, minlength=len(levels) + 1)[1:] > 0
             codes, levels = np.append(occurs.cumsum() - 1, -1)[codes], levels[occurs]
-        return cls(name, np.maximum(codes, 0, dtype=np.int64), pd.Index(levels.tolist()), codes < 0)
+        return cls(
+            name,
+            np.maximum(codes, 0, dtype=np.int64),
+            pd.Index(levels.tolist()),
+            codes < 0,
+            is_ordered(column),
+        )
 
     @property
     def features(self) -> list[Hashable]:
         """The names of its lines in a description."""
         return [f"{self.name}:{level}" for level in self.levels]
+
+
+def is_ordered(column: "pd.Series[Any]") -> bool:
+    """Tell whether the levels of a column have an order of their own: a declared one, or that of numbers."""
+    return bool(getattr(column.dtype, "ordered", column.dtype.kind in "iuf"))
 
 
 def as_frame(data: Any) -> pd.DataFrame:

@@ -9,10 +9,13 @@ import matplotlib as mpl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
+from matplotlib.ticker import FuncFormatter
 
-from ._labels import place_labels
+from ._labels import name_lines, place_labels
 from ._style import (
     BLUE,
     DIVERGING,
@@ -47,12 +50,15 @@ __all__ = [
     "SEQUENTIAL",
     "SKY",
     "VERMILION",
+    "add_colour_bar",
     "add_legend",
     "draw_origin",
     "group_style",
+    "name_lines",
     "name_ticks",
     "new_axes",
     "open_axes",
+    "percent",
     "place_labels",
     "set_titles",
     "shortened",
@@ -66,7 +72,7 @@ _LEGENDS: dict[str, dict[str, Any]] = {
 
 
 def open_axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
-    """Start a plot on ``ax``, or on a new figure of ``size`` inches. Saved as PDF or SVG, it keeps its text."""
+    """Start a plot on ``ax``, or on a new figure of ``size`` inches. As PDF or SVG, it keeps its text."""
     if ax is None:
         import matplotlib.pyplot as plt
 
@@ -118,15 +124,38 @@ def add_legend(
     **options: Any,
 ) -> Legend:
     """Give the key to ``entries``, each an artist and its name. Long names are wrapped."""
-    width = _letters_across(ax, 15) if where == "above" else 30
+    width = 30 if where == "right" else min(_letters_across(ax, 14), 76)
     names = ["\n".join(textwrap.fill(line, width) for line in str(name).splitlines()) for _, name in entries]
-    settings = {"frameon": False, "fontsize": "small", "title_fontsize": "small", "alignment": "left"}
+    longest = max((len(line) for name in names for line in name.splitlines()), default=0)
+    columns = max(1, (width + 7) // (longest + 7)) if where == "above" else 1
+    settings = {
+        "ncols": columns,
+        "frameon": False,
+        "fontsize": "small",
+        "title_fontsize": "small",
+        "alignment": "left",
+    }
     legend = ax.legend(
         [artist for artist, _ in entries], names, title=str(title), **settings | _LEGENDS[where] | options
     )
     for text in (*legend.get_texts(), legend.get_title()):
         text.set(**LITERAL)
     return legend
+
+
+def add_colour_bar(ax: Axes, norm: Normalize, colours: str, title: str, shares: bool = False) -> None:
+    """Give the scale of the colours, in percent for ``shares``."""
+    ticks = FuncFormatter(percent) if shares else None
+    bar = ax.figure.colorbar(
+        ScalarMappable(norm, colours), ax=ax, format=ticks, shrink=0.7, aspect=25, pad=0.02
+    )
+    bar.set_label(title, size="small", **LITERAL)
+    bar.ax.tick_params(labelsize="small")
+
+
+def percent(share: float, _place: object = None) -> str:
+    """Write a tick as a percentage, with no idle decimals."""
+    return f"{100 * share:zg}%".replace("-", "\N{MINUS SIGN}")
 
 
 def draw_origin(ax: Axes) -> None:

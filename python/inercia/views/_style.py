@@ -7,9 +7,10 @@ BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "
 INK, GREY, FAINT = "#222222", "#777777", "#CCCCCC"
 PALETTE = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK)
 MARKERS = ("o", "^", "s", "D", "v", "P", "X", "<", ">", "*")
-SEQUENTIAL, DIVERGING = "viridis", "RdBu"
+SEQUENTIAL, DIVERGING = "viridis_r", "RdBu"
 # For any Matplotlib text that holds a user's label, which may have dollar signs.
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+MOST_DOTS = 20_000  # More points are drawn as a density.
 _LONGEST_LABEL = 40
 
 

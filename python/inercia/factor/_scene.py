@@ -1,0 +1,256 @@
+"""Chooses what a model's map shows: its clouds, their scaling, the points kept, and their regions."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from inercia._errors import check_choice, check_integer, listing
+from inercia.kernels._arguments import Floats, Integers
+from inercia.resample._bootstrap import MapRegions
+from inercia.tables._labelled import SIDES, Side
+from inercia.views._scene import Layer, Scene, round_factor
+from inercia.views._style import BLUE, GREEN, GREY, PURPLE, VERMILION
+from inercia.views._text import check_plane
+
+from ._cloud import Cloud
+from ._colouring import Colouring, plane_share
+
+if TYPE_CHECKING:
+    from ._base import FactorMethod
+
+Kind: TypeAlias = Literal["symmetric", "asymmetric", "contribution"]
+_MOST_POINTS = 500  # A larger cloud is a crowd, in which only the labelled points stand out.
+_MOST_JOINED_NAMES = 8
+_COLOURS = {
+    ("rows", True): BLUE,
+    ("columns", True): VERMILION,
+    ("rows", False): PURPLE,
+    ("columns", False): GREEN,
+}
+
+
+class Variable(NamedTuple):
+    """The labels of a variable's points, and those of its levels in order: without a missing answer."""
+
+    name: Hashable
+    labels: Sequence[Hashable]
+    levels: Sequence[Hashable]
+    ordered: bool
+
+
+@dataclass(frozen=True, eq=False)
+class MapOptions:
+    """The options of `FactorPlots.plot`. The `scene` of a model is what that draws."""
+
+    axes: Sequence[int] = (1, 2)
+    kind: Kind = "symmetric"
+    principal: Side = "rows"
+    regions: MapRegions | None = None
+    shape: Literal["ellipses", "hulls"] = "ellipses"
+    show: str | Sequence[str] | None = None
+    colour: Any = None
+    join: Any = False
+    top: int | None = None
+    rank_by: Literal["contribution", "cos2"] = "contribution"
+    labels: int = 100
+
+    def __post_init__(self) -> None:
+        check_choice("kind", self.kind, ("symmetric", "asymmetric", "contribution"))
+        check_choice("principal", self.principal, SIDES)
+        check_choice("shape", self.shape, ("ellipses", "hulls"))
+        check_choice("rank_by", self.rank_by, ("contribution", "cos2"))
+        check_integer("labels", self.labels, minimum=0)
+        if self.top is not None:
+            check_integer("top", self.top)
+
+    def scene(self, model: "FactorMethod") -> Scene:
+        """Return the map of ``model`` as plain data."""
+        model._require_axes("draw")
+        plane = list(check_plane(self.axes, len(model.eigenvalues_)))
+        clouds = {name.lower(): cloud for name, cloud in model._clouds().items() if len(cloud)}
+        if self.kind != "symmetric" and not set(SIDES) <= set(clouds):
+            raise ValueError(
+                f'A biplot needs two clouds, but this map has one. Leave out kind="{self.kind}".'
+            )
+        extras = model._extra_layers(plane, self.is_principal("rows"))
+        shown = self._shown([*clouds, *dict.fromkeys(layer.side for layer in extras)])
+        clouds = {name: cloud for name, cloud in clouds.items() if name in shown}
+        colouring = Colouring.read(self.colour, model, clouds, plane)
+        paths = self._paths(model)
+        layers = [
+            layer
+            for name, cloud in clouds.items()
+            for layer in self._layers(model, name, cloud, plane, colouring, paths)
+        ]
+        layers = _share_labels([*layers, *(layer for layer in extras if layer.side in shown)], self.labels)
+        if not layers:
+            raise ValueError('Supplementary points have no contributions to draw. Use kind="asymmetric".')
+        titles = [f"Dim{axis + 1} ({model.explained_inertia_[axis]:.1%})" for axis in plane]
+        scene = colouring.applied(Scene(layers, titles))
+        if self.regions is not None:
+            scene = self._with_regions(scene, model, self.regions, plane)
+        return model._finished(self._with_arrows_fitted(scene, model), plane)
+
+    def is_principal(self, side: str) -> bool:
+        """Tell whether a side is drawn in principal coordinates."""
+        return self.kind == "symmetric" or side == self.principal
+
+    def _shown(self, names: list[str]) -> list[str]:
+        if self.show is None:
+            return names
+        wanted = [self.show] if isinstance(self.show, str) else list(self.show)
+        for name in wanted or [""]:
+            check_choice("show", name, names)
+        return wanted
+
+    def _paths(self, model: "FactorMethod") -> list[tuple[str, Sequence[Hashable]]]:
+        """Return the labels to join, each list with its side."""
+        if self.join is False or self.join is None:
+            return []
+        variables = {one.name: one for one in model._variables() if len(one.levels) > 1}
+        lines = {} if variables else {"rows": model.rows_.labels, "columns": model.columns_.labels}
+        if model._rows_are_individuals and not variables:
+            raise ValueError("This map has no categories to join. Leave out join.")
+        wanted = self.join if pd.api.types.is_list_like(self.join) else [self.join]
+        if self.join is True:
+            wanted = [*lines, *(name for name, one in variables.items() if one.ordered)]
+        if unknown := [name for name in wanted if name not in lines and name not in variables]:
+            known = listing([*lines, *variables], _MOST_JOINED_NAMES)
+            raise ValueError(f"join names {listing(unknown)}, but takes True or some of {known}.")
+        if not len(wanted):
+            raise ValueError("No variable is ordered. Make some ordered categoricals, or name them in join.")
+        return [
+            (name, list(lines[name])) if lines else ("columns", variables[name].levels) for name in wanted
+        ]
+
+    def _layers(
+        self,
+        model: "FactorMethod",
+        name: str,
+        cloud: Cloud,
+        plane: list[int],
+        colouring: Colouring,
+        paths: list[tuple[str, Sequence[Hashable]]],
+    ) -> Iterator[Layer]:
+        """Yield a cloud's points, and apart from them its arrows."""
+        side = "rows" if name.endswith("rows") else "columns"
+        biplot = self.kind == "contribution" and not self.is_principal(side)
+        if biplot and not cloud.active:
+            return
+        points = (cloud.coordinates if self.is_principal(side) else cloud.standard_coordinates).iloc[:, plane]
+        if biplot:
+            points = np.sign(points) * cloud.contributions.iloc[:, plane] ** 0.5
+        nameless = model._is_crowd(name, cloud) and (self.top is None or self.top > self.labels)
+        ranked = np.arange(len(cloud))
+        if self.top is not None or not nameless:
+            measure = self.rank_by if cloud.active else "cos2"
+            ranked = np.argsort(-plane_share(cloud, measure, plane, model.eigenvalues_), kind="stable")
+        kept, ranked = np.sort(ranked[: self.top]), ranked[: self.top]
+        numbers = model._numeric_columns(cloud) if side == "columns" else np.zeros(len(cloud), bool)
+        groups, values = colouring.of(name)
+        for numeric in (False, True):
+            own = kept[numbers[kept] == numeric]
+            if not own.size:
+                continue
+            crowd = nameless or len(own) > _MOST_POINTS
+            noun = "Variables" if numeric else model._noun(side)
+            scaling = (
+                ", contribution coordinates"
+                if biplot
+                else ""
+                if self.is_principal(side)
+                else ", standard coordinates"
+            )
+            yield Layer(
+                (noun if cloud.active else f"Supplementary {noun.lower()}") + scaling,
+                side,
+                points if len(own) == len(points) else points.iloc[own],
+                GREY if nameless and cloud.active and len(model.columns_) else _COLOURS[side, cloud.active],
+                "o" if side == "rows" else "^",
+                cloud.active,
+                "crowd" if crowd else "arrows" if numeric or biplot else "points",
+                own[:0] if nameless else own.searchsorted(ranked[numbers[ranked] == numeric][: self.labels]),
+                _weights(cloud, own),
+                None if groups is None else groups[own],
+                None if values is None else values[own],
+                paths=[
+                    path
+                    for at, labels in paths
+                    if at == side and len(path := _found(points.index[own], labels)) > 1
+                ],
+            )
+
+    def _with_regions(
+        self, scene: Scene, model: "FactorMethod", regions: MapRegions, plane: list[int]
+    ) -> Scene:
+        """Add the regions of the active points that are in principal coordinates, where they hold."""
+        if not isinstance(regions, MapRegions) or not regions.sides:
+            raise ValueError("regions must come from bootstrap(regions=True) or delta_regions().")
+        require_own(model, regions)
+        layers, caption = list(scene.layers), [regions.description, *regions.caveats(tuple(plane))]
+        for place, layer in enumerate(layers):
+            if layer.side in regions.sides and layer.filled and self.is_principal(layer.side):
+                own = getattr(regions, layer.side).on([axis + 1 for axis in plane])
+                among = layer.points.index
+                if layer.mark == "crowd" and layer.labelled.size:
+                    among = among[layer.labelled]
+                    caption.append(f"Of the {layer.side}, only those with labels show their regions.")
+                drawn = own.labels.isin(among)
+                if self.shape == "ellipses":
+                    layers[place] = replace(layer, ellipses=own.ellipses[drawn])
+                else:
+                    layers[place] = replace(layer, hulls={one: own.hulls[one] for one in own.labels[drawn]})
+        if all(layer.ellipses is None and layer.hulls is None for layer in layers):
+            side = regions.sides[-1]
+            raise ValueError(
+                f"These regions are for the {' and '.join(regions.sides)} in principal coordinates, which "
+                f'this map does not show. Show them, and in a biplot use principal="{side}".'
+            )
+        trusted = regions.axes.iloc[plane][["supported", "rotated"]].any(axis="columns").all()
+        return replace(scene, layers=layers, caption="\n".join(caption), trusted=bool(trusted))
+
+    def _with_arrows_fitted(self, scene: Scene, model: "FactorMethod") -> Scene:
+        """Stretch variables to the size of the points beside them, whose scale is not theirs."""
+
+        def is_free(layer: Layer) -> bool:
+            table = layer.side != "predictors" and not model._rows_are_individuals
+            return layer.mark == "arrows" and not table
+
+        reaches = [
+            [layer.reach for layer in scene.layers if is_free(layer) == free] for free in (False, True)
+        ]
+        factor = round_factor(*(max(part, default=0) for part in reaches))
+        return replace(scene, layers=[one.stretched(factor) if is_free(one) else one for one in scene.layers])
+
+
+def require_own(model: "FactorMethod", regions: MapRegions) -> None:
+    """Refuse the bootstrap of another fit."""
+    own, theirs = model.eigenvalues_, regions._resampler.eigenvalues
+    same = own.shape == theirs.shape and np.allclose(own, theirs, atol=0)
+    if same and "columns" in regions.sides:
+        centres, points = regions.columns.centres, model.columns_.coordinates.to_numpy()
+        same = centres.shape == points.shape and np.allclose(centres, points)
+    if not same:
+        raise ValueError("These regions belong to another fit. Compute them again from this model.")
+
+
+def _weights(cloud: Cloud, own: Integers) -> Floats | None:
+    return np.asarray(cloud.masses, np.float64)[own] if cloud.active else None
+
+
+def _found(among: pd.Index, labels: Sequence[Hashable]) -> Integers:
+    places = among.get_indexer_for(pd.Index(list(labels)))
+    return np.asarray(places[places >= 0], np.int64)
+
+
+def _share_labels(layers: list[Layer], most: int) -> list[Layer]:
+    """Let the layers take turns to label a point, until there are ``most`` labels."""
+    owners = np.repeat(np.arange(len(layers)), [len(layer.labelled) for layer in layers])
+    turns = np.concatenate([[], *(np.arange(len(layer.labelled)) for layer in layers)])
+    counts = np.bincount(owners[turns.argsort(kind="stable")[:most]], minlength=len(layers))
+    return [
+        replace(layer, labelled=layer.labelled[:count]) for layer, count in zip(layers, counts, strict=True)
+    ]

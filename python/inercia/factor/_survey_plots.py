@@ -1,0 +1,36 @@
+"""What the plots need to know of an MCA."""
+
+import numpy as np
+
+from inercia.kernels._arguments import Floats
+from inercia.resample._pvalues import SimulatedTest
+from inercia.tables._variables import Category
+
+from ._base import FactorMethod
+from ._mca_description import McaDescription
+from ._mca_solution import McaSolution
+from ._scene import Variable
+
+
+class SurveyPlots(FactorMethod):
+    """Part of `MCA`."""
+
+    _solution: McaSolution
+    _description: McaDescription
+
+    def _variables(self) -> list[Variable]:
+        questions = [
+            Variable(one.name, one.labels, one.labels[: len(one.levels)], one.ordered)
+            for one in self._solution.table.responses.questions
+        ]
+        described = [one for one in self._description.variables if isinstance(one, Category)]
+        return questions + [Variable(one.name, one.features, one.features, one.ordered) for one in described]
+
+    def _null_eigenvalues(self, null: Floats, test: SimulatedTest, eigenvalue: float) -> Floats:
+        """The statistic is what association adds to the eigenvalue of the indicator table."""
+        change, method = null - test.statistic, self._solution.method
+        if method == "indicator":
+            return np.maximum(eigenvalue + change, 0)
+        questions = self._solution.table.n_questions
+        rate = 1 if method == "burt" else questions / (questions - 1)
+        return np.asarray(np.maximum(np.sqrt(eigenvalue) + rate * change, 0) ** 2)

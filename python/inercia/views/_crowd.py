@@ -1,0 +1,95 @@
+"""Many individuals: faint dots, or their density once dots would merge."""
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import Normalize, to_rgb, to_rgba_array
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
+
+from inercia.kernels._arguments import Floats, Integers
+
+from ._style import FAINT, GREY, MOST_DOTS, SEQUENTIAL, group_style
+
+_CELLS = 150
+_MOST_VECTORS = 2000  # More dots make a PDF slow to open.
+_MOST_SYMBOLS = 1000
+
+
+def draw_crowd(
+    ax: Axes,
+    points: ArrayLike,
+    colour: str = GREY,
+    groups: Integers | None = None,
+    *,
+    values: Floats | None = None,
+    norm: Normalize | None = None,
+    weights: Floats | None = None,
+    marker: str = "o",
+) -> Artist:
+    """Draw n x 2 points, and return their sign for a legend.
+
+    ``groups`` colours them as `group_style` does, with -1 for none; or ``values`` do, on the scale ``norm``.
+    ``weights`` count in a density.
+    """
+    xy = np.asarray(points, np.float64)
+    if len(xy) > MOST_DOTS:
+        _draw_density(ax, xy, colour, groups, values, norm, np.ones(len(xy)) if weights is None else weights)
+        return Line2D([], [], color=colour, marker="s", linestyle="", alpha=0.6)
+    plain = groups is None and values is None
+    alpha = float(np.clip(12 / np.sqrt(len(xy) + 1), 0.15, 0.35)) * (1 if plain else 2.4)
+    size = float(np.clip(250 / np.sqrt(len(xy) + 1), 4, 16))
+    style = {"s": size, "alpha": alpha, "rasterized": len(xy) > _MOST_VECTORS, "zorder": 1}
+    style["linewidths"] = 0.7 * (marker == "+")
+    if groups is not None and len(xy) <= _MOST_SYMBOLS:
+        for group in np.unique(groups):
+            ink, symbol = group_style(group) if group >= 0 else (FAINT, marker)
+            ax.scatter(*xy[groups == group].T, color=ink, marker=symbol, **style)
+    else:
+        inks = colour if plain else _inks(groups, values, norm)
+        ax.scatter(*xy.T, color=inks, marker=marker, **style)
+    return Line2D([], [], color=colour, marker=marker, markersize=4, linestyle="", alpha=0.6)
+
+
+def _inks(groups: Integers | None, values: Floats | None, norm: Normalize | None) -> Floats:
+    if groups is not None:
+        return to_rgba_array([*(group_style(group)[0] for group in range(groups.max() + 1)), FAINT])[groups]
+    assert values is not None
+    colours = mpl.colormaps[SEQUENTIAL].with_extremes(bad=FAINT)
+    return np.asarray(colours((norm or Normalize())(np.ma.masked_invalid(values))))
+
+
+def _draw_density(
+    ax: Axes,
+    xy: Floats,
+    colour: str,
+    groups: Integers | None,
+    values: Floats | None,
+    norm: Normalize | None,
+    weights: Floats,
+) -> None:
+    """Shade each cell of a grid by its weight, in the mean colour of its points. Even one point shows."""
+    low, high = (np.array([end(column) for column in xy.T]) for end in (np.min, np.max))
+    margin = np.where(high > low, high - low, np.max(high - low) or 1) / _CELLS / 2
+    low, high = low - margin, high + margin
+    x, y = ((xy - low) * (_CELLS / (high - low))).astype(np.int64).clip(0, _CELLS - 1).T
+    cells = y * _CELLS + x
+    totals = np.bincount(cells, weights, _CELLS**2)
+    image = np.empty((_CELLS**2, 4))
+    image[:, :3], darkest = to_rgb(colour), 0.6
+    if groups is not None or values is not None:
+        sums = [np.bincount(cells, weights * ink, _CELLS**2) for ink in _inks(groups, values, norm).T[:3]]
+        image[:, :3], darkest = np.transpose(sums / np.where(totals > 0, totals, 1)).clip(0, 1), 0.85
+    image[:, 3] = np.where(totals > 0, darkest * (0.18 + 0.82 * (totals / totals.max()) ** 0.7), 0)
+    picture = ax.imshow(
+        image.reshape(_CELLS, _CELLS, 4),
+        origin="lower",
+        extent=(low[0], high[0], low[1], high[1]),
+        aspect=ax.get_aspect(),
+        interpolation="nearest",
+        zorder=1,
+    )
+    picture.sticky_edges.x.clear()
+    picture.sticky_edges.y.clear()
+    ax.autoscale_view()
