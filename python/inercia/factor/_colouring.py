@@ -21,6 +21,11 @@ _MOST_GROUPS = 70
 _CHOICES = '"variable", "contribution", "cos2", clusters such as model.cluster(), or a value for each row'
 
 
+def side_of(cloud: str) -> str:
+    """Tell from a cloud's name whether it is of rows or of columns. Categories count as columns."""
+    return "rows" if cloud.endswith("rows") else "columns"
+
+
 def plane_share(cloud: Cloud, measure: str, plane: list[int], eigenvalues: Floats) -> Floats:
     """Return each point's ``"cos2"`` with some axes together, or its ``"contribution"`` to them."""
     if measure == "cos2":
@@ -49,7 +54,7 @@ class Colouring:
             return cls._by_variable(model, clouds)
         if isinstance(colour, str) and colour in ("contribution", "cos2"):
             # On one scale with the named points, the shares of a crowd would all be nothing.
-            named = {name: cloud for name, cloud in clouds.items() if not model._is_crowd(name, cloud)}
+            named = {name: cloud for name, cloud in clouds.items() if not model._is_nameless(name, cloud)}
             values = {
                 name: plane_share(cloud, colour, plane, model.eigenvalues_)
                 for name, cloud in (named or clouds).items()
@@ -100,7 +105,7 @@ class Colouring:
         owners = {
             name: np.array([owner.get(label, -1) for label in cloud.labels])
             for name, cloud in clouds.items()
-            if name.endswith("columns")
+            if side_of(name) == "columns"
         }
         shown = np.setdiff1d(np.concatenate([[-1], *owners.values()]), -1)
         if not shown.size:
@@ -140,7 +145,7 @@ def _matched(series: "pd.Series[Any]", labelled: bool, clouds: dict[str, Cloud])
     for side in ("rows", "columns"):
         places = {}
         for name, cloud in clouds.items():
-            if not name.endswith(side):
+            if side_of(name) != side:
                 continue
             if cloud.labels.equals(series.index) if labelled else name == side and len(cloud) == len(series):
                 places[name] = np.arange(len(cloud))

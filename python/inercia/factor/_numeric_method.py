@@ -17,10 +17,11 @@ from inercia.tables._numeric import FittedColumns, NumericTable
 from inercia.tables._variables import Category, Number, in_order_of, read_variables
 from inercia.views._text import axis_names
 
-from ._base import FactorMethod, coordinates_like
+from ._base import coordinates_like
 from ._cloud import Cloud
 from ._numeric_description import NumericDescription, by_variable, mistaken_matrix, suspicions
 from ._numeric_imputation import Completion
+from ._numeric_plots import NumericPlots
 from ._numeric_solution import Layout, NumericSolution
 from ._solution import EVERY_AXIS, axes_wanted
 
@@ -41,14 +42,13 @@ class Roles(NamedTuple):
     group_sizes: Integers = NO_LINES
 
 
-class NumericMethod(FactorMethod):
+class NumericMethod(NumericPlots):
     """Individuals by variables, each centred, scaled and weighted as the subclass says."""
 
     n_components: int | None
     supplementary_rows: Labels | None
     missing: Missing
     _rows_are_individuals = True
-    _columns_are_variables = True
     _title: str
 
     def fit(

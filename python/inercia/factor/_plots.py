@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
+import pandas as pd
 
 from inercia._errors import check_choice, check_integer
 from inercia.kernels._arguments import Floats
@@ -14,7 +15,7 @@ from inercia.views._scene import Layer, Scene
 from inercia.views._text import check_plane
 
 from ._cloud import Cloud
-from ._colouring import plane_share
+from ._colouring import plane_share, side_of
 from ._scene import Kind, MapOptions, Variable, require_own
 
 if TYPE_CHECKING:
@@ -22,14 +23,13 @@ if TYPE_CHECKING:
 
     from ._base import FactorMethod
 
+_MOST_NAMED = 60
 _SCREE_AXES = 15
 _QUICK_SPECTRUM = 10**9  # Operations.
 
 
 class FactorPlots:
     """Part of `FactorMethod`. Each plot draws on ``ax``, or on a new figure, and returns the `Axes`."""
-
-    _columns_are_variables = False  # If so, they are numbers, and are drawn as arrows.
 
     def plot(
         self,
@@ -61,8 +61,8 @@ class FactorPlots:
             Regions on axes that are not supported are dashed, and the legend says why.
         shape : {"ellipses", "hulls"}
         show : str or list of str, optional
-            Some of ``"rows"``, ``"columns"``, ``"supplementary rows"``, ``"supplementary columns"`` and, in
-            a canonical analysis, ``"predictors"``. By default, all.
+            Some of ``"rows"``, ``"columns"``, ``"supplementary rows"``, ``"supplementary columns"``,
+            ``"supplementary categories"`` and ``"predictors"``. By default, all that the model has.
         colour : optional
             ``"variable"``, ``"contribution"`` or ``"cos2"``; clusters, such as ``model.cluster()``; or groups
             or numbers for the rows or the columns, by label in a Series or mapping, or else in order.
@@ -109,11 +109,8 @@ class FactorPlots:
             shared = min(len(test.eigenvalues), len(eigenvalues))
             if not np.allclose(test.eigenvalues[:shared], eigenvalues[:shared], atol=0):
                 raise ValueError("This test belongs to another fit. Run it again on this model.")
-            levels = test.alpha, 1 - test.alpha
             ends = [
-                self._null_eigenvalues(
-                    np.quantile(require_replicates(one.null), levels, method="nearest"), one, eigenvalue
-                )
+                self._null_eigenvalues(_band(require_replicates(one.null), test.alpha), one, eigenvalue)
                 for one, eigenvalue in zip(test.by_axis, test.eigenvalues, strict=True)
             ]
             band = np.sort(np.reshape(ends, (-1, 2))), test.alpha, test.n_significant
@@ -160,6 +157,20 @@ class FactorPlots:
             cloud.labels[kept], shares[kept], len(cloud), positive, intervals, title, ax
         )
 
+    def _map_clouds(self) -> dict[str, Cloud]:
+        """Return the clouds of the map, by the names that ``show`` takes."""
+        return self._model._clouds()
+
+    def _placed(self, name: str, cloud: Cloud, options: MapOptions) -> tuple[pd.DataFrame, bool]:
+        """Return where a cloud is drawn, and whether that is in principal coordinates."""
+        principal = options.is_principal(side_of(name))
+        return cloud.coordinates if principal else cloud.standard_coordinates, principal
+
+    def _is_nameless(self, name: str, cloud: Cloud) -> bool:
+        """Tell whether a cloud is of individuals who are too many to label, or are only numbered."""
+        few_names = len(cloud) <= _MOST_NAMED and cloud.labels.dtype.kind == "O"
+        return self._model._is_crowd(name, cloud) and not few_names
+
     def _noun(self, side: str) -> str:
         """Name the points of a side, for a legend."""
         if self._model._rows_are_individuals:
@@ -168,7 +179,7 @@ class FactorPlots:
 
     def _numeric_columns(self, cloud: Cloud) -> np.typing.NDArray[np.bool_]:
         """Tell which points of a cloud of columns are numeric variables."""
-        return np.full(len(cloud), self._columns_are_variables)
+        return np.zeros(len(cloud), bool)
 
     def _variables(self) -> list[Variable]:
         """Return the variables whose categories are among the columns."""
@@ -204,3 +215,9 @@ class FactorPlots:
         quick = few * few * many <= _QUICK_SPECTRUM
         wanted = count > len(kept) and (quick or n_axes is not None)
         return np.asarray(spectrum() if spectrum and wanted else kept, np.float64)[:count]
+
+
+def _band(null: Floats, alpha: float) -> Floats:
+    """Return the replicates that a statistic must pass, in either tail, for a p-value within ``alpha``."""
+    rank = int(np.clip(alpha * (len(null) + 1) + 1e-9, 1, len(null)))
+    return np.sort(null)[[rank - 1, -rank]]

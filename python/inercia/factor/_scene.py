@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,19 +11,21 @@ from inercia._errors import check_choice, check_integer, listing
 from inercia.kernels._arguments import Floats, Integers
 from inercia.resample._bootstrap import MapRegions
 from inercia.tables._labelled import SIDES, Side
-from inercia.views._scene import Layer, Scene, round_factor
+from inercia.tables._responses import Question
+from inercia.tables._variables import Category, Number
+from inercia.views._scene import Layer, Scene
 from inercia.views._style import BLUE, GREEN, GREY, PURPLE, VERMILION
 from inercia.views._text import check_plane
 
 from ._cloud import Cloud
-from ._colouring import Colouring, plane_share
+from ._colouring import Colouring, plane_share, side_of
 
 if TYPE_CHECKING:
     from ._base import FactorMethod
 
 Kind: TypeAlias = Literal["symmetric", "asymmetric", "contribution"]
 _MOST_POINTS = 500  # A larger cloud is a crowd, in which only the labelled points stand out.
-_MOST_JOINED_NAMES = 8
+_MOST_ARROWS = 150
 _COLOURS = {
     ("rows", True): BLUE,
     ("columns", True): VERMILION,
@@ -39,6 +41,16 @@ class Variable(NamedTuple):
     labels: Sequence[Hashable]
     levels: Sequence[Hashable]
     ordered: bool
+
+    @classmethod
+    def of(cls, variable: Question | Category | Number) -> Self:
+        """Take a variable as it was read."""
+        if isinstance(variable, Question):
+            return cls(
+                variable.name, variable.labels, variable.labels[: len(variable.levels)], variable.ordered
+            )
+        ordered = isinstance(variable, Category) and variable.ordered
+        return cls(variable.name, variable.features, variable.features, ordered)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +82,7 @@ class MapOptions:
         """Return the map of ``model`` as plain data."""
         model._require_axes("draw")
         plane = list(check_plane(self.axes, len(model.eigenvalues_)))
-        clouds = {name.lower(): cloud for name, cloud in model._clouds().items() if len(cloud)}
+        clouds = {name.lower(): cloud for name, cloud in model._map_clouds().items() if len(cloud)}
         if self.kind != "symmetric" and not set(SIDES) <= set(clouds):
             raise ValueError(
                 f'A biplot needs two clouds, but this map has one. Leave out kind="{self.kind}".'
@@ -92,7 +104,7 @@ class MapOptions:
         scene = colouring.applied(Scene(layers, titles))
         if self.regions is not None:
             scene = self._with_regions(scene, model, self.regions, plane)
-        return model._finished(self._with_arrows_fitted(scene, model), plane)
+        return model._finished(scene.fitted(), plane)
 
     def is_principal(self, side: str) -> bool:
         """Tell whether a side is drawn in principal coordinates."""
@@ -101,7 +113,7 @@ class MapOptions:
     def _shown(self, names: list[str]) -> list[str]:
         if self.show is None:
             return names
-        wanted = [self.show] if isinstance(self.show, str) else list(self.show)
+        wanted = _listed(self.show)
         for name in wanted or [""]:
             check_choice("show", name, names)
         return wanted
@@ -114,13 +126,13 @@ class MapOptions:
         lines = {} if variables else {"rows": model.rows_.labels, "columns": model.columns_.labels}
         if model._rows_are_individuals and not variables:
             raise ValueError("This map has no categories to join. Leave out join.")
-        wanted = self.join if pd.api.types.is_list_like(self.join) else [self.join]
+        wanted = _listed(self.join)
         if self.join is True:
             wanted = [*lines, *(name for name, one in variables.items() if one.ordered)]
-        if unknown := [name for name in wanted if name not in lines and name not in variables]:
-            known = listing([*lines, *variables], _MOST_JOINED_NAMES)
+        if unknown := [name for name in wanted if name not in [*lines, *variables]]:
+            known = listing([*lines, *variables])
             raise ValueError(f"join names {listing(unknown)}, but takes True or some of {known}.")
-        if not len(wanted):
+        if not wanted:
             raise ValueError("No variable is ordered. Make some ordered categoricals, or name them in join.")
         return [
             (name, list(lines[name])) if lines else ("columns", variables[name].levels) for name in wanted
@@ -136,33 +148,30 @@ class MapOptions:
         paths: list[tuple[str, Sequence[Hashable]]],
     ) -> Iterator[Layer]:
         """Yield a cloud's points, and apart from them its arrows."""
-        side = "rows" if name.endswith("rows") else "columns"
+        side = side_of(name)
         biplot = self.kind == "contribution" and not self.is_principal(side)
         if biplot and not cloud.active:
             return
-        points = (cloud.coordinates if self.is_principal(side) else cloud.standard_coordinates).iloc[:, plane]
+        points, principal = model._placed(name, cloud, self)
+        points = points.iloc[:, plane]
         if biplot:
             points = np.sign(points) * cloud.contributions.iloc[:, plane] ** 0.5
-        nameless = model._is_crowd(name, cloud) and (self.top is None or self.top > self.labels)
+        nameless = model._is_nameless(name, cloud) and (self.top is None or self.top > self.labels)
         ranked = np.arange(len(cloud))
         if self.top is not None or not nameless:
             measure = self.rank_by if cloud.active else "cos2"
             ranked = np.argsort(-plane_share(cloud, measure, plane, model.eigenvalues_), kind="stable")
         kept, ranked = np.sort(ranked[: self.top]), ranked[: self.top]
-        numbers = model._numeric_columns(cloud) if side == "columns" else np.zeros(len(cloud), bool)
+        numbers = model._numeric_columns(cloud) if name.endswith("columns") else np.zeros(len(cloud), bool)
         groups, values = colouring.of(name)
         for numeric in (False, True):
             own = kept[numbers[kept] == numeric]
             if not own.size:
                 continue
-            crowd = nameless or len(own) > _MOST_POINTS
+            crowd = nameless or len(own) > (_MOST_ARROWS if numeric or biplot else _MOST_POINTS)
             noun = "Variables" if numeric else model._noun(side)
             scaling = (
-                ", contribution coordinates"
-                if biplot
-                else ""
-                if self.is_principal(side)
-                else ", standard coordinates"
+                ", contribution coordinates" if biplot else "" if principal else ", standard coordinates"
             )
             yield Layer(
                 (noun if cloud.active else f"Supplementary {noun.lower()}") + scaling,
@@ -176,6 +185,7 @@ class MapOptions:
                 _weights(cloud, own),
                 None if groups is None else groups[own],
                 None if values is None else values[own],
+                free=numeric or (biplot and model._rows_are_individuals),
                 paths=[
                     path
                     for at, labels in paths
@@ -212,19 +222,6 @@ class MapOptions:
         trusted = regions.axes.iloc[plane][["supported", "rotated"]].any(axis="columns").all()
         return replace(scene, layers=layers, caption="\n".join(caption), trusted=bool(trusted))
 
-    def _with_arrows_fitted(self, scene: Scene, model: "FactorMethod") -> Scene:
-        """Stretch variables to the size of the points beside them, whose scale is not theirs."""
-
-        def is_free(layer: Layer) -> bool:
-            table = layer.side != "predictors" and not model._rows_are_individuals
-            return layer.mark == "arrows" and not table
-
-        reaches = [
-            [layer.reach for layer in scene.layers if is_free(layer) == free] for free in (False, True)
-        ]
-        factor = round_factor(*(max(part, default=0) for part in reaches))
-        return replace(scene, layers=[one.stretched(factor) if is_free(one) else one for one in scene.layers])
-
 
 def require_own(model: "FactorMethod", regions: MapRegions) -> None:
     """Refuse the bootstrap of another fit."""
@@ -235,6 +232,10 @@ def require_own(model: "FactorMethod", regions: MapRegions) -> None:
         same = centres.shape == points.shape and np.allclose(centres, points)
     if not same:
         raise ValueError("These regions belong to another fit. Compute them again from this model.")
+
+
+def _listed(option: Any) -> list[Any]:
+    return list(option) if pd.api.types.is_list_like(option) else [option]
 
 
 def _weights(cloud: Cloud, own: Integers) -> Floats | None:

@@ -4,7 +4,6 @@ import numpy as np
 
 from inercia.kernels._arguments import Floats
 from inercia.resample._pvalues import SimulatedTest
-from inercia.tables._variables import Category
 
 from ._base import FactorMethod
 from ._mca_description import McaDescription
@@ -19,12 +18,9 @@ class SurveyPlots(FactorMethod):
     _description: McaDescription
 
     def _variables(self) -> list[Variable]:
-        questions = [
-            Variable(one.name, one.labels, one.labels[: len(one.levels)], one.ordered)
-            for one in self._solution.table.responses.questions
-        ]
-        described = [one for one in self._description.variables if isinstance(one, Category)]
-        return questions + [Variable(one.name, one.features, one.features, one.ordered) for one in described]
+        return list(
+            map(Variable.of, [*self._solution.table.responses.questions, *self._description.variables])
+        )
 
     def _null_eigenvalues(self, null: Floats, test: SimulatedTest, eigenvalue: float) -> Floats:
         """The statistic is what association adds to the eigenvalue of the indicator table."""

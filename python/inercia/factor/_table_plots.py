@@ -162,7 +162,17 @@ class CanonicalPlots(TableMethod):
         slopes = (self.correlations_.drop(self.centroids_.index) * roots * scales).iloc[:, plane]
         levels = (self.centroids_ * scales).iloc[:, plane]
         layers = (
-            Layer("Predictors", "predictors", slopes, GREEN, "D", True, "arrows", np.arange(len(slopes))),
+            Layer(
+                "Predictors",
+                "predictors",
+                slopes,
+                GREEN,
+                "D",
+                True,
+                "arrows",
+                np.arange(len(slopes)),
+                free=True,
+            ),
             Layer(
                 "Levels of predictors",
                 "predictors",

@@ -155,7 +155,7 @@ def add_colour_bar(ax: Axes, norm: Normalize, colours: str, title: str, shares: 
 
 def percent(share: float, _place: object = None) -> str:
     """Write a tick as a percentage, with no idle decimals."""
-    return f"{100 * share:zg}%".replace("-", "\N{MINUS SIGN}")
+    return f"{round(100 * share, 9):zg}%".replace("-", "\N{MINUS SIGN}")
 
 
 def draw_origin(ax: Axes) -> None:

@@ -105,7 +105,8 @@ class _Placer(Artist):
             and self.ax.bbox.contains(*self.ax.transData.transform(text.xy))
         ]
         legend, scale = self.ax.get_legend(), float(np.asarray(renderer.points_to_pixels(1)))
-        fixed = [*(text for text in shown if text not in free), *([legend] if legend else [])]
+        moving = set(free)
+        fixed = [*(text for text in shown if text not in moving), *([legend] if legend else [])]
         layout = self._layout(free, fixed, renderer, scale)
         moves = layout.boxes.mean(axis=1) - layout.anchors
         for text, (x, y) in zip(free, np.nan_to_num(moves).tolist(), strict=True):

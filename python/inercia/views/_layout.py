@@ -41,21 +41,30 @@ class Layout:
         self.boxes, self.leaders = np.full((2, len(self.anchors), 2, 2), np.nan)
         self._spots = np.stack([self.markers - MARKER + 1, self.markers + MARKER - 1], axis=1)
         # Each label takes the best place left, and then moves if later ones have spoilt it.
+        waiting = np.arange(len(self.anchors))
         for _ in range(_PASSES):
             before = self.boxes.copy()
-            for label in range(len(self.anchors)):
+            for label in waiting:
                 self._place(label)
             if np.array_equal(before, self.boxes, equal_nan=True):
                 break
+            waiting = np.flatnonzero(~np.isnan(self.boxes[:, 0, 0]))
 
     def _place(self, label: int) -> None:
         self.boxes[label] = self.leaders[label] = np.nan
-        taken = np.concatenate([self.boxes[~np.isnan(self.boxes[:, 0, 0])], self.fixed])
-        lines = np.concatenate([self.leaders[~np.isnan(self.leaders[:, 0, 0])], self.lines])
         anchor, half, least = self.anchors[label], self.sizes[label] / 2 + _PADDING, np.inf
         for ring in _RINGS:
             if least <= ring[0] + _LINE:
                 return
+            reach = anchor + np.outer([-1, 1], ring[-1] + 2 * half)[None]
+            taken, lines, spots = (
+                things[_overlap(reach, np.sort(things, axis=1))[0]]
+                for things in (
+                    np.vstack([self.boxes, self.fixed]),
+                    np.vstack([self.leaders, self.lines]),
+                    self._spots,
+                )
+            )
             gaps = np.repeat(ring, len(_DIRECTIONS))
             directions, sides = (np.tile(part, (len(ring), 1)) for part in (_DIRECTIONS, _SIDES))
             ends = anchor + directions * gaps[:, None]
@@ -68,7 +77,7 @@ class Layout:
             leaders = np.stack([anchor + directions[free] * MARKER, ends[free]], axis=1)
             costs = gaps[free] + 0.05 * (free % len(_DIRECTIONS))
             costs += _INWARD * (np.hypot(*self.outward[label]) - directions[free] @ self.outward[label])
-            costs += _ON_MARKER * _overlap(boxes, self._spots).sum(axis=1)
+            costs += _ON_MARKER * _overlap(boxes, spots).sum(axis=1)
             costs += _ON_LINE * _through(lines, boxes).sum(axis=0)
             if led:
                 costs += _LINE + _ON_LINE * _through(leaders, taken).sum(axis=1)

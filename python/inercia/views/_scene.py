@@ -28,6 +28,8 @@ class Layer:
         What colours each point: its place among the scene's ``groups``, or a number. -1 and NaN are none.
     ellipses, hulls
         As in `Regions`, for some of the points.
+    free : bool
+        Whether the points are variables, whose scale is not that of the others.
     paths : list of arrays
         The positions of points to join, in order.
     """
@@ -45,6 +47,7 @@ class Layer:
     values: Floats | None = None
     ellipses: pd.DataFrame | None = None
     hulls: Mapping[Hashable, pd.DataFrame] | None = None
+    free: bool = False
     paths: Sequence[Integers] = ()
 
     @property
@@ -101,8 +104,14 @@ class Scene:
     flows: Floats = field(default_factory=lambda: np.empty((0, 2, 2)))
     flow_caption: str = ""
 
+    def fitted(self) -> Self:
+        """Stretch the free layers, all by one round number, to the size of the others."""
+        reaches = ([layer.reach for layer in self.layers if layer.free == free] for free in (False, True))
+        factor = _round_factor(*(max(part, default=0) for part in reaches))
+        return replace(self, layers=[one.stretched(factor) if one.free else one for one in self.layers])
 
-def round_factor(room: float, reach: float) -> float:
+
+def _round_factor(room: float, reach: float) -> float:
     """Return the largest round number by which ``reach`` can be multiplied and stay within ``room``."""
     if not (room > 0 and reach > 0):
         return 1
