@@ -54,7 +54,7 @@ def test_an_axis_rises_above_its_band_just_if_its_own_test_is_significant(case, 
             drugs, ia.CA().fit(drugs).transform(drugs) + rng.normal(size=(22, 5)) / 6
         ),
         "weighted": lambda: ia.CA().fit(
-            ia.crosstab(answers, "question 3", "question 4", sample_weight=rng.uniform(1, 3, 400))
+            ia.crosstab(answers, *mca.eta2_["Dim1"].nlargest(2).index, sample_weight=rng.uniform(1, 3, 400))
         ),
         "survey": lambda: mca,
     }[case]()

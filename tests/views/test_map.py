@@ -22,8 +22,8 @@ def test_the_map_draws_the_chosen_axes_on_equal_scales_with_their_regions(caith)
 
     ax = ca.plot(axes=(2, 3), regions=boot)
 
-    for drawn, cloud in zip(ax.collections, (ca.rows_, ca.columns_), strict=True):
-        np.testing.assert_array_equal(drawn.get_offsets(), cloud.coordinates[["Dim2", "Dim3"]])
+    for points, cloud in zip(ax.collections, (ca.rows_, ca.columns_), strict=True):
+        np.testing.assert_array_equal(points.get_offsets(), cloud.coordinates[["Dim2", "Dim3"]])
     ellipses = boot.rows.on((2, 3)).ellipses[["Dim2", "Dim3", "semi_major", "semi_minor", "angle"]]
     np.testing.assert_allclose(
         [(*e.center, e.width / 2, e.height / 2, e.angle) for e in ax.patches[:4]], ellipses
@@ -165,7 +165,7 @@ def test_groups_are_matched_by_label_and_points_without_one_are_grey(caith):
 
 def test_ordered_variables_are_joined_in_their_order_and_their_colour(answers):
     gaps = answers.iloc[:, :4].mask(np.arange(1600).reshape(400, 4) % 9 == 0)
-    mca = ia.MCA(missing="category").fit(gaps)
+    mca = ia.MCA(2, missing="category").fit(gaps)
 
     ax = mca.plot(join=True, colour="variable")
 
@@ -294,6 +294,7 @@ def test_bad_options_are_refused_with_a_remedy(caith, options, message):
         ia.CA().fit(caith).plot(**options)
 
 
+@pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
 def test_regions_are_not_drawn_around_standard_coordinates(mca):
     with pytest.raises(ValueError, match='principal="columns"'):
         mca.plot(kind="asymmetric", regions=mca.bootstrap(49, random_state=0))

@@ -122,7 +122,7 @@ class _Placer(Artist):
         if count := len(self._crowded_out):
             note = f"No room for {count} label{'s' * (count > 1)}"
             x, y = self.ax.bbox.max
-            extras.append(Text(x, y + scale, note, GREY, "bottom", "right", size="x-small"))
+            extras.append(Text(x, y + scale, note, color=GREY, ha="right", va="bottom", size="x-small"))
         for extra in extras:
             extra.set(figure=self.ax.figure, transform=IdentityTransform())
             extra.draw(renderer)
