@@ -1,0 +1,163 @@
+"""Extraction and rotation of common factors, each from enough starts to pass by poor local optima."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inercia._errors import listing
+from inercia.kernels._arguments import Floats
+from inercia.kernels._latent import (
+    EXTRACTIONS,
+    FAILED,
+    Extraction,
+    Rotation,
+    extract_factors,
+    rotate_factors,
+)
+from inercia.tables._matrix import SINGULAR
+
+from ._latent_sample import CovarianceSample
+
+_FLOOR = 0.005
+_FIRST_STARTS, _MORE_STARTS, _ROTATION_STARTS = 4, 28, 32
+
+
+class Extracted(NamedTuple):
+    """Unrotated ``loadings``, with a column for each factor, and how they were found."""
+
+    extraction: Extraction
+    uniquenesses: Floats
+    loadings: Floats
+    discrepancy: float
+
+    @property
+    def heywood(self) -> np.typing.NDArray[np.bool_]:
+        """Which uniquenesses are held at their floor."""
+        iterative = EXTRACTIONS[self.extraction.method] != "principal_components"
+        return iterative & (self.uniquenesses <= self.extraction.floors * (1 + 1e-9))
+
+    @property
+    def implied(self) -> Floats:
+        """The correlations that the model gives."""
+        return self.loadings @ self.loadings.T + np.diag(self.uniquenesses)
+
+    @property
+    def undetermined(self) -> bool:
+        """Whether the uniquenesses could change, along with the loadings, and give the same correlations."""
+        basis = np.linalg.qr(self.loadings).Q
+        free = np.ix_(~self.heywood, ~self.heywood)
+        curvature = np.square(np.eye(len(basis)) - basis @ basis.T)[free]
+        return bool(np.linalg.eigvalsh(curvature).min(initial=1) < 1e-11)
+
+
+def degrees_of_freedom(variables: int, factors: int) -> int:
+    """Count the correlations that are left over once the loadings are fitted."""
+    return ((variables - factors) ** 2 - variables - factors) // 2
+
+
+def most_factors(variables: int, df: int = 0) -> int:
+    """Return the largest number of common factors that leaves ``df``, or -1."""
+    return sum(degrees_of_freedom(variables, factors) >= df for factors in range(variables + 1)) - 1
+
+
+def bartlett_multiplier(n: int, variables: int, factors: int) -> float:
+    """Return what turns the discrepancy into a chi-square. It stays positive in the smallest samples."""
+    return max(n - 1 - (2 * variables + 5) / 6 - 2 * factors / 3, 1)
+
+
+def unexplained(sample: CovarianceSample) -> Floats:
+    """Return 1 less each variable's squared multiple correlation, which bounds its uniqueness."""
+    shares: Floats = 1 / (np.square(sample.eigenvectors) @ (1 / np.maximum(sample.eigenvalues, SINGULAR)))
+    return shares
+
+
+def extract(sample: CovarianceSample, method: str, factors: int, iterations: int) -> Extracted:
+    """Find the best solution of several starts, and of many more if those disagree or meet a floor."""
+    size, ceilings = len(sample.labels), unexplained(sample)
+    # A variable that the others all but determine has a true uniqueness below the usual floor.
+    extraction = Extraction(EXTRACTIONS.index(method), factors, np.minimum(_FLOOR, ceilings / 20), iterations)
+    shares = np.random.default_rng(0).uniform(0.05, 1, (_FIRST_STARTS + _MORE_STARTS, size))
+    shares[0] = 1 - factors / size / 2
+    # Going by rank, the starts do not depend on the order of the columns.
+    starts = shares[:, ceilings.argsort().argsort()] * ceilings
+    direct = method == "principal_components"
+    fits = extract_factors(sample.correlations, extraction, starts[: 1 if direct else _FIRST_STARTS])
+    if fits.outcomes.any() or np.ptp(fits.minima) > 1e-9:
+        fits = extract_factors(sample.correlations, extraction, starts)
+    best = fits.best()
+    if fits.outcomes[best] == FAILED:
+        raise ValueError(
+            f"The extraction of {factors} factors did not converge in {iterations:,} steps. Raise max_iter, "
+            "or ask for fewer factors."
+        )
+    loadings, _ = _arranged(fits.values[best, size:].reshape(factors, size).T, np.eye(factors))
+    return Extracted(extraction, fits.values[best, :size].copy(), loadings, float(fits.minima[best]))
+
+
+def require_room_for(sample: CovarianceSample, method: str, factors: int) -> None:
+    """Refuse more factors than the correlations can determine."""
+    size, rank = len(sample.labels), np.count_nonzero(sample.eigenvalues >= SINGULAR)
+    if method == "ml":
+        sample.require_inverse(', or method="principal_axis"')
+    if method != "principal_components" and factors > (most := most_factors(size)):
+        remedy = f"Ask for at most {most}" if most else "Give at least 3 variables"
+        raise ValueError(
+            f"n_components={factors} is too many common factors for {size:,} variables: there would be more "
+            f'unknowns than correlations. {remedy}, or use method="principal_components".'
+        )
+    if factors > rank:
+        raise ValueError(
+            f"n_components={factors} is too many factors for correlations of rank {rank}. Ask for at most {rank}."
+        )
+
+
+def diagnose(sample: CovarianceSample, extracted: Extracted) -> list[str]:
+    """Refuse a solution that is not unique, and return the notes on one that is."""
+    factors, notes = extracted.extraction.factors, []
+    if EXTRACTIONS[extracted.extraction.method] != "principal_components":
+        if np.square(extracted.loadings[:, -1]).sum() < 1e-7 or extracted.undetermined:
+            raise ValueError(
+                f"n_components={factors} is too many common factors for these correlations: many different "
+                "loadings fit them equally well, as when a factor has fewer than three variables of its own. "
+                'Ask for fewer, or use method="principal_components".'
+            )
+        if extracted.heywood.any():
+            notes.append(
+                f"Heywood case: the factors take all the variance of {listing(sample.labels[extracted.heywood])}, "
+                "whose uniqueness is held just above 0. The usual causes are too many factors, a factor with "
+                "fewer than three variables, or a small sample."
+            )
+    if sample.singularity:
+        notes.append(f"{sample.singularity}, so the KMO and Bartlett's test are not defined.")
+    return notes
+
+
+def rotate(loadings: Floats, rotation: Rotation) -> tuple[Floats, Floats]:
+    """Return the simplest loadings that any start leads to, and the correlations of their factors."""
+    size, factors = loadings.shape
+    if factors == 1 or not rotation.method:
+        return loadings, np.eye(factors)
+    turns = np.linalg.qr(np.random.default_rng(0).standard_normal((_ROTATION_STARTS, factors, factors))).Q
+    turns[0] = np.eye(factors)
+    fits = rotate_factors(rotation, turns @ loadings.T)
+    best = fits.best()
+    if fits.outcomes[best] == FAILED:
+        raise ValueError(
+            f"The rotation of {factors} factors did not converge, which happens when some of them are too weak "
+            'to be told apart. Ask for fewer, or use rotation="varimax".'
+        )
+    rotated, correlations = np.split(fits.values[best], [loadings.size])
+    return _arranged(rotated.reshape(factors, size).T, correlations.reshape(factors, factors))
+
+
+def variances(loadings: Floats, correlations: Floats) -> Floats:
+    """Share the common variance among factors that may be correlated."""
+    shares: Floats = (loadings * (loadings @ correlations)).sum(axis=0)
+    return shares
+
+
+def _arranged(loadings: Floats, correlations: Floats) -> tuple[Floats, Floats]:
+    """Order the factors by variance, and make the largest loading of each positive."""
+    order = np.argsort(-variances(loadings, correlations), kind="stable")
+    signs = np.where(loadings[np.abs(loadings).argmax(axis=0), np.arange(len(order))] < 0, -1.0, 1.0)
+    return (loadings * signs)[:, order], (correlations * np.outer(signs, signs))[np.ix_(order, order)] + 0.0
