@@ -33,6 +33,10 @@ from .models._pcr import PCR as PCR
 from .models._pls import PLS as PLS
 from .models._segmentation import SegmentationTree as SegmentationTree
 from .reporting._report import report as report
+from .resample._own_bootstraps import table_bootstrap as table_bootstrap
+from .resample._own_bootstraps import weight_bootstrap as weight_bootstrap
+from .resample._own_tests import permutation_test as permutation_test
+from .resample._own_tests import table_test as table_test
 from .resample._wishart import wishart_point as wishart_point
 from .tables._read import read_data as read_data
 from .tables._read import read_table as read_table

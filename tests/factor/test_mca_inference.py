@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import inercia as ia
+from inercia.kernels._draws import replicate_weights
 from study.respondents import Respondents
 
 from .test_mca import METHODS, MISSING, survey
@@ -17,14 +18,12 @@ def test_replicates_equal_refits_on_the_same_weights(method, missing):
     mca = ia.MCA(2, method, ["q1:2"], missing).fit(answers)
     sample = mca._design.sample(mca._solution.table.answers)
     design, distinct = sample.design, pd.DataFrame(sample.answers.codes.T, columns=answers.columns)
-    copies = ia.kernels.multinomial_tables(len(answers) - 1, design.copies, ia.kernels.Plan(3, seed=4))
+    copies = np.rint(replicate_weights(design, ia.kernels.Plan(3, seed=4)) * (1 - 1 / len(answers)))
 
     boot = mca.bootstrap(3, random_state=4)
 
     for drawn, eigenvalues, total in zip(copies, boot.eigenvalues, boot.total_inertias, strict=True):
-        refit = ia.MCA(2, method, ["q1:2"], missing).fit(
-            distinct.mask(distinct == 4), frequency=drawn[design.unit_of_row]
-        )
+        refit = ia.MCA(2, method, ["q1:2"], missing).fit(distinct.mask(distinct == 4), frequency=drawn)
         iterative = method == "joint" or missing == "impute"
         np.testing.assert_allclose(
             [*eigenvalues, total],

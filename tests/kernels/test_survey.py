@@ -7,6 +7,7 @@ import pytest
 import scipy.linalg
 
 from inercia import kernels
+from inercia.kernels._draws import replicate_weights
 
 from .oracles import residuals
 from .test_bad_arguments import check_spoilt_arguments
@@ -30,11 +31,6 @@ def indicators(answers):
 
 def simple_design(n):
     return kernels.SurveyDesign(RNG.uniform(1, 2, n), np.arange(n), np.ones(n, int), np.array([n]))
-
-
-def replicate_weights(design):
-    n = len(design.masses)
-    return kernels.multinomial_tables(n - 1, np.ones(n), PLAN) * design.masses
 
 
 @pytest.mark.parametrize("n", [1, 130, 6000])
@@ -75,7 +71,9 @@ def test_fluctuations_of_an_association_follow_their_definition(directions):
     active, centre = np.delete(np.arange(14), [6, 13]), between_answers(answers, design.masses)
     axes = np.linalg.eigh(centre)[1][:, 12 - directions :]
     rest = np.eye(12) - axes @ axes.T
-    noise = np.array([between_answers(answers, weights) - centre for weights in replicate_weights(design)])
+    noise = np.array(
+        [between_answers(answers, weights) - centre for weights in replicate_weights(design, PLAN)]
+    )
 
     values = kernels.simulate_fluctuation(answers, active, design, centre, (axes, axes), PLAN).values
 
@@ -93,7 +91,7 @@ def test_replicates_of_a_crossing_follow_their_definition(sizes):
     crossing, dense = kernels.Crossing(2, np.arange(split), np.arange(split, 13)), indicators(answers)
     observed, *drawn = (
         residuals(dense[:, :split].T * w @ dense[:, split:13])
-        for w in [design.masses, *replicate_weights(design)]
+        for w in [design.masses, *replicate_weights(design, PLAN)]
     )
     svd = kernels.leading_svd(observed, 2)
     noise = np.array(drawn) - observed

@@ -9,7 +9,7 @@ import pandas as pd
 
 from inercia._errors import InerciaWarning, check_choice, listing, warn
 from inercia.kernels._arguments import Floats
-from inercia.resample._run import RandomState, Run
+from inercia.resample._run import Checkpoint, RandomState, Run
 from inercia.tables._labelled import positions
 from inercia.tables._responses import answer_frame
 from inercia.tables._sides import Variables, columns_of, list_side
@@ -57,15 +57,18 @@ def subtable_tests(
     correction: Correction,
     n_resamples: int | None = None,
     random_state: RandomState = None,
+    checkpoint: Checkpoint = None,
     **options: Any,
 ) -> pd.DataFrame:
     """Test each subtable. One with a single line on either side shows nothing, and gets p = 1."""
     check_choice("correction", correction, ("holm", "fdr", "none"))
-    seed, lines, flat = Run.start(random_state, None).seed, [], []
+    run = Run.start(random_state, None, checkpoint=checkpoint)
+    seed, lines, flat = run.seed, [], []
     # The smallest simulated p-value must survive the correction. Early stopping spares most of that cost.
     settings: dict[str, Any] = {
         "n_resamples": max(9999, 400 * len(subtables) - 1) if n_resamples is None else n_resamples,
         "early_stopping": True,
+        "checkpoint": run.checkpoint,
     } | options
     for (name, subtable), own_seed in zip(
         subtables.items(), np.random.SeedSequence(seed).generate_state(len(subtables)), strict=True

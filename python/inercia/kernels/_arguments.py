@@ -1,7 +1,11 @@
 """Turns what callers pass into the arrays and numbers that the compiled functions take."""
 
 import os
+import resource
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -13,6 +17,11 @@ Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 Progress: TypeAlias = Callable[[int], object]
 _FLOAT = np.dtype(np.float64)
+_ALWAYS_THERE = 2**24
+_LIMIT_FILES = {
+    "": ("sys/fs/cgroup", "memory.max"),
+    "memory": ("sys/fs/cgroup/memory", "memory.limit_in_bytes"),
+}
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
@@ -73,9 +82,31 @@ def thread_count(n_jobs: int | None) -> int:
 
 
 def require_memory(size: float, what: str, remedy: str) -> None:
-    """Refuse a job that needs ``size`` bytes if the machine has less."""
-    installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    if size > installed:
+    """Refuse a job that needs ``size`` bytes if the machine, its container or a ``ulimit`` allows less."""
+    if size > _ALWAYS_THERE and size > (limit := memory_limit()):
         raise ValueError(
-            f"{what} would need {size / 1e9:,.1f} GB, but there are only {installed / 1e9:,.1f} GB. {remedy}"
+            f"{what} would need {size / 1e9:,.1f} GB, but there are only {limit / 1e9:,.1f} GB. {remedy}"
         )
+
+
+def memory_limit() -> int:
+    """Return the most bytes that this process may hold."""
+    caps = [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+    installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return min(
+        [installed, *_group_limits(Path("/")), *(cap for cap in caps if cap != resource.RLIM_INFINITY)]
+    )
+
+
+@cache
+def _group_limits(root: Path) -> list[int]:
+    """Read the caps of this process's control group and of those above it, as Docker and Slurm set them."""
+    limits, groups = [], root / "proc/self/cgroup"
+    for line in groups.read_text().splitlines() if groups.exists() else []:
+        _, controllers, group = line.split(":", 2)
+        if controllers in _LIMIT_FILES:
+            folder, name = _LIMIT_FILES[controllers]
+            for level in (own := Path(group.lstrip("/")), *own.parents):
+                with suppress(OSError, ValueError):  # A group that is hidden, or whose cap is "max".
+                    limits.append(int((root / folder / level / name).read_text()))
+    return limits

@@ -137,7 +137,9 @@ class Bootstrap(BootstrapPlots, MapRegions):
         sketch = None if run.keep else Sketch(np.append(resampler.total_inertia, resampler.eigenvalues))
         replicates = resampler.draw(resampler.method if regions else None, count, sketch=sketch)
         result = cls(resampler, confidence, replicates, sketch)
-        for caveat in result.caveats((0, 1)[: len(resampler.eigenvalues)]) if regions else []:
+        caveats = result.caveats((0, 1)[: len(resampler.eigenvalues)]) if regions else []
+        run.finish()
+        for caveat in caveats:
             warn(caveat)
         if resampler.n_resamples * (1 - confidence) < 2:
             warn(

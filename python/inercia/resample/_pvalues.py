@@ -50,7 +50,10 @@ class SimulatedTest(SimulatedTestPlots, Tabular):
 
 def figures(result: object, *names: str) -> pd.DataFrame:
     """List some attributes of a result in one column, each with its own type."""
-    return pd.Series({name: getattr(result, name) for name in names}, dtype=object).to_frame("value")
+    values = {name: getattr(result, name) for name in names}
+    if values.get("seed") is not None:
+        values["seed"] = str(values["seed"])  # A spreadsheet would round a long one.
+    return pd.Series(values, dtype=object).to_frame("value")
 
 
 def monte_carlo_error(pvalue: float, n_resamples: int) -> float:
