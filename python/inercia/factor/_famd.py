@@ -7,10 +7,11 @@ from inercia.kernels._arguments import Integers
 from inercia.tables._labelled import Labels, positions
 from inercia.tables._mixed import holds_numbers
 
-from ._numeric_method import CategoricalResults, Missing, Roles
+from ._mixed_method import MixedMethod
+from ._numeric_method import Missing, Roles
 
 
-class FAMD(CategoricalResults):
+class FAMD(MixedMethod):
     """Factor analysis of mixed data. Each variable, of either kind, can add at most 1 to an eigenvalue.
 
     Parameters

@@ -1,26 +1,31 @@
 """Multiple factor analysis: groups of variables, each weighted so that none can make the first axis alone."""
 
-from collections.abc import Hashable, Mapping
-from typing import Any
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from inercia._errors import check_choice, listing, quote
+from inercia._errors import check_choice, check_integer, listing, quote
 from inercia.kernels._arguments import Integers
 from inercia.tables._labelled import NO_LINES, Labels, positions
 from inercia.tables._mixed import holds_numbers
 from inercia.tables._numeric import NumericTable
 from inercia.views._text import axis_names
 
+from ._circle import plane_and_titles
 from ._mfa_groups import GroupLinks, Groups
+from ._mixed_method import MixedMethod
 from ._numeric_description import NumericDescription
-from ._numeric_method import CategoricalResults, Missing, Roles
+from ._numeric_method import Missing, Roles
 from ._numeric_solution import NumericSolution
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-class MFA(CategoricalResults):
-    """Multiple factor analysis. The columns of each group are divided by the root of its own first eigenvalue.
+
+class MFA(MixedMethod):
+    """Multiple factor analysis. Each group of columns is divided by the root of its own first eigenvalue.
 
     Parameters
     ----------
@@ -97,7 +102,7 @@ class MFA(CategoricalResults):
 
     @property
     def rv_(self) -> pd.DataFrame:
-        """The RV coefficient of each pair of groups: 0 if they are unrelated, and 1 if their clouds are alike."""
+        """The RV coefficient of each pair of groups: 0 if unrelated, and 1 if their clouds are alike."""
         lengths = np.sqrt(np.diag(self.lg_))
         return self.lg_ / np.outer(lengths, lengths)
 
@@ -118,6 +123,40 @@ class MFA(CategoricalResults):
     def partial_transform(self, X: Any) -> dict[Hashable, pd.DataFrame]:
         """Return the partial points of new individuals, by group."""
         return self._partial_rows(self._new_rows(X))
+
+    def plot_partial(
+        self,
+        axes: Sequence[int] = (1, 2),
+        *,
+        rows: Labels | None = None,
+        categories: Labels | None = None,
+        top: int = 5,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draw some individuals or categories, each joined to its partial points.
+
+        By default these are the ``top`` individuals about whom the groups disagree most on these axes.
+        """
+        from inercia.views._components import draw_partial_points
+
+        self._require_axes("draw")
+        plane, titles = plane_and_titles(axes, self.explained_inertia_, "partial_rows_")
+        chosen = []
+        if rows is not None or categories is None:
+            chosen.append((self.partial_rows_, rows, "rows"))
+        if categories is not None:
+            chosen.append((self.partial_categories_, categories, "categories"))
+        parts = []
+        for partial, labels, option in chosen:
+            frames = [frame.iloc[:, plane] for frame in partial.values()]
+            places = positions(labels, frames[0].index, option)
+            if not places.size:
+                disagreement = np.var(frames, axis=0).sum(axis=1)
+                places = np.argsort(-disagreement, kind="stable")[: check_integer("top", top)]
+            parts.append([frame.iloc[places] for frame in frames])
+        by_group = [pd.concat(frames) for frames in zip(*parts, strict=True)]
+        points = pd.DataFrame(np.mean(by_group, axis=0), by_group[0].index)
+        return draw_partial_points(points, dict(zip(self.lg_.index, by_group, strict=False)), titles, ax)
 
     def _partial_rows(self, table: NumericTable) -> dict[Hashable, pd.DataFrame]:
         means, columns = self._solution.spread.means, range(table.shape[1])

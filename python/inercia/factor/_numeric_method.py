@@ -1,6 +1,7 @@
 """The estimator behind PCA, FAMD and MFA. Each of them only says what part each column plays."""
 
-from typing import Any, Literal, NamedTuple, Self, TypeAlias
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from sklearn.utils import Tags
 from inercia._errors import check_choice, warn
 from inercia.kernels._arguments import Floats, Integers
 from inercia.resample._design import Design
+from inercia.tables._chunks import is_chunked
 from inercia.tables._kept import MOST_COPIED, Kept
 from inercia.tables._labelled import NO_LINES, Labels, positions
 from inercia.tables._mixed import MixedCoding, frame_of
@@ -24,6 +26,9 @@ from ._numeric_imputation import Completion
 from ._numeric_plots import NumericPlots
 from ._numeric_solution import Layout, NumericSolution
 from ._solution import EVERY_AXIS, axes_wanted
+
+if TYPE_CHECKING:
+    from inercia.cluster._spaces import PointSpace
 
 Missing: TypeAlias = Literal["error", "impute"]
 
@@ -50,6 +55,7 @@ class NumericMethod(NumericPlots):
     missing: Missing
     _rows_are_individuals = True
     _title: str
+    _origin = "a table"
 
     def fit(
         self,
@@ -67,6 +73,8 @@ class NumericMethod(NumericPlots):
         ``clusters`` shape only the tests and the bootstrap. Each is a value for every row, or a column's
         label.
         """
+        if is_chunked(X):
+            return self._fit_chunks(X, sample_weight, frequency, {"strata": strata, "clusters": clusters})
         count = axes_wanted(self.n_components)
         check_choice("missing", self.missing, ("error", "impute"))
         whole = frame_of(X)
@@ -79,8 +87,8 @@ class NumericMethod(NumericPlots):
         individuals = weights.frequencies.sum()
         if not roles.active.size or individuals < 2:
             raise ValueError(
-                f"{type(self).__name__} needs an active column and two individuals, but has {roles.active.size} "
-                f"feature(s) and {individuals:g} sample(s)."
+                f"{type(self).__name__} needs an active column and two individuals, but has "
+                f"{roles.active.size} feature(s) and {individuals:g} sample(s)."
             )
         source = FittedColumns(whole.columns, hasattr(X, "columns"), type(self).__name__)
         counts = weights.frequencies if rows is None else np.bincount(rows, weights.frequencies, len(whole))
@@ -111,6 +119,7 @@ class NumericMethod(NumericPlots):
         self._finish(solution, table, whole, description)
 
         self._design, self._completion, self._n_imputed = design, completion, n_imputed
+        self._weighted = sample_weight is not None and weights.uneven
         self._kept: Kept[NumericTable] | None = _keep(given, solution, completion, cloud)
         self._adopt(solution, description, individuals, notes)
         self.supplementary_rows_ = outside
@@ -118,6 +127,8 @@ class NumericMethod(NumericPlots):
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> Any:
         """Fit, and return the principal coordinates of all the rows of ``X``."""
+        if is_chunked(X):
+            raise ValueError("A fit on chunks keeps no coordinates. Call fit, and then transform each chunk.")
         self.fit(X, y, **options)
         return self.transform(X) if len(self.supplementary_rows_) else coordinates_like(X, self.rows_)
 
@@ -187,6 +198,11 @@ class NumericMethod(NumericPlots):
         """Give each column its part. Those at the positions ``design`` have none."""
         raise NotImplementedError
 
+    def _fit_chunks(self, X: Any, sample_weight: Any, frequency: Any, design: dict[str, Any]) -> Self:
+        raise ValueError(
+            f"{type(self).__name__} needs one table, not chunks. Join them, as pandas.concat does."
+        )
+
     def _finish(
         self,
         solution: NumericSolution,
@@ -202,6 +218,7 @@ class NumericMethod(NumericPlots):
         notes = notes + suspicions(solution, description.individuals, individuals)
         self._solution, self._description, self._n_individuals = solution, description, individuals
         self.eigenvalues_, self.total_inertia_ = solution.eigenvalues, float(solution.inertias.sum())
+        self.supplementary_rows_ = Cloud.empty(solution.eigenvalues)
         self.rows_, self.columns_, self.notes_ = description.individuals, solution.columns(), notes
         self.n_features_in_ = len(solution.layout.coding.source.labels)
         for note in notes:
@@ -223,22 +240,26 @@ class NumericMethod(NumericPlots):
 
     def _given(self, verb: str) -> NumericTable:
         """Return the active rows and columns, with any missing cells."""
+        return self._require_rows(verb).read()
+
+    def _require_rows(self, verb: str) -> Kept[NumericTable]:
         self._require_fit()
         if self._kept is None:
             raise ValueError(
-                f"This fit has no individuals, so it cannot {verb}. Fit it on the rows themselves."
+                f"This {type(self).__name__} was fitted from {self._origin}, and kept no individuals, so it "
+                f"cannot {verb}. Fit it on a table that fits in memory."
             )
-        return self._kept.read()
+        return self._kept
 
     def _table(self, verb: str) -> NumericTable:
-        table = self._given(verb)
+        return self._filled(self._given(verb))
+
+    def _filled(self, table: NumericTable) -> NumericTable:
         return table if self._completion is None else self._completion.fill(table)[0]
 
     def _new_rows(self, X: Any) -> NumericTable:
         coding = self._fitted.layout.coding
-        table = coding.encode(X)
-        if self._completion is not None:
-            return self._completion.fill(table)[0]
+        table = self._filled(coding.encode(X))
         coding.require_complete(table)
         return table
 
@@ -251,6 +272,10 @@ class NumericMethod(NumericPlots):
     def _input_columns(self) -> pd.Index:
         return self._solution.layout.coding.source.labels
 
+    def _row_space(self, consolidate: bool) -> "PointSpace":
+        self._require_rows("cluster or describe them")
+        return super()._row_space(consolidate)
+
     def _row_frequencies(self) -> Floats | None:
         return self._design.weights.frequencies
 
@@ -259,7 +284,7 @@ class NumericMethod(NumericPlots):
         kinds = {"numeric": np.sum(~coding.categorical), "categorical": np.sum(coding.categorical)}
         variables = " and ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
         lines = [
-            f"{self._title} of {self._n_individuals:,.0f} {'weighted ' * self._design.weights.uneven}individuals "
+            f"{self._title} of {self._n_individuals:,.0f} {'weighted ' * self._weighted}individuals "
             f"and {variables} variables",
             f"Total inertia {self.total_inertia_:.4g}",
         ]
@@ -272,40 +297,12 @@ class NumericMethod(NumericPlots):
         }
 
 
-class CategoricalResults(NumericMethod):
-    """What the methods that take active categories say about them."""
-
-    @property
-    def categories_(self) -> Cloud:
-        """The active categories, each at the mean of its individuals. Contributions are in ``columns_``."""
-        return self._described.categories
-
-    @property
-    def v_tests_(self) -> pd.DataFrame:
-        """The v-test of each active category: a ranking only, since they built the axes."""
-        return self._described.active.v_tests()
-
-    @property
-    def variable_contributions_(self) -> pd.DataFrame:
-        """The fraction of each axis that each variable makes."""
-        return by_variable(self._fitted, self._fitted.vectors**2)
-
-    def _own_tables(self) -> dict[str, pd.DataFrame]:
-        return {
-            "Variables: r or eta squared": self.eta2_,
-            "Categories: means of the individuals": self.categories_.coordinates,
-            **super()._own_tables(),
-        }
-
-
 def _keep(
     table: NumericTable, solution: NumericSolution, completion: Completion | None, cloud: Cloud
 ) -> Kept[NumericTable]:
     """Copy a small table. A large one is the same as at the fit if its rows still lie where they did."""
     if table.shape[0] * table.shape[1] <= MOST_COPIED or completion is not None:
-        return Kept(
-            NumericTable(tuple(a.copy("K") for a in table.arrays), table.rows, table.columns, table.named)
-        )
+        return Kept(replace(table, arrays=tuple(part.copy("K") for part in table.arrays)))
 
     def unchanged() -> bool:
         try:

@@ -41,7 +41,7 @@ class Spread:
 
     @classmethod
     def of(cls, table: NumericTable, masses: Floats | None, as_root: bool = False) -> Self:
-        """Measure a table. With more columns than rows the root is the centred table, and C is never built."""
+        """Measure a table. With more columns than rows, the root is the centred table and C is not built."""
         if table.shape[1] > table.shape[0]:
             return cls._of_wide(table, np.ones(table.shape[0]) if masses is None else masses)
         (total,), (means,), (matrix,) = table.moments(masses, triangular=as_root, remedy=IMPUTE_OR_DROP)
@@ -107,7 +107,7 @@ class Spread:
             svd = kernels.leading_svd((self.matrix * factors).T, count, tie_break=tie_break)
             values, vectors = svd.values**2, svd.left
         else:
-            values, vectors = _leading_pairs(self.matrix * factors * factors[:, None], count)
+            values, vectors = leading_pairs(self.matrix * factors * factors[:, None], count)
         safe = (
             len(values) >= count
             and values[count - 1] > _SAFE_EIGENVALUE * values[0]
@@ -145,7 +145,7 @@ class Spread:
         return Axes(values[values > 0], vectors[:, values > 0])
 
 
-def _leading_pairs(matrix: Floats, count: int) -> Axes:
+def leading_pairs(matrix: Floats, count: int) -> Axes:
     """Return at least ``count`` eigenpairs, and all that are tied with the last of those."""
     order = len(matrix)
     if order > max(_LARGEST_FOR_ALL_PAIRS, 4 * count):

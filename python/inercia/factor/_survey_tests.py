@@ -6,7 +6,9 @@ noise as a replicate's matrix less the sample's, whatever the weights, strata an
 axis 1 of a simple random sample, a permutation is exact.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -21,13 +23,84 @@ from inercia.resample._run import Run
 
 Scheme: TypeAlias = Literal["auto", "permutation", "bootstrap"]
 
-_MOST_SHUFFLED = 5000  # Past this many individuals the bootstrap is as powerful, and several times faster.
+MOST_SHUFFLED = 5000  # Past this many individuals the bootstrap is as powerful, and several times faster.
 _PILOT_RESAMPLES = 199
 _PILOT_STREAM = 2**32 + 1
 
 
+class IndividualsTester(ABC):
+    """Tests the total and then each of the ``eigenvalues``, by permuting or resampling individuals."""
+
+    eigenvalues: Floats
+    run: Run
+
+    @property
+    @abstractmethod
+    def unit(self) -> str:
+        """What is independent."""
+
+    @property
+    @abstractmethod
+    def exchangeable(self) -> bool:
+        """Whether there are individuals, any of whom could stand for any other."""
+
+    @property
+    @abstractmethod
+    def shuffles(self) -> bool:
+        """Whether the total and axis 1 are tested by permutation, unless a scheme is asked for."""
+
+    @abstractmethod
+    def _in_turn(self, n_resamples: int, shuffle: bool, early_stopping: bool) -> Iterator[SimulatedTest]:
+        """Yield the test of the total, and then of each axis."""
+
+    def shuffles_under(self, scheme: Scheme) -> bool:
+        """Check the option, and tell whether it means a permutation."""
+        check_choice("scheme", scheme, ("auto", "permutation", "bootstrap"))
+        if scheme == "permutation" and not self.exchangeable:
+            raise ValueError(
+                'Weights, strata and clusters do not allow a permutation. Use scheme="bootstrap".'
+            )
+        return self.shuffles if scheme == "auto" else scheme == "permutation"
+
+    def test(
+        self,
+        count: int,
+        n_resamples: int,
+        alpha: float,
+        stop: bool,
+        scheme: Scheme = "auto",
+        early_stopping: bool = False,
+    ) -> AxesTest:
+        """Test the total and ``count`` axes; with ``stop``, only up to the first that is not significant."""
+        shuffle = self.shuffles_under(scheme)
+        n_resamples, alpha = check_integer("n_resamples", n_resamples), check_fraction("alpha", alpha)
+        self.run.require_room(n_resamples, 2 * count + 4)
+        tests = self._in_turn(n_resamples, shuffle, early_stopping)
+        return AxesTest.in_turn(tests, self.eigenvalues[:count], alpha, stop, self.unit, self.run.seed)
+
+    def count_significant(self, count: int, n_resamples: int) -> int:
+        """Test at 5%, with all the replicates only if a tenth of them leave a doubt."""
+        quick = self.test(count, n_resamples // 10, alpha=0.05, stop=True)
+        if ((quick.pvalues > 0.01) & (quick.pvalues < 0.2)).any():
+            return self.test(count, n_resamples, alpha=0.05, stop=True, early_stopping=True).n_significant
+        return quick.n_significant
+
+
+def pilot(run: Run) -> AbstractContextManager[kernels.Plan]:
+    """Plan the short bootstrap that shows how far axes are apart."""
+    return run.plan(_PILOT_RESAMPLES, _PILOT_STREAM, "Comparing the axes")
+
+
+def gaps_in_errors(values: Floats, noise: Floats, widening: float) -> Floats:
+    """Divide the gap after each value by its standard error. ``noise`` has each replicate's axes by axes."""
+    stretch = np.diff(noise.diagonal(0, 1, 2))
+    mix = noise.diagonal(1, 1, 2) + noise.diagonal(-1, 1, 2)
+    errors = np.sqrt((stretch.var(axis=0) + mix.var(axis=0)) / 2 + 1e-24) * widening
+    return np.append(-np.diff(values) / errors, np.inf)
+
+
 @dataclass(frozen=True, eq=False)
-class SurveyTester:
+class SurveyTester(IndividualsTester):
     """``matrix`` is what the sample gives for ``slots``, and ``axes`` holds its statistics and directions."""
 
     sample: Sample
@@ -40,42 +113,20 @@ class SurveyTester:
     axes_per_value: int = 1
 
     @property
+    def unit(self) -> str:
+        return self.sample.unit
+
+    @property
+    def exchangeable(self) -> bool:
+        return self.sample.exchangeable
+
+    @property
     def shuffles(self) -> bool:
-        """Whether the total and axis 1 are tested by permutation, unless a scheme is asked for."""
-        return bool(self.sample.exchangeable and self.sample.design.copies.sum() <= _MOST_SHUFFLED)
-
-    def test(
-        self,
-        count: int,
-        n_resamples: int,
-        alpha: float,
-        stop: bool,
-        scheme: Scheme = "auto",
-        early_stopping: bool = False,
-    ) -> AxesTest:
-        """Test the total and ``count`` axes; with ``stop``, only up to the first that is not significant."""
-        check_choice("scheme", scheme, ("auto", "permutation", "bootstrap"))
-        n_resamples, alpha = check_integer("n_resamples", n_resamples), check_fraction("alpha", alpha)
-        if scheme == "permutation" and not self.sample.exchangeable:
-            raise ValueError(
-                'Weights, strata and clusters do not allow a permutation. Use scheme="bootstrap".'
-            )
-        self.run.require_room(n_resamples, 2 * count + 4)
-        tests = self._in_turn(
-            n_resamples, self.shuffles if scheme == "auto" else scheme == "permutation", early_stopping
-        )
-        return AxesTest.in_turn(tests, self.eigenvalues[:count], alpha, stop, self.sample.unit, self.run.seed)
-
-    def count_significant(self, count: int, n_resamples: int) -> int:
-        """Test at 5%, with all the replicates only if a tenth of them leave a doubt."""
-        quick = self.test(count, n_resamples // 10, alpha=0.05, stop=True)
-        if ((quick.pvalues > 0.01) & (quick.pvalues < 0.2)).any():
-            return self.test(count, n_resamples, alpha=0.05, stop=True, early_stopping=True).n_significant
-        return quick.n_significant
+        return bool(self.sample.exchangeable and self.sample.design.copies.sum() <= MOST_SHUFFLED)
 
     def gaps(self, axes: kernels.Svd) -> Floats:
         """Return the gap from each of these axes to the next, in standard errors from a short bootstrap."""
-        with self.run.plan(_PILOT_RESAMPLES, _PILOT_STREAM, "Comparing the axes") as plan:
+        with pilot(self.run) as plan:
             noise = kernels.simulate_fluctuation(
                 self.sample.answers,
                 self.slots,
@@ -86,10 +137,7 @@ class SurveyTester:
                 along=True,
                 geometry=self.geometry,
             ).values.reshape(plan.count, len(axes.values), -1)
-        stretch = np.diff(noise.diagonal(0, 1, 2))
-        mix = noise.diagonal(1, 1, 2) + noise.diagonal(-1, 1, 2)
-        errors = np.sqrt((stretch.var(axis=0) + mix.var(axis=0)) / 2 + 1e-24) * self.sample.widening
-        return np.append(-np.diff(axes.values) / errors, np.inf)
+        return gaps_in_errors(axes.values, noise, self.sample.widening)
 
     def _in_turn(self, n_resamples: int, shuffle: bool, early_stopping: bool) -> Iterator[SimulatedTest]:
         first = [float(np.sum(self.matrix**2)), float(self.axes.values[:1].sum())]

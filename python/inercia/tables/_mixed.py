@@ -16,7 +16,7 @@ from ._responses import Responses, columns_like
 from ._variables import _NUMBERS_AS_OBJECTS, Category, as_frame
 
 IMPUTE_OR_DROP = 'Drop that row, fill the value in, or fit with missing="impute".'
-_NOT_NUMBERS = "Drop it, make it supplementary, or analyse it as categories with FAMD."
+NOT_NUMBERS = "Drop it, make it supplementary, or analyse it as categories with FAMD."
 
 
 def frame_of(X: Any) -> pd.DataFrame:
@@ -109,7 +109,7 @@ class MixedCoding:
     def encode_fitted(self, X: Any, whole: pd.DataFrame) -> NumericTable:
         """Return the columns of the fitted data, of which ``whole`` is the frame."""
         if self.answers is None and not self.source.named and whole.columns.equals(self.variables):
-            return NumericTable.read(X, _NOT_NUMBERS)
+            return NumericTable.read(X, NOT_NUMBERS)
         frame = whole if whole.columns.equals(self.variables) else whole[self.variables]
         return self._encode(frame, self.answers)
 
@@ -140,7 +140,7 @@ class MixedCoding:
 
     def _indicators(self, answers: Responses) -> list[NDArray[np.float32]]:
         """Give each question a block of 0 and 1, with NaN for a missing answer."""
-        assert self.answers is not None and self.shown is not None
+        assert self.answers is not None
         require_memory(
             4 * len(answers.rows) * self.is_level.sum(),
             f"The indicators of {self.is_level.sum():,} categories",
@@ -160,4 +160,4 @@ def _read_numbers(frame: pd.DataFrame) -> NumericTable:
     if frame.shape[1] > len(frame) and all(map(_is_plain, set(frame.dtypes))):
         # Taking thousands of short columns one by one would cost more than analysing them.
         return NumericTable((frame.to_numpy(np.float64),), frame.index, frame.columns, True)
-    return NumericTable.read(frame, _NOT_NUMBERS)
+    return NumericTable.read(frame, NOT_NUMBERS)

@@ -3,7 +3,8 @@ import pandas as pd
 import inercia as ia
 
 from . import Signed, adapter, cloud
-from .clusters import dimdesc_results
+from .clusters import dimdesc_results, hcpc_results
+from .surveys import fit as fit_mca
 
 
 def fit_pca(
@@ -75,3 +76,15 @@ def mfa(data, groups, group_types, supplementary_groups=None):
 def dimdesc(data, analysis, **options):
     assert analysis == "pca"
     return dimdesc_results(fit_pca(data, **options), data, options.get("supplementary_categorical"))
+
+
+@adapter("hcpc")
+def hcpc(data, analysis, active, n_axes, n_clusters, consolidate, **options):
+    if analysis == "pca":
+        return hcpc_results(
+            fit_pca(data, active, n_axes=n_axes, **options), data[active], n_clusters, consolidate
+        )
+    assert (analysis, options) == ("mca", {})
+    return hcpc_results(
+        fit_mca(data, "indicator", active, n_axes), data[active], n_clusters, consolidate, active
+    )

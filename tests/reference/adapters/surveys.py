@@ -1,7 +1,6 @@
 import inercia as ia
 
 from . import Signed, adapter, cloud
-from .clusters import hcpc_results
 
 
 def fit(
@@ -69,9 +68,3 @@ def joint(data, **options):
     diagonal = model.diagonal_inertia_
     explained = (model.eigenvalues_.sum() - diagonal) / (model.total_inertia_ - diagonal)
     return results(model) | {"diagonal_inertia": diagonal, "explained_off_diagonal_inertia": explained}
-
-
-@adapter("hcpc")
-def hcpc(data, analysis, active, n_axes, n_clusters, consolidate):
-    assert analysis == "mca"
-    return hcpc_results(fit(data, "indicator", active, n_axes), data[active], n_clusters, consolidate, active)

@@ -1,0 +1,86 @@
+"""The rows of a numeric analysis, in the form in which they are resampled."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from inercia import kernels
+from inercia.kernels._arguments import Floats, Integers, require_memory
+from inercia.kernels._components import CENTRED, LEVEL, SCALED, NumericRows
+from inercia.resample._design import Design
+from inercia.tables._numeric import NumericTable
+
+from ._numeric_imputation import Completion, filled_with_means
+from ._numeric_solution import Layout, NumericSolution
+
+
+@dataclass(frozen=True, eq=False)
+class NumericSample:
+    """Distinct rows, in an order of their own, with their design. ``table`` has NaN where they have gaps."""
+
+    table: NumericTable
+    design: kernels.SurveyDesign
+    exchangeable: bool
+    unit: str
+
+    @classmethod
+    def of(cls, table: NumericTable, design: Design) -> Self:
+        """Merge identical rows."""
+        require_memory(40 * np.prod(table.shape, dtype=float), "Resampling these data", "Use fewer rows.")
+        cells = table.to_numpy()
+        cells += 0  # Now -0 has the bytes of 0.
+        cells[np.isnan(cells)] = np.nan
+        # One sort of whole rows by their bytes, in place of a sort for each column.
+        ranks = np.unique(cells.view(f"V{cells.strides[0]}").ravel(), return_inverse=True)[1]
+        rows, merged = design.merged([ranks])
+        distinct = NumericTable((cells[rows],), pd.RangeIndex(len(rows)), table.columns, table.named)
+        return cls(distinct, merged, design.exchangeable, design.unit)
+
+    @cached_property
+    def missing(self) -> NDArray[np.bool_]:
+        """Which cells have no value."""
+        return np.isnan(self.table.arrays[0])
+
+    @cached_property
+    def copies(self) -> Integers:
+        """How many units each row stands for."""
+        return self.design.copies[self.design.unit_of_row]
+
+    @property
+    def masses(self) -> Floats:
+        """The whole weight of each row."""
+        return self.design.masses * self.copies
+
+    @cached_property
+    def as_observed(self) -> NumericTable:
+        """The table with each gap at its column's mean, where it adds to no covariance."""
+        if not self.missing.any():
+            return self.table
+        return replace(self.table, arrays=(filled_with_means(self.table, self.masses)[0],))
+
+    def rows(self, fitted: NumericSolution, completion: Completion | None) -> NumericRows:
+        """Lay the rows out for replicates of the whole analysis."""
+        layout, table = fitted.layout, self.table if completion is None else completion.fill(self.table)[0]
+        rows = NumericRows(in_units(table.arrays[0], fitted), self.design, kinds(layout), layout.group_ends)
+        if completion is None:
+            return rows
+        axes = len(completion.fitted.eigenvalues)
+        noise_axes = max(completion.fitted.most_axes - axes, 1)
+        return rows._replace(gaps=np.flatnonzero(self.missing), imputed_axes=axes, noise_axes=noise_axes)
+
+
+def kinds(layout: Layout) -> Integers:
+    """Say how the kernels are to scale each column."""
+    return np.where(layout.coding.is_level, LEVEL, np.where(layout.is_scaled, SCALED, CENTRED))
+
+
+def in_units(cells: Floats, fitted: NumericSolution) -> Floats:
+    """Centre and scale the numbers as the fit did, and leave the indicators as they are."""
+    levels = fitted.layout.coding.is_level
+    cells = cells - np.where(levels, 0, fitted.spread.means)
+    cells *= np.where(levels, 1, fitted.metric.inverse_scales)
+    return cells
