@@ -21,6 +21,7 @@ class Term:
     levels: pd.Index | None = None
     centre: float = 0.0
     scale: float = 1.0
+    limits: tuple[float, float] = (-np.inf, np.inf)
 
     @classmethod
     def of(cls, variable: "pd.Series[Any]", categorical: bool) -> Self:

@@ -1,0 +1,115 @@
+"""Regression: replicates of linear and logistic fits, a pass of Newton's method, and score tests."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from numpy.typing import ArrayLike
+
+from inercia._errors import check_integer
+
+from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers, thread_count
+from ._loader import native
+from ._moments import Columns, as_arrays
+from ._plan import Plan
+from ._simulate import KEEP_ALL, Simulation, Tally, require_lanes, run_simulation
+from ._survey_replicates import SurveyDesign, checked_design
+
+
+class LogisticSums(NamedTuple):
+    """The ``information`` or its triangle, the ``score``, and minus the log-likelihood."""
+
+    information: Floats
+    score: Floats
+    loss: float
+
+
+class NullModel(NamedTuple):
+    """A model without the columns under test.
+
+    Attributes
+    ----------
+    residuals : (rows,) array
+    given, tested : (columns, rows) arrays
+        The model's columns and the others, orthonormal together.
+    unit_ends : (units,) array
+        One past the last row of each independent unit, or empty if the rows are exchangeable.
+    """
+
+    residuals: Floats
+    given: Floats
+    tested: Floats
+    unit_ends: Integers
+
+
+def bootstrap_regressions(
+    whitened: ArrayLike,
+    design: SurveyDesign,
+    triangle: ArrayLike,
+    means: ArrayLike,
+    equations: Sequence[tuple[int, int]],
+    plan: Plan,
+    *,
+    standardized: bool = False,
+) -> Floats:
+    """Return the intercept and slopes of each equation, side by side, with a row for each replicate.
+
+    The data are ``means + whitened @ triangle``, where the triangle is upper and ``whitened`` has unit
+    covariances. The equation ``(k, j)`` regresses column j on the first k. It gives NaN in a replicate
+    where those are collinear.
+    """
+    pairs = tuple((check_integer("predictors", k), check_integer("response", j)) for k, j in equations)
+    data, laid_out = as_bounded("whitened", whitened, 2), checked_design(design)
+    fit = as_floats("triangle", triangle, 2), as_floats("means", means, 1)
+    require_lanes(len(data) // 4 + fit[0].size, plan)
+    arguments, width = (data, laid_out, *fit, pairs, bool(standardized)), sum(k + 1 for k, _ in pairs)
+    return run_simulation(native.bootstrap_regressions, arguments, width, plan, KEEP_ALL).values
+
+
+def logistic_sums(
+    data: Columns,
+    centre: ArrayLike,
+    signed_weights: ArrayLike,
+    coefficients: ArrayLike,
+    *,
+    triangular: bool = False,
+    n_jobs: int | None = None,
+) -> LogisticSums:
+    """Make one pass over the rows ``(1, data - centre)``, whose weights are negative where there is no event.
+
+    With ``triangular``, the information is given as the R of a QR decomposition. ``data`` is as in `moments`.
+    """
+    vectors = {"centre": centre, "signed_weights": signed_weights, "coefficients": coefficients}
+    checked = (as_floats(name, values, 1) for name, values in vectors.items())
+    return LogisticSums(*native.logistic_sums(as_arrays(data), *checked, triangular, thread_count(n_jobs)))
+
+
+def bootstrap_logistic(columns: ArrayLike, design: SurveyDesign, start: ArrayLike, plan: Plan) -> Floats:
+    """Return the coefficients of each replicate, or NaN where its likelihood has no single maximum.
+
+    ``columns`` has a row for each coefficient, whitened so that the information at ``start`` is the identity,
+    and negated where there is no event.
+    """
+    data, first = as_bounded("columns", columns, 2), as_bounded("start", start, 1)
+    require_lanes(data.shape[1] // 2 + len(data) ** 2, plan)
+    arguments = data, checked_design(design), first
+    return run_simulation(native.bootstrap_logistic, arguments, len(first), plan, KEEP_ALL).values
+
+
+def score_statistic(model: NullModel, robust: bool) -> float:
+    """Return U'V^-1 U, where U is the score of the tested columns, and V its ``robust`` or usual variance."""
+    return float(native.score_statistic(_checked(model), bool(robust)))
+
+
+def simulate_scores(model: NullModel, robust: bool, plan: Plan, tally: Tally = KEEP_ALL) -> Simulation:
+    """Measure `score_statistic` with the residuals permuted, or with a random sign for each unit's."""
+    require_lanes(model.tested.size // 4 + model.residuals.size, plan)
+    return run_simulation(native.simulate_scores, (_checked(model), bool(robust)), 1, plan, tally)
+
+
+def _checked(model: NullModel) -> NullModel:
+    return NullModel(
+        as_bounded("residuals", model.residuals, 1),
+        as_bounded("given", model.given, 2),
+        as_bounded("tested", model.tested, 2),
+        as_integers("unit_ends", model.unit_ends, 1),
+    )

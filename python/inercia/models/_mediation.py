@@ -1,0 +1,256 @@
+"""Mediation: how much of a predictor's effect passes through other variables."""
+
+from collections.abc import Hashable
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
+
+import pandas as pd
+from sklearn.base import RegressorMixin
+
+from inercia._errors import listing, quote
+from inercia.kernels._arguments import Floats
+from inercia.resample._estimates import ParameterBootstrap, check_bootstrap
+from inercia.resample._run import Checkpoint, Client, RandomState, Run
+from inercia.tables._inputs import Weights
+from inercia.tables._labelled import Labels, positions
+from inercia.tables._numeric import FittedColumns
+from inercia.tables._terms import ModelTerm, Terms, columns_of
+
+from ._least_squares import COLLINEAR_REPLICATE, Triangle
+from ._mediated import MediationTest, Paths
+from ._observations import Observations, read_matrix
+from ._regression import FittedTerms, Reader
+from ._term_tests import Tester, centred_response
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_SOBEL = "Indirect effects have Sobel's test, which has little power. Prefer bootstrap() and test()."
+
+
+class Mediation(RegressorMixin, FittedTerms):
+    """Three regressions that split a total effect into a direct part and one through each mediator.
+
+    The mediators act side by side. The parts are causal only if no omitted variable affects two of the
+    predictor, a mediator and the response.
+
+    Parameters
+    ----------
+    predictor : label, optional
+        By default the first column. A categorical one has effects for each level, against the first.
+    mediators : label or list of labels, optional
+        Numeric. By default every column that has no other part.
+    covariates : label or list of labels, optional
+        Held constant in all the regressions.
+    formula : str, optional
+        The regression of the response on all of these. Its terms that have no other part are the covariates.
+    categorical : list of labels, optional
+    robust : bool
+        As in `LinearRegression`.
+
+    Attributes
+    ----------
+    effects_ : pandas.DataFrame
+    regressions_ : dict of pandas.DataFrame
+
+    Examples
+    --------
+    >>> data = pd.DataFrame({"x": [0, 0, 1, 1, 0, 1], "m": [0, 1, 2, 4, 2, 3], "y": [1, 1, 4, 7, 4, 4]})
+    >>> effects = Mediation("x", "m").fit(data, "y").effects_
+    >>> effects.loc[["total", "direct", "indirect"], "estimate"].round(6).abs().tolist()
+    [3.0, 0.0, 3.0]
+    """
+
+    def __init__(
+        self,
+        predictor: Hashable = None,
+        mediators: Labels | None = None,
+        covariates: Labels | None = None,
+        *,
+        formula: str | None = None,
+        categorical: Labels | None = None,
+        robust: bool = False,
+    ) -> None:
+        self.predictor = predictor
+        self.mediators = mediators
+        self.covariates = covariates
+        self.formula = formula
+        self.categorical = categorical
+        self.robust = robust
+
+    def fit_matrix(
+        self,
+        matrix: Any,
+        n: int,
+        response: Hashable,
+        *,
+        means: Weights | None = None,
+        deviations: Weights | None = None,
+    ) -> Self:
+        """Fit to a matrix of correlations or covariances. See `LinearRegression.fit_matrix`."""
+        if self.formula is not None or self.categorical is not None or self.robust:
+            raise ValueError(
+                "formula, categorical and robust need the individuals. Use fit, or leave them out."
+            )
+        found = read_matrix(matrix, n, response, type(self).__name__, means, deviations, self._used)
+        return self._solve(*found, None, located=means is not None)
+
+    def predict(self, X: Any) -> Floats:
+        """Return the response that the predictor, the mediators and the covariates give each row."""
+        return self._linear_predictor(X)
+
+    @property
+    def effects_(self) -> pd.DataFrame:
+        """The total, direct and indirect effects, then each path ``a`` to a mediator and ``b`` from it.
+
+        The columns are those of `LinearRegression.coefficients_`, and ``standardized``. An indirect effect
+        has Sobel's standard error and test.
+        """
+        self._require_fit()
+        return self._paths.table()
+
+    @property
+    def regressions_(self) -> dict[str, pd.DataFrame]:
+        """The coefficients of each mediator, and of the response without and with the mediators."""
+        self._require_fit()
+        return {
+            title: table.iloc[0 if self._located else 1 :]
+            for title, table in self._paths.regressions().items()
+        }
+
+    def bootstrap(
+        self,
+        n_resamples: int = 9999,
+        *,
+        confidence: float = 0.95,
+        standardized: bool = False,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
+    ) -> ParameterBootstrap:
+        """Resample individuals or clusters, for intervals of the raw or the ``standardized`` `effects_`."""
+        rows, (count, confidence) = self._rows("A bootstrap"), check_bootstrap(n_resamples, confidence)
+        run, paths = Run.start(random_state, n_jobs, client, checkpoint), self._paths
+        values = self._triangle.replicates(*rows.distinct(), paths.equations, count, run, standardized)
+        return ParameterBootstrap.of(
+            "Standardized effects" if standardized else "Effects",
+            pd.Series(paths.estimates(standardized), paths.labels),
+            paths.effects(values),
+            confidence=confidence,
+            unit=rows.design.unit,
+            seed=run.seed,
+            widening=paths.widening(rows, confidence),
+            failure=COLLINEAR_REPLICATE,
+        )
+
+    def test(
+        self,
+        n_resamples: int = 9999,
+        *,
+        robust: bool = True,
+        early_stopping: bool = False,
+        keep_replicates: bool = True,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
+    ) -> MediationTest:
+        """Test each path as `LinearRegression.test` does. An indirect effect needs both of its own."""
+        rows, run = self._rows("A test"), Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
+        tester, paths = Tester(rows.individuals(), n_resamples, robust, early_stopping, run), self._paths
+        tests = {
+            name: tester.test(tested, given, partial(centred_response, response), stream)
+            for stream, (name, tested, given, response) in enumerate(paths.hypotheses())
+        }
+        return MediationTest(tests, paths.mediators, tester.scheme, rows.design.unit, run.seed)
+
+    def plot(self, standardized: bool = True, ax: "Axes | None" = None) -> "Axes":
+        """Draw the path diagram. A dashed path is not significant at 5%."""
+        from inercia.views._regression import draw_mediation
+
+        effects, paths = self.effects_, self._paths
+        values = effects["standardized" if standardized else "estimate"].to_numpy()
+        held = self._triangle.labels[: paths.first]
+        title = ("Standardized paths" if standardized else "Paths") + (
+            f", given {listing(held, 4)}" if held else ""
+        )
+        parts = paths.parts(values), paths.parts(effects["pvalue"].to_numpy() > 0.05)
+        return draw_mediation(paths.levels, paths.mediators, self._triangle.labels[-1], *parts, title, ax)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the effects, and the regressions behind them."""
+        return {"Effects": self.effects_} | self.regressions_
+
+    def _fit(self, read: Reader) -> Self:
+        inputs = read(self.formula, self.categorical, choose=self._used)
+        return self._solve(inputs.supplied, inputs.terms, *inputs.decompose(inputs.numbers()))
+
+    def _roles(self, names: pd.Index) -> tuple[list[int], int, list[int]]:
+        """Return the places of the covariates, the predictor and the mediators."""
+        covariates = positions(self.covariates, names, "covariates").tolist()
+        mediators = positions(self.mediators, names, "mediators").tolist()
+        free = [k for k in range(len(names)) if k not in covariates + mediators]
+        predictor = (
+            free[:1] if self.predictor is None else positions([self.predictor], names, "predictor").tolist()
+        )
+        if self.mediators is None:
+            mediators = [k for k in free if k not in predictor]
+        elif self.formula is not None:
+            covariates += [k for k in free if k not in predictor]
+        if not (predictor and mediators):
+            raise ValueError(
+                f"Mediation needs a predictor and a mediator, but X has {len(names)} feature(s). Add one."
+            )
+        chosen = names[covariates + predictor + mediators]
+        for name in chosen[chosen.duplicated()]:
+            raise ValueError(f"{quote(name)} is in more than one of predictor, mediators and covariates.")
+        return covariates, predictor[0], mediators
+
+    def _used(self, names: pd.Index) -> pd.Index:
+        covariates, predictor, mediators = self._roles(names)
+        return names[sorted([*covariates, predictor, *mediators])]
+
+    def _solve(
+        self,
+        supplied: FittedColumns,
+        terms: Terms,
+        triangle: Triangle,
+        rows: Observations | None,
+        located: bool = True,
+    ) -> Self:
+        covariates, predictor, mediators = self._roles(pd.Index([term.name for term in terms.terms]))
+        ordered = [terms.terms[k] for k in [*covariates, predictor, *mediators]]
+        _require_simple_paths(ordered, len(covariates), terms)
+        columns = columns_of(ordered)
+        triangle.require_estimable()
+        kept = [*columns, triangle.size]
+        triangle, rows = triangle.take(kept), rows and rows.take(kept)
+        robust = rows is not None and (self.robust or not rows.design.exchangeable)
+        first = len(columns_of(ordered[: len(covariates)]))
+        self._paths, self._located = (
+            Paths.of(triangle, first, len(mediators), rows if robust else None),
+            located,
+        )
+        self._adopt(supplied, terms, triangle, rows, self._paths.fits[-1], triangle.notes, columns)
+        return self
+
+    def _summary(self) -> list[str | pd.DataFrame]:
+        paths, held = self._paths, self._triangle.labels[: self._paths.first]
+        roles = f"From {listing(paths.levels)} through {listing(paths.mediators)}"
+        given = f", given {listing(held)}" if held else ""
+        return [f"{self._heading('Mediation analysis')}\n{roles}{given}", self.effects_, _SOBEL]
+
+
+def _require_simple_paths(ordered: list[ModelTerm], place: int, terms: Terms) -> None:
+    """Refuse what a product of slopes cannot describe. Mediators follow the predictor, at ``place``."""
+    for term in ordered[place + 1 :]:
+        if len(term.columns) > 1 or terms.labels[term.columns[0]] != term.name:
+            raise ValueError(f"The mediator {quote(term.name)} must be one numeric column.")
+    for term in ordered[place:]:
+        for other in ordered:
+            if other is not term and other.variables & term.variables:
+                raise ValueError(
+                    f"{quote(term.name)} is also part of {quote(other.name)}, so its path has no single "
+                    "slope. Remove one of these terms."
+                )
