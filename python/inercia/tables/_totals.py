@@ -37,7 +37,7 @@ def find_totals(table: Labelled, margins: tuple[Floats, Floats]) -> Totals:
     found = Totals([], [], [])
     for side, line, aside in zip(SIDES, sums, (found.rows, found.columns), strict=True):
         labels, noun = table.labels(side), side[:-1]
-        if line is not None and (both or _says_total(labels[line])):
+        if line is not None and (both or says_total(labels[line])):
             aside.append(line)
             found.notes.append(
                 f"The {noun} {quote(labels[line])} holds the totals, and was set aside. "
@@ -54,7 +54,8 @@ def find_totals(table: Labelled, margins: tuple[Floats, Floats]) -> Totals:
     return found
 
 
-def _says_total(label: object) -> bool:
+def says_total(label: object) -> bool:
+    """Whether a label may be that of a line of totals."""
     parts = label if isinstance(label, tuple) else (label,)
     return any(
         isinstance(part, str) and (_TOTAL.search(part) or _MAYBE_TOTAL.fullmatch(part)) for part in parts
@@ -66,7 +67,7 @@ def _sum_line(table: Labelled, side: Side, totals: Floats, half: float) -> int |
     if not abs(totals.item(totals.argmax()) - half) < _ROUNDING * half:
         return None
     line = len(totals) - 1 - int(totals[::-1].argmax())
-    named = _says_total(table.labels(side)[line])
+    named = says_total(table.labels(side)[line])
     if not named and np.count_nonzero(totals) < 3:
         return None
     lines = table.facing(side)

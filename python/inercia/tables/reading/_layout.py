@@ -1,0 +1,231 @@
+"""Finds the table in a grid of cells: its row of labels, and the titles and notes around it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from inercia._errors import listing, quote
+
+from ._numerals import is_number, is_word
+from ._sheet import Column, Options, Sheet, as_label, letters, rows_empty_in
+
+Rows = dict[int, list[str]]  # By their numbers, without the blank ones.
+
+_LEAST_HEAD, _HEAD_CELLS, _FOOT = 30, 600, 30
+_NOTE = re.compile(
+    r"[*\u2020`]|# |(sources?|notes?|fuentes?|notas?|fonte|quelle|base|exported|generated)\s*[:.]",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Header:
+    """The number of the row of labels, the labels by place, and the first rows under it."""
+
+    row: int
+    names: list[str]
+    below: Rows
+    notes: list[str]
+
+
+def first_rows(rows: Iterable[list[str]], options: Options) -> Rows:
+    """Take enough rows to show the layout."""
+    head, cells = {}, 0
+    for number, row in enumerate(rows, 1):
+        if any(row) and number not in options.skip_rows and number >= (options.header_row or 0):
+            head[number] = row
+            cells += len(row)
+        if len(head) >= _LEAST_HEAD and cells >= _HEAD_CELLS:
+            break
+    return head
+
+
+def find_header(head: Rows, options: Options) -> Header:
+    """Take the first row that spans the table, or refuse to choose between two."""
+    if options.header_row is not None and options.header_row not in head:
+        raise ValueError(f"Row {options.header_row} holds no labels. Rows count from 1: change header_row=.")
+    if not head:
+        raise ValueError("It is empty.")
+    row = options.header_row or _guess_row(head)
+    below, notes = _after(head, row), _left_out({n: head[n] for n in head if n < row}, "above")
+    if not below:
+        raise ValueError("There are no rows under the line of column labels.")
+    if not _lacks_corner(head[row], below):
+        return Header(row, head[row], below, notes)
+    if not options.is_table:
+        notes.append(
+            f"Row {row} is one cell short, so the first column was taken for the labels of the rows."
+        )
+    return Header(row, ["", *head[row]], below, notes)
+
+
+def _guess_row(head: Rows) -> int:
+    wide = {number: places for number, row in head.items() if len(places := _filled(row)) > 1}
+    # Each row votes with its length, so that many short lines of details do not outvote a table.
+    votes: Counter[int] = Counter()
+    for places in wide.values():
+        votes.update(dict.fromkeys(places, len(places)))
+    voters = sum(map(len, wide.values()))
+    core = set(sorted(place for place, count in votes.items() if 2 * count >= voters)[1:])
+    for number, row in head.items():
+        if number not in wide and set(_filled(row)) != core:
+            continue
+        places, below = _filled(row), _after(head, number)
+        if len(places) == 2 and row[places[0]].endswith(":") and not row[places[1]].endswith(":"):
+            continue
+        if 2 * len(core.intersection(places)) <= len(core) > 0 and not _lacks_corner(row, below):
+            continue
+        if _starts_with_labels(below):
+            if number + 1 not in head:
+                continue  # A title with commas in it, and a blank row after it.
+            raise ValueError(
+                f"Rows {number} and {number + 1} both look like column labels. Pass header_row={number + 1} "
+                f"to use the second, skip_rows=[{number + 1}] to use the first, or header_row={number} if "
+                "the second holds data."
+            )
+        if _is_data(row, below) or (number - 1 in wide and any(is_number(cell) for cell in row[1:])):
+            raise ValueError(
+                f"Row {number} looks like data, not like column labels. Put a label above each column, or "
+                "pass header_row= with the number of the row that has them."
+            )
+        return number
+    return next(iter(head))
+
+
+def _lacks_corner(row: list[str], below: Rows) -> bool:
+    """Whether the line is a cell shorter than those under it, as R writes tables."""
+    places, longer = _filled(row), [other for other in below.values() if len(other) == len(row) + 1]
+    return (
+        len(row) > 1
+        and places == list(range(len(places)))
+        and 2 * len(longer) > sum(len(_filled(other)) > 1 for other in below.values())
+        and any(other[len(places)] for other in longer)
+        and (first := next(iter(below.values()))) in longer
+        and bool(first[0])
+        and not _starts_with_labels(below)
+    )
+
+
+def _starts_with_labels(rows: Rows) -> bool:
+    """Whether the first row has words, such as names or units, over the columns of numbers."""
+    first, *others = [row for row in rows.values() if len(_filled(row)) > 1] or [[]]
+    over_numbers = [
+        first[place]
+        for place in _filled(first)
+        if (cells := _cells_at(others, place)) and not any(map(is_word, cells)) and any(map(is_number, cells))
+    ]
+    # One word beside other data is more likely an answer, such as "3 or more".
+    enough = len(over_numbers) > 1 or len(over_numbers) == len(_filled(first))
+    return enough and any(map(is_word, over_numbers)) and not any(map(is_number, over_numbers))
+
+
+def _is_data(row: list[str], below: Rows) -> bool:
+    """Whether every label is a number or comes back in its column, as in a file that has no labels."""
+    if not all(row) or (all(map(str.isdecimal, row)) and row == sorted(set(row), key=int)):
+        return False
+    return all(is_number(cell) or cell in _cells_at(below.values(), place) for place, cell in enumerate(row))
+
+
+def trim(sheet: Sheet, options: Options) -> None:
+    """Leave out blank rows and columns, the rows to skip, repeated labels, and notes under or beside."""
+    sheet.drop(list(options.skip_rows))
+    if sheet.columns[0].place is None:
+        return  # In a file with types, even a row with no answers is an individual.
+    sheet.drop(rows_empty_in(sheet.columns))
+    sheet.drop(_repeated_headers(sheet))
+    if all(pd.isna(cell := one.cells.array[0]) or not str(cell).strip("-=") for one in sheet.columns):
+        sheet.drop(sheet.rows[:1])  # A rule under the labels, or a row of units that has none.
+    foot = _footnotes(sheet)
+    sheet.drop(foot)
+    sheet.notes += _left_out(foot, "under")
+    used = [column for column in sheet.columns if column.name or column.cells.count()]
+    beside = {
+        place + step for place, column in enumerate(sheet.columns) if column.name for step in (-1, 0, 1)
+    }
+    kept = []
+    for column in used:
+        if column.place in beside:
+            kept.append(column)
+        else:
+            where = column.first(column.cells.notna())
+            sheet.notes.append(f"The column of {where} has no label and stands apart, so it was left out.")
+    sheet.columns = kept
+    if len(kept) < len(used):
+        sheet.drop(rows_empty_in(kept))
+    sheet.has_index = not kept[0].name
+
+
+def require_names(columns: list[Column]) -> None:
+    """Refuse cells that have no label above them."""
+    for column in columns:
+        if not column.name:
+            raise ValueError(
+                f"There is no label above {column.first(column.cells.notna())}. Give its column one, put "
+                "quotes around any text that holds the separator, or pass header_row= if the labels are in "
+                "another row."
+            )
+
+
+def _repeated_headers(sheet: Sheet) -> Any:
+    """Find the copies of the row of labels that joining files or pages leaves."""
+    named = [column for column in sheet.columns if column.name]
+    if len(named) < 2 or not all(column.is_text for column in named):
+        return []
+    if any(not column.is_varied and column.name not in column.levels for column in named):
+        return []
+    return sheet.rows[pd.concat([column.cells == column.name for column in named], axis=1).all(axis=1)]
+
+
+def _footnotes(sheet: Sheet) -> Rows:
+    """Find the last rows that are notes, and not individuals who gave one answer."""
+    numbers = sheet.rows[-_FOOT:].tolist()
+    tails = [column.cells.array[-_FOOT:].tolist() for column in sheet.columns]
+    start = next((place for place, column in enumerate(sheet.columns) if column.name), 0)
+    foot: Rows = {}
+    for at in range(len(numbers) - 1, 0, -1):
+        row = ["" if pd.isna(tail[at]) else as_label(tail[at]) for tail in tails]
+        places = _filled(row)
+        text, above = row[places[0]], [cell for cell in tails[places[0]][:at] if not pd.isna(cell)]
+        is_apart = any(
+            numbers[later] - numbers[later - 1] > 1 and not _is_wide(tails, later, at)
+            for later in range(1, at + 1)
+        )
+        is_alone = len(places) == 1 < len(row) and places[0] <= start
+        unlike = is_apart or ":" in text or len(text.split()) > 3 or not any(map(is_word, above[:3]))
+        is_marked = _NOTE.match(text) and (is_apart or len(places) < len(row))
+        if not is_word(text) or not (is_marked or (is_alone and unlike and text not in above)):
+            break
+        foot[numbers[at]] = row
+    return dict(reversed(foot.items()))
+
+
+def _is_wide(tails: list[list[Any]], start: int, stop: int) -> bool:
+    """Whether any of the rows from ``start`` to before ``stop`` has two cells."""
+    return any(sum(not pd.isna(tail[at]) for tail in tails) > 1 for at in range(start, stop))
+
+
+def _left_out(rows: Rows, side: str) -> list[str]:
+    if not rows:
+        return []
+    number, row = next(iter(rows.items()))
+    place = _filled(row)[0]
+    return [
+        f"Text {side} the table was left out, in row{'s' * (len(rows) > 1)} {listing(rows)}: "
+        f"{letters(place)}{number} holds {quote(row[place][:60])}."
+    ]
+
+
+def _filled(row: list[str]) -> list[int]:
+    return [place for place, cell in enumerate(row) if cell]
+
+
+def _after(rows: Rows, number: int) -> Rows:
+    return {later: row for later, row in rows.items() if later > number and row != rows[number]}
+
+
+def _cells_at(rows: Iterable[list[str]], place: int) -> set[str]:
+    return {row[place] for row in rows if place < len(row) and row[place]}

@@ -1,0 +1,185 @@
+"""Turns a sheet into variables: each a number or text, with its missing values."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from inercia._errors import listing, quote
+from inercia.tables._totals import says_total
+
+from ._layout import require_names
+from ._numerals import Contents, are_whole, is_worded, parse, settle_mark
+from ._sheet import Column, Mark, Sheet, as_label, tidy
+from ._spellings import Spellings, settle_spellings
+
+Values: TypeAlias = Iterable[str | float] | str | float
+Missing: TypeAlias = Values | Mapping[str, Values]
+
+
+@dataclass(frozen=True)
+class DataRules:
+    """The options of `read_data` that apply to every format."""
+
+    index: str | None
+    columns: list[str] | None
+    text: list[str]
+    missing: Missing
+    spellings: Spellings
+    totals: str
+
+
+def as_data(sheet: Sheet, rules: DataRules) -> pd.DataFrame:
+    """Make a frame of the columns wanted."""
+    labels, columns = _choose(sheet, rules)
+    columns = blank_missing(sheet, columns, rules.missing)
+    text = [column.name for column in sheet.find(rules.text, "text")]
+    mark = settle_mark(
+        sheet, [one for one in columns if one.name not in text and one.place is not None], False
+    )
+    if rules.totals == "auto" and ends_with_totals(sheet, mark):
+        columns = [column.holding(column.cells.iloc[:-1]) for column in columns]
+        labels = labels and labels.holding(labels.cells.iloc[:-1])
+    variables, coded = {}, list[Column]()
+    for column in columns:
+        typed = column.holding(column.as_text()) if column.name in text else _variable(column, mark, coded)
+        variables[column.name] = settle_spellings(_narrowed(typed), rules.spellings).cells.array
+    if coded:
+        gap = Contents.of(coded[0].levels, mark).gaps[0]
+        sheet.notes.append(
+            f"{quote(gap)} in {coded[0].where(gap)} was kept as an answer, so the numbers in "
+            f"{listing([one.name for one in coded])} were read as text. If it means no answer, pass "
+            f'missing=["{gap}"].'
+        )
+    return pd.DataFrame(variables, None if labels is None else _as_index(labels, mark), copy=False)
+
+
+def _choose(sheet: Sheet, rules: DataRules) -> tuple[Column | None, list[Column]]:
+    """Return the column that labels the rows, if any, and those of the variables."""
+    own = sheet.columns[0] if sheet.has_index else None
+    labels = own if rules.index is None else sheet.find([rules.index], "index")[0]
+    wanted = sheet.columns if rules.columns is None else sheet.find(dict.fromkeys(rules.columns), "columns")
+    columns = [one for one in wanted if one is not labels and (one.name or one is not own)]
+    if not columns:
+        raise ValueError("There is no column besides the labels of the rows.")
+    require_names(columns)
+    names = {column.name for column in columns}
+    _require_distinct([one for one in sheet.columns if one.name in names])
+    return labels, columns
+
+
+def blank_missing(sheet: Sheet, columns: list[Column], missing: Missing) -> list[Column]:
+    """Empty the cells that hold the user's codes for no answer, in all these columns or in those named."""
+    if isinstance(missing, Mapping):
+        codes = dict(zip(sheet.find(missing, "missing"), map(_as_labels, missing.values()), strict=True))
+    else:
+        codes = dict.fromkeys(columns, _as_labels(missing))
+    return [_blanked(one, codes[one]) if codes.get(one) else one for one in columns]
+
+
+def ends_with_totals(sheet: Sheet, mark: Mark) -> bool:
+    """Whether the last row is called a total and, in some column, is one. Either way, note it."""
+    last = [(one, cell) for one in sheet.columns if pd.notna(cell := one.cells.array[-1]) is True]
+    named = [one for one, cell in last if one.is_text and says_total(cell) and (one.cells == cell).sum() == 1]
+    if not named or len(sheet.rows) < 3 or not says_total(last[0][1]):
+        return False
+    for column, _ in last:
+        if column.is_text or column.cells.dtype.kind in "if":
+            cells = Contents.of(column.levels, mark).convert(column.cells) if column.is_text else column.cells
+            if cells.iloc[-1] and np.isclose(cells.iloc[:-1].sum(), cells.iloc[-1], rtol=1e-3):
+                sheet.notes.append(
+                    f'Row {sheet.rows[-1]} holds totals, and was left out. If it is data, pass totals="keep".'
+                )
+                return True
+    return False
+
+
+def _as_labels(values: Values) -> list[str]:
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    return [tidy(as_label(value)) for value in (values if several else [values])]  # type: ignore[union-attr]
+
+
+def _blanked(column: Column, codes: list[str]) -> Column:
+    cells, numbers = column.cells, [number for code in codes if (number := parse(code, ".")) is not None]
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        unwanted = [
+            level
+            for level in cells.cat.categories
+            if as_label(level) in codes or column.codes.get(level) in codes
+        ]
+        return column.holding(cells.cat.remove_categories(unwanted))
+    hit = cells.isin(numbers) if cells.dtype.kind in "iuf" else cells.astype(object).isin([*codes, *numbers])
+    return column.holding(cells.mask(hit)) if hit.any() else column
+
+
+def _variable(column: Column, mark: Mark, coded: list[Column]) -> Column:
+    """Choose between numbers and text. Add to ``coded`` a column that is text only because of an NA."""
+    if not column.is_text or column.place is None:
+        return column
+    if not is_worded(column):
+        contents = Contents.of(column.levels, mark)
+        if contents.is_numeric:
+            return column.holding(contents.convert(column.cells))
+        if contents.is_measured and not contents.has_codes:
+            word = contents.words[0]
+            raise ValueError(
+                f"{quote(word)} in {column.where(word)} is not a number, as the others are. Correct it, "
+                f'pass missing=["{word}"] if it means no answer, or pass text=["{column.name}"].'
+            )
+        if contents.numbers and not (contents.words or contents.has_codes):
+            coded.append(column)
+    return column.holding(column.as_text()) if column.cells.dtype == object else column
+
+
+def _narrowed(column: Column) -> Column:
+    """Make 12.0 the 12 that a cleaner file would hold."""
+    if column.cells.dtype == np.float64 and are_whole(column.cells.to_numpy()):
+        return column.holding(column.cells.astype(np.int64))
+    return column
+
+
+def _as_index(column: Column, mark: Mark) -> "pd.Index[Any]":
+    """Keep whole numbers as they are, and all else as typed."""
+    require_labels(column)
+    if column.is_text and column.place is not None and not is_worded(column):
+        contents = Contents.of(column.levels, mark)
+        if all(as_label(level).isdecimal() for level in column.levels) and not contents.has_codes:
+            column = column.holding(contents.convert(column.cells))
+    column = _narrowed(column)
+    is_plain = column.cells.dtype.kind == "i" or column.place is None
+    index = pd.Index((column.cells if is_plain else column.as_text()).array, name=column.name or None)
+    if not index.is_unique:
+        raise ValueError(
+            f"{repetition(column, index)} Make them differ, or name the column and leave index= out."
+        )
+    return index
+
+
+def require_labels(column: Column) -> None:
+    """Refuse a row that has no label."""
+    if (empty := column.cells.isna()).any():
+        raise ValueError(
+            f"There is no label in {column.first(empty)}. Give it one, or leave its row out with skip_rows=."
+        )
+
+
+def repetition(column: Column, labels: "pd.Index[Any]") -> str:
+    """Name the first label that comes twice, and its two cells."""
+    again = labels.duplicated()
+    label = labels[again.argmax()]
+    cells = f"{column.first(labels == label)} and {column.first(again)}"
+    return f"More than one row is labelled {quote(label)}: in {cells}."
+
+
+def repeated_name(first: Column, second: Column) -> str:
+    """Name two columns that have one label."""
+    return f"More than one column is labelled {quote(first.name)}: {first.heading} and {second.heading}."
+
+
+def _require_distinct(columns: Collection[Column]) -> None:
+    seen: dict[str, Column] = {}
+    for column in columns:
+        if (first := seen.setdefault(column.name, column)) is not column:
+            raise ValueError(f"{repeated_name(first, column)} Rename one, or list the others in columns=.")

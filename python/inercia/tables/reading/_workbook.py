@@ -1,0 +1,74 @@
+"""Excel and OpenDocument workbooks."""
+
+import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from inercia._errors import listing, quote
+
+from ._layout import find_header, first_rows
+from ._sheet import BLANKS, Column, Options, Sheet, as_label, tidy
+
+
+def read_workbook(path: Path, options: Options) -> Sheet:
+    """Read the cells under the row of labels. Numbers stay numbers, so only text can be ambiguous."""
+    import python_calamine as calamine
+
+    has_merges = path.suffix.lower() != ".ods"  # Calamine does not report them there.
+    try:
+        with calamine.CalamineWorkbook.from_path(path) as workbook:
+            found, choice = _choose(workbook, options.sheet, has_merges)
+            grid = [list(map(_plain, row)) for row in found.to_python(skip_empty_area=False)]
+    except calamine.CalamineError as error:
+        raise ValueError(f"It cannot be read as a workbook ({error}). Open it and save it again.") from None
+    for (top, left), (bottom, _) in found.merged_cell_ranges if has_merges else ():
+        # A label merged over several rows belongs to each. A number must not be counted twice.
+        for row in grid[top + 1 : bottom + 1]:
+            if left < len(row) and isinstance(grid[top][left], str):
+                row[left] = grid[top][left]
+    labels = (["" if cell is None else as_label(cell) for cell in row] for row in grid)
+    header = find_header(first_rows(labels, options), options)
+    rows = pd.RangeIndex(header.row + 1, len(grid) + 1)
+    columns = [
+        Column(name, pd.Series(cells, rows, object).infer_objects(), place)
+        for place, (name, *cells) in enumerate(zip(header.names, *grid[header.row :], strict=True))
+    ]
+    return Sheet(columns, header.notes, options.decimal, choice=choice)
+
+
+def _choose(workbook: Any, wanted: str | int | None, has_merges: bool) -> tuple[Any, str]:
+    """Return the sheet asked for, or else the first that is visible and has a table, with a note on that."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    names, load = workbook.sheet_names, partial(workbook.get_sheet_by_name, load_merged_cells=has_merges)
+    if wanted is not None:
+        if wanted not in (names if isinstance(wanted, str) else range(len(names))):
+            raise ValueError(f"It has no sheet {quote(wanted)}. Give sheet= one of {listing(names, 30)}.")
+        return load(wanted if isinstance(wanted, str) else names[wanted]), ""
+    visible = [
+        about.name
+        for about in workbook.sheets_metadata
+        if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
+    ]
+    if not visible:
+        raise ValueError("It has no visible sheet. Name one with sheet=.")
+    # A sheet of one column is more likely a cover than the data.
+    sheet = next((one for one in map(load, visible) if min(one.height, one.width) > 1), None) or load(
+        visible[0]
+    )
+    others = [name for name in visible if name != sheet.name]
+    note = f"The sheet {quote(sheet.name)} was read, and not {listing(others)}. To choose, pass sheet=."
+    return sheet, note if others else ""
+
+
+def _plain(cell: object) -> float | str | None:
+    """Give a cell the value that it would have in a CSV export."""
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, int | float):
+        return float(cell)
+    text = cell.isoformat(" ") if isinstance(cell, datetime.datetime) else tidy(str(cell))
+    return None if text in BLANKS else text

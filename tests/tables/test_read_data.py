@@ -1,0 +1,206 @@
+import sys
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+from pandas.testing import assert_frame_equal
+
+import inercia as ia
+
+from .saved import save_text, save_workbook, with_notes
+
+CLEAN = pd.DataFrame(
+    {
+        "code": ["007", "12", "007"],
+        "pain": ["None", "NA", "Sí"],
+        "income": [1200.5, np.nan, 3.25],
+        "age": [23, 45, 31],
+    }
+)
+TEXT = "code,pain,income,age\n007,None,1200.5,23\n12,NA,,45\n007,Sí,3.25,31\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    return lambda content, **options: ia.read_data(save_text(tmp_path, content), **options)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        TEXT,
+        TEXT.replace(",,", ",NA,"),
+        TEXT.replace(",,", ",#N/A,"),
+        TEXT.replace(",", " , ").replace("\n", "\r\n\r\n"),
+        TEXT.replace("1200.5", '"1,200.5"').replace("23", "23.0"),
+        TEXT.replace(",", ";").replace(".", ",").replace("1200", "1.200"),
+        TEXT.replace(",", "\t").replace("Sí", "Si\u0301\0"),
+        TEXT.replace("12,NA", "code,pain,income,age\n12,NA"),
+        'code,pain,income,age\n007,None,"1200,5",23\n12,NA,,45\n007,Sí,"3,25",31\n',
+    ],
+)
+def test_a_file_as_people_save_it_equals_the_clean_one(read, content):
+    assert_frame_equal(read(content), CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        ("Wave 2\nExported:,today\n" + TEXT, "rows 1, 2"),
+        ("Health,,Money,\n" + TEXT, "A1 holds 'Health'"),
+        (TEXT + "\nPreliminary", "A6"),
+        (TEXT + "Source: our survey, 2020", "A5"),
+        (TEXT + "Total,,1203.75,99", "Row 5 holds totals"),
+        (f"```csv\n{TEXT}```", "A6"),
+    ],
+)
+def test_what_surrounds_the_data_is_left_out_and_named(read, content, note):
+    data, notes = with_notes(read, content)
+    assert_frame_equal(data, CLEAN)
+    assert note in notes
+
+
+def test_last_rows_that_only_look_like_notes_are_individuals(read):
+    assert read("a,b\nyes,no\nno,no\nmaybe,\n")["a"].tolist() == ["yes", "no", "maybe"]
+    assert len(read("a,b\nI do not know at all,no\nno,no\nI do not know at all,\n")) == 3
+    assert len(read("need,age\nSome,30\nNone,50\nTotal,70\n")) == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "options", "expected"),
+    [
+        (
+            "q,n\nYes,1\nyes,2\nyes,3",
+            "'Yes' in cell A2.*'yes' in cell A3",
+            {"spellings": "merge"},
+            ["yes"] * 3,
+        ),
+        ("q,n\nAa,1\nAA,2", "spellings=", {"spellings": "keep"}, ["Aa", "AA"]),
+        ("q;n\n1.234;1\n2.500;2", "cell A2.*decimal=", {"decimal": ","}, [1234, 2500]),
+        ("q;n\n1.234;1\n2.500;2", "cell A2.*decimal=", {"decimal": "."}, [1.234, 2.5]),
+        (
+            "q,n\n1.5,1\n2.5,2\nlots,3",
+            "'lots' in cell A4.*missing=",
+            {"missing": ["lots"]},
+            [1.5, 2.5, np.nan],
+        ),
+        ("q,n\n1.10,1\n1.1,2\n1.a,3", "text=", {"text": ["q"]}, ["1.10", "1.1", "1.a"]),
+        ("q,n,n\n1,2,3", "column B and column C.*columns=", {"columns": ["q"]}, [1]),
+        ("q,n\ncm,kg\n1,2\n3,4", r"skip_rows=\[2\]", {"skip_rows": [2]}, [1, 3]),
+    ],
+)
+def test_an_ambiguous_file_names_the_cell_and_the_option(read, content, message, options, expected):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+    assert read(content, **options)["q"].equals(pd.Series(expected))
+
+
+def test_na_among_codes_stays_an_answer_until_it_is_called_missing(read):
+    content = "q,r\n1,9\nNA,1\n2,2\n9,1"
+    with pytest.warns(ia.InerciaWarning, match="'NA' in cell A3.*missing="):
+        assert read(content)["q"].tolist() == ["1", "NA", "2", "9"]
+    expected = pd.DataFrame({"q": [1, np.nan, 2, np.nan], "r": [9, 1, 2, 1]})
+    assert_frame_equal(read(content, missing={"q": ["NA", 9]}), expected)
+
+
+def test_a_file_without_labels_does_not_lose_its_first_row(read):
+    with pytest.raises(ValueError, match="Row 1 looks like data"):
+        read("5.1,3.5,setosa\n4.9,3.0,setosa\n")
+
+
+def test_rows_are_labelled_by_an_unnamed_first_column_or_by_index(read):
+    assert read(",x\n0,5\n1,6\n").to_dict() == {"x": {0: 5, 1: 6}}
+    assert read("x,id\n5,007\n6,8\n", index="id").to_dict() == {"x": {"007": 5, "8": 6}}
+    with pytest.raises(ValueError, match=r"labelled 'a': in cell A2.*cell A3"):
+        read("id,x\na,5\na,6\n", index="id")
+    with pytest.raises(ValueError, match="nearest is 'id'"):
+        read("id,x\na,5\n", index="ID")
+
+
+@pytest.mark.parametrize("late", ["007", "TRUE", "NA", "12345678901234567", " 3 ", "1.5", "1 000", "1,5"])
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_an_odd_cell_is_read_alike_in_the_first_rows_and_far_below(read, late, separator):
+    lines = [f"{n % 5}{separator}a{n % 3}{separator}0{n % 7}" for n in range(1500)]
+    odd, header = separator.join([f'"{late}"'] * 3), separator.join("xyz")
+    first, _ = with_notes(read, "\n".join([header, lines[0], odd, *lines[1:]]))
+    last, _ = with_notes(read, "\n".join([header, *lines, odd, lines[0]]))
+    assert first.dtypes.equals(last.dtypes)
+    assert first.iloc[1:2].reset_index(drop=True).equals(last.iloc[-2:-1].reset_index(drop=True))
+
+
+def test_a_large_file_keeps_codes_that_fill_whole_blocks_of_a_column_of_words(read):
+    data = read("x,n\n" + "word,1\n" * 2000 + "007,1\n" * 1_000_000 + "word,2\n")
+    assert data["x"].value_counts().to_dict() == {"007": 1_000_000, "word": 2001}
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "ods"])
+def test_a_workbook_equals_its_csv(tmp_path, suffix):
+    rows = [list(CLEAN), ["007", "None ", "1200.5", 23], [], [12, "NA", None, 45], ["007", "Sí", 3.25, 31]]
+    assert_frame_equal(ia.read_data(save_workbook(tmp_path, {"Data": rows}, suffix, startcol=2)), CLEAN)
+
+
+def test_parquet_keeps_its_types(tmp_path):
+    data = CLEAN.assign(number=["1", "2", "3"], level=pd.Categorical(list("bab"), list("ba"), ordered=True))
+    data.to_parquet(tmp_path / "data.parquet")
+    assert_frame_equal(ia.read_data(tmp_path / "data.parquet"), data)
+
+
+@pytest.fixture
+def spss(tmp_path):
+    data = pd.DataFrame(
+        {
+            "mood": [2, 1, 9, 3] * 4,
+            "scale": [1, 2, 3, 8] * 4,
+            "age": [*range(20, 35), 999],
+            "id": ["007 "] * 16,
+        }
+    )
+    labels = {
+        "mood": {1: "Low", 2: "None", 3: "High", 9: "Refused"},
+        "scale": {1: "Left", 3: "Right", 8: "Right"},
+        "age": {999: "Refused"},
+    }
+    pyreadstat.write_sav(
+        data,
+        tmp_path / "survey.sav",
+        variable_value_labels=labels,
+        missing_ranges={"mood": [9]},
+        variable_measure={"mood": "ordinal"},
+    )
+    return tmp_path / "survey.sav"
+
+
+def test_spss_gives_value_labels_in_order_and_declared_missing_values(spss):
+    with pytest.warns(ia.InerciaWarning, match="'age'.*999 = Refused.*missing="):
+        data = ia.read_data(spss)
+
+    assert (
+        data["mood"]
+        .array[:4]
+        .equals(pd.Categorical(["None", "Low", None, "High"], ["Low", "None", "High"], True))
+    )
+    assert data["scale"].tolist()[:4] == ["Left", "2", "Right (3)", "Right (8)"]
+    assert data["id"][0] == "007"
+
+
+@pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
+def test_spss_values_can_be_called_missing_by_code_or_label_and_read_as_codes(spss):
+    assert ia.read_data(spss, missing=[8, 999, "Low"]).isna().sum().tolist() == [8, 4, 1, 0]
+    assert ia.read_data(spss, value_labels=False)["mood"].sum() == 24
+
+
+def test_stata_gives_value_labels_and_extended_missing_values(tmp_path):
+    pyreadstat.write_dta(
+        pd.DataFrame({"smokes": [1, 0, "a"]}, dtype=object),
+        tmp_path / "s.dta",
+        variable_value_labels={"smokes": {0: "no", 1: "yes", "a": "refused"}},
+        missing_user_values={"smokes": ["a"]},
+    )
+    assert ia.read_data(tmp_path / "s.dta")["smokes"].array.equals(pd.Categorical(["yes", "no", None]))
+
+
+def test_a_missing_library_is_named_with_its_extra(spss, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyreadstat", None)
+    with pytest.raises(ImportError, match=r"pip install pyreadstat.*\[spss\]"):
+        ia.read_data(spss)
