@@ -47,6 +47,11 @@ def test_a_workbook_holds_labels_as_text_and_numbers_as_numbers(awkward, tmp_pat
     assert notes["B2"].value == "Mind <i>"
 
 
+def test_a_workbook_keeps_every_digit_of_a_seed(tmp_path):
+    Result({"Test": pd.DataFrame({"seed": [2**63 - 1]})}).to_excel(tmp_path / "out.xlsx")
+    assert int(openpyxl.load_workbook(tmp_path / "out.xlsx").active["B2"].value) == 2**63 - 1
+
+
 def test_csv_text_cannot_run_as_a_formula(awkward, tmp_path):
     awkward.to_csv(tmp_path / "out")
 

@@ -10,8 +10,10 @@ from inercia._errors import check_choice, listing, quote, warn
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._cluster import linkage_of_codes
 from inercia.tables._inputs import Labels, Weights, read_categories, read_weights
+from inercia.views._tabular import Tabular
 
 from ._apc import follows_variables
+from ._tree import merges_of
 
 # Heights that agree to about 2e-13 count as tied, so a variable this light may not break a tie.
 _LEAST_SHARE = 1e-11
@@ -19,7 +21,7 @@ _MANY_CATEGORIES = 50
 
 
 @dataclass(frozen=True, eq=False)
-class CategoricalTree:
+class CategoricalTree(Tabular):
     """A tree of rows that are described by categories.
 
     Attributes
@@ -47,6 +49,12 @@ class CategoricalTree:
     def total_inertia(self) -> float:
         """The total sum of squares, which the heights add up to."""
         return float(self.heights.sum())
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the variables kept and dropped, and the merges with Pardo and Bautista's heights."""
+        dropped = {"Dropped variables": self.dropped} if len(self.dropped) else {}
+        merges = merges_of(self.linkage).assign(height=self.heights)
+        return {"Variable weights": self.variable_weights.to_frame(), **dropped, "Merges": merges}
 
 
 def categorical_ward(

@@ -11,13 +11,14 @@ from inercia._errors import check_integer, listing
 from inercia.kernels._arguments import Floats
 from inercia.tables._labelled import positions
 from inercia.tables._variables import Category
+from inercia.views._tabular import Tabular
 from inercia.views._text import format_table
 
 _SHOWN_FEATURES, _SHOWN_COLUMNS = 8, 12
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Description:
+class Description(Tabular):
     """A feature is a numeric variable, or a category named ``variable:level``.
 
     Attributes
@@ -52,6 +53,11 @@ class Description:
         columns |= {name: part for name, part in parts.items() if len(part)}
         frame = pd.DataFrame(columns, self.v_tests.index)
         return frame.sort_values("v_test", ascending=False, kind="stable")
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the v-tests, and the features of every group or axis as `of` lists them."""
+        features = {which: self.of(which).rename_axis("feature") for which in self.v_tests.columns}
+        return {"V-tests": self.v_tests, "Features": pd.concat(features, names=[self.v_tests.columns.name])}
 
     def _details(self, place: int) -> dict[str, "pd.Series[float]"]:
         raise NotImplementedError
@@ -98,6 +104,11 @@ class AxesDescription(Description):
     category_effects: pd.DataFrame
     eta2: pd.DataFrame
     variable_pvalues: pd.DataFrame
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return what each variable explains of each axis, and then the features."""
+        tables = {"Variables: eta squared": self.eta2, "Variables: p-values": self.variable_pvalues}
+        return {title: table for title, table in tables.items() if len(table)} | super().tables()
 
     def _details(self, place: int) -> dict[str, "pd.Series[float]"]:
         frames = {"correlation": self.correlations, "mean": self.category_means}
@@ -146,6 +157,17 @@ class GroupDescription(Description):
         if len(self.sizes) < 2:
             raise ValueError("A row is distinctive only beside another group. Use at least two.")
         return self._ranked(self._distances[1], -1, count)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the sizes, the features, and how strongly each variable goes with the groups."""
+        pvalues = self.variable_pvalues.astype("Float64")
+        kinds = {"Numeric variables": self.numbers, "Categorical variables": self.categories}
+        is_active = pvalues.index.isin(self.active)
+        tests = {"pvalue": pvalues[~is_active]} | (
+            {"nominal_pvalue": pvalues[is_active]} if is_active.any() else {}
+        )
+        variables = {title: table.assign(**tests) for title, table in kinds.items() if len(table)}
+        return {"Sizes": self.sizes.to_frame("size")} | super().tables() | variables
 
     @cached_property
     def _distances(self) -> tuple[Floats, Floats]:

@@ -89,6 +89,12 @@ class FactorTree(Tree):
         moved = f" K-means then moved {self.n_moved_:,} of them." if self._space.recipe.consolidate else ""
         return super()._verdict() + moved
 
+    def _own_tables(self) -> dict[str, pd.DataFrame]:
+        return {"Centres": self.centres_} | super()._own_tables()
+
+    def _notes_issued(self) -> list[str]:
+        return self._reasons()
+
     def _reasons(self) -> list[str]:
         return [self.suggestion_.verdict] if "suggestion_" in vars(self) else []
 

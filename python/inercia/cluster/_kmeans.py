@@ -119,6 +119,9 @@ class KMeans(Partition, ClusterMixin, BaseEstimator):
         points = read_new_points(X, self._space.variables, self.cluster_centers_.shape[1], "KMeans")
         return nearest_centres(points, self.cluster_centers_)
 
+    def _own_tables(self) -> dict[str, pd.DataFrame]:
+        return {"Centres": self.centres_, "Inertia within": self.within_inertias_.to_frame()}
+
     def _measure(self, space: PointSpace) -> None:
         masses = space.weights.masses
 

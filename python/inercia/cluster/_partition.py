@@ -9,9 +9,11 @@ import pandas as pd
 
 from inercia._errors import check_integer
 from inercia.kernels._arguments import Floats, Integers
+from inercia.resample._pvalues import figures
 from inercia.resample._run import RandomState, Run
 from inercia.tables._labelled import Labels
 from inercia.tables._variables import Category
+from inercia.views._tabular import Tabular
 from inercia.views._text import format_table
 
 from ._describe import Sample
@@ -22,7 +24,7 @@ _DISSOLVED, _RECOVERED = 0.5, 0.75
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Stability:
+class Stability(Tabular):
     """How well each cluster comes back when the data are resampled and clustered again.
 
     Attributes
@@ -40,6 +42,11 @@ class Stability:
     unit: str
     seed: int
 
+    @property
+    def n_resamples(self) -> int:
+        """The number of replicates."""
+        return len(self.jaccard)
+
     @cached_property
     def clusters(self) -> pd.DataFrame:
         """The mean similarity and its Monte Carlo error, and how often it is at most 0.5 and above 0.75."""
@@ -51,6 +58,10 @@ class Stability:
         }
         return pd.DataFrame(columns, cluster_index(self.jaccard.shape[1]))
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the stability of each cluster, and how it was measured."""
+        return {"Stability": self.clusters, "Resampling": figures(self, "n_resamples", "unit", "seed")}
+
     def __repr__(self) -> str:
         return (
             f"Stability of the clusters in {len(self.jaccard):,} replicates (unit: {self.unit}; "
@@ -58,7 +69,7 @@ class Stability:
         )
 
 
-class Partition:
+class Partition(Tabular):
     """Rows in clusters.
 
     Attributes
@@ -116,6 +127,17 @@ class Partition:
         space, run = self._space, Run.start(random_state, n_jobs)
         with run.plan(check_integer("n_resamples", n_resamples, minimum=2), 0, "Stability") as plan:
             return Stability(space.recoveries(self.labels_, plan), space.unit, run.seed)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the size of each cluster, the method's own tables, and the cluster of each row."""
+        weights, count = self._space.weights, self.n_clusters_
+        masses = np.bincount(self.labels_, weights.masses, count)
+        sizes = np.bincount(self.labels_, weights.frequencies, count).astype(np.int64)
+        clusters = pd.DataFrame({"size": sizes, "mass": masses / masses.sum()}, cluster_index(count))
+        return {"Clusters": clusters, **self._own_tables(), "Members": self.clusters_.to_frame()}
+
+    def _own_tables(self) -> dict[str, pd.DataFrame]:
+        raise NotImplementedError
 
     @property
     def _space(self) -> Space:

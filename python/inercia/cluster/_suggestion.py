@@ -18,6 +18,7 @@ from scipy.special import betainc
 
 from inercia._errors import check_integer
 from inercia.kernels._arguments import Floats, Integers
+from inercia.views._tabular import Tabular
 from inercia.views._text import format_table
 
 from ._contrasts import ratio
@@ -38,7 +39,7 @@ _LEVEL, _FIRST_SHARE = 0.05, 0.8
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Suggestion:
+class Suggestion(Tabular):
     """A number of clusters, and the evidence for it.
 
     Attributes
@@ -66,6 +67,13 @@ class Suggestion:
             "The data support no clusters: the rows form one cloud, or are too few to tell. "
             + how_to_divide(self.elbow)
         )
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the evidence for each split."""
+        return {"Splits": self.splits}
+
+    def _notes_issued(self) -> list[str]:
+        return [self.verdict]
 
     def __repr__(self) -> str:
         return f"{self.verdict}\n{format_table(self.splits.rename('k = {}'.format))}"

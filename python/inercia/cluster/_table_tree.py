@@ -129,6 +129,9 @@ class TableTree(FactorTree):
         """
         return super().describe(self._table.cells.frame() if data is None else data, **options)
 
+    def _own_tables(self) -> dict[str, pd.DataFrame]:
+        return {"Merged table": self.merged_table()} | super()._own_tables()
+
     def _merged(self, k: int | None) -> pd.DataFrame:
         merged = merge_rows(self._table.cells.values, self.labels_ if k is None else self.cut(k))
         return pd.DataFrame(merged, cluster_index(len(merged)), self._table.cells.columns)

@@ -103,6 +103,12 @@ class Tree(Partition):
             crown.children, heights[-(tips - 1) :], names, clusters, lines, scale, title, ax
         )
 
+    def _own_tables(self) -> dict[str, pd.DataFrame]:
+        tables = {"Levels": self.levels_.head(max(self._most, self.n_clusters_ + 1))}
+        if "suggestion_" in vars(self):
+            tables |= self.suggestion_.tables()
+        return tables | {"Merges": merges_of(self.linkage_).assign(gain=self.inertia_gains_)}
+
     def _start(self, space: Space, linkage: Floats, max_clusters: int) -> None:
         self._most = max_clusters
         self._fitted_space, self.linkage_ = space, linkage
@@ -135,3 +141,10 @@ class Tree(Partition):
     def _verdict(self) -> str:
         count = self.n_clusters_
         return f"{len(self.labels_):,} {self._noun} in {count:,} cluster{'s' * (count > 1)}."
+
+
+def merges_of(linkage: Floats) -> pd.DataFrame:
+    """Label SciPy's matrix. Each merge has the number by which a later one refers to it."""
+    nodes = pd.RangeIndex(len(linkage) + 1, 2 * len(linkage) + 1, name="node")
+    merges = pd.DataFrame(linkage, nodes, ["left", "right", "height", "size"])
+    return merges.astype(dict.fromkeys(["left", "right", "size"], np.int64))

@@ -15,10 +15,11 @@ from inercia.resample._design import Design
 from inercia.tables._labelled import Side
 from inercia.tables._responses import answer_frame
 from inercia.tables._sides import Part, Variables, line_labels, read_side
+from inercia.views._tabular import Tabular
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Crosstab:
+class Crosstab(Tabular):
     """The result of `crosstab`. Pass it whole to `CA` and `independence_test`, not its ``table``."""
 
     _rows: list[Part]
@@ -54,6 +55,10 @@ class Crosstab:
         from ._screening import subtable_tests
 
         return subtable_tests(self.subtables(), correction, **options)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the counts."""
+        return {"Counts": self.table}
 
     @cached_property
     def _answers(self) -> kernels.Answers:

@@ -87,7 +87,9 @@ def write_workbook(tables: Tables, path: str | os.PathLike[str]) -> None:
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: object) -> None:
-    if not isinstance(cell, str):
+    if isinstance(cell, int) and abs(cell) >= 10**15:  # Excel would round a seed or an identifier.
+        sheet.write_string(row, column, str(cell))
+    elif not isinstance(cell, str):
         sheet.write(row, column, cell)
     elif len(cell) > _CELL_LENGTH:
         raise ValueError(
