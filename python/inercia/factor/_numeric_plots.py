@@ -28,7 +28,7 @@ class NumericPlots(FactorMethod):
         if not self._solution.layout.coding.is_level.any():
             return super()._placed("rows", cloud, options)
         principal = options.is_principal("columns")
-        return cloud.standard_coordinates / (1 if principal else np.sqrt(self.eigenvalues_)), principal
+        return cloud.standard_coordinates.div(1 if principal else np.sqrt(self.eigenvalues_)), principal
 
     def _numeric_columns(self, cloud: Cloud) -> np.typing.NDArray[np.bool_]:
         return ~self._solution.layout.coding.is_level if cloud.active else np.ones(len(cloud), bool)
@@ -36,4 +36,4 @@ class NumericPlots(FactorMethod):
     def _variables(self) -> list[Variable]:
         answers = self._solution.layout.coding.answers
         described = [one for one in self._description.variables if isinstance(one, Category)]
-        return list(map(Variable.of, [*(answers.questions if answers else []), *described]))
+        return [*map(Variable.of, answers.questions if answers else []), *map(Variable.of, described)]

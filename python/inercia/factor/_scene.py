@@ -155,7 +155,7 @@ class MapOptions:
         points, principal = model._placed(name, cloud, self)
         points = points.iloc[:, plane]
         if biplot:
-            points = np.sign(points) * cloud.contributions.iloc[:, plane] ** 0.5
+            points = (cloud.contributions.iloc[:, plane] ** 0.5).mul(np.sign(points))
         nameless = model._is_nameless(name, cloud) and (self.top is None or self.top > self.labels)
         ranked = np.arange(len(cloud))
         if self.top is not None or not nameless:

@@ -1,6 +1,7 @@
 """Bar charts of the eigenvalues, and of the contributions to an axis."""
 
 from collections.abc import Collection
+from functools import partial
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -59,7 +60,7 @@ def draw_scree(
     ax.set_xlim(0.4, count + 0.6)
     ax.margins(y=0.08)
     set_titles(ax, "Axis", "Eigenvalue")
-    shares = ax.secondary_yaxis("right", (lambda value: value / total, lambda share: share * total))
+    shares = ax.secondary_yaxis("right", (partial(np.multiply, 1 / total), partial(np.multiply, total)))
     shares.yaxis.set_major_formatter(percent)
     shares.set_ylabel("Share of the inertia")
     if entries:

@@ -81,6 +81,7 @@ def open_axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
     elif not isinstance(ax, Axes):
         raise ValueError(f"ax must be one Matplotlib Axes, not {type(ax).__name__}.")
     figure = ax.get_figure(root=True)
+    assert figure is not None
     # Matplotlib has only global settings for fonts in files, so this figure changes them while it is saved.
     vars(figure).setdefault("savefig", partial(_save_with_text, figure))
     return ax
@@ -128,7 +129,7 @@ def add_legend(
     names = ["\n".join(textwrap.fill(line, width) for line in str(name).splitlines()) for _, name in entries]
     longest = max((len(line) for name in names for line in name.splitlines()), default=0)
     columns = max(1, (width + 7) // (longest + 7)) if where == "above" else 1
-    settings = {
+    settings: dict[str, Any] = {
         "ncols": columns,
         "frameon": False,
         "fontsize": "small",

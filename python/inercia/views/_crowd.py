@@ -1,5 +1,7 @@
 """Many individuals: faint dots, or their density once dots would merge."""
 
+from typing import Any
+
 import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
@@ -40,24 +42,26 @@ def draw_crowd(
     plain = groups is None and values is None
     alpha = float(np.clip((6 if plain else 25) / np.sqrt(len(xy) + 1), 0.15, 0.6 if plain else 0.85))
     size = float(np.clip(250 / np.sqrt(len(xy) + 1), 4, 16))
-    style = {"s": size, "alpha": alpha, "rasterized": len(xy) > _MOST_VECTORS, "zorder": 1}
+    style: dict[str, Any] = {"s": size, "alpha": alpha, "rasterized": len(xy) > _MOST_VECTORS, "zorder": 1}
     style["linewidths"] = 0.7 * (marker == "+")
     if groups is not None and len(xy) <= _MOST_SYMBOLS:
         for group in np.unique(groups):
             ink, symbol = group_style(group) if group >= 0 else (FAINT, marker)
             ax.scatter(*xy[groups == group].T, color=ink, marker=symbol, **style)
     else:
-        inks = colour if plain else _inks(groups, values, norm)
+        inks = colour if plain else np.take(*_inks(groups, values, norm), axis=0)
         ax.scatter(*xy.T, color=inks, marker=marker, **style)
     return Line2D([], [], color=colour, marker=marker, markersize=4, linestyle="", alpha=0.6)
 
 
-def _inks(groups: Integers | None, values: Floats | None, norm: Normalize | None) -> Floats:
+def _inks(groups: Integers | None, values: Floats | None, norm: Normalize | None) -> tuple[Floats, Integers]:
+    """Return some colours, and each point's place among them. The last is for points that have none."""
     if groups is not None:
-        return to_rgba_array([*(group_style(group)[0] for group in range(groups.max() + 1)), FAINT])[groups]
+        return to_rgba_array([*(group_style(group)[0] for group in range(groups.max() + 1)), FAINT]), groups
     assert values is not None
-    colours = mpl.colormaps[SEQUENTIAL].with_extremes(bad=FAINT)
-    return np.asarray(colours((norm or Normalize())(np.ma.masked_invalid(values))))
+    scale, shares = mpl.colormaps[SEQUENTIAL], (norm or Normalize())(np.ma.masked_invalid(values))
+    codes = np.ma.filled((shares * scale.N).clip(0, scale.N - 1), -1).astype(np.int64)
+    return np.vstack([scale(np.arange(scale.N)), to_rgba_array(FAINT)]), codes
 
 
 def _draw_density(
@@ -70,22 +74,20 @@ def _draw_density(
     weights: Floats,
 ) -> None:
     """Shade each cell of a grid by its weight, in the mean colour of its points. Even one point shows."""
-    low, high = (np.array([end(column) for column in xy.T]) for end in (np.min, np.max))
-    margin = np.where(high > low, high - low, np.max(high - low) or 1) / _CELLS / 2
-    low, high = low - margin, high + margin
-    x, y = ((xy - low) * (_CELLS / (high - low))).astype(np.int64).clip(0, _CELLS - 1).T
+    (x, across), (y, up) = map(_binned, xy.T)
     cells = y * _CELLS + x
     totals = np.bincount(cells, weights, _CELLS**2)
     image = np.empty((_CELLS**2, 4))
     image[:, :3], darkest = to_rgb(colour), 0.6
     if groups is not None or values is not None:
-        sums = [np.bincount(cells, weights * ink, _CELLS**2) for ink in _inks(groups, values, norm).T[:3]]
+        inks, codes = _inks(groups, values, norm)
+        sums = [np.bincount(cells, weights * channel[codes], _CELLS**2) for channel in inks.T[:3]]
         image[:, :3], darkest = np.transpose(sums / np.where(totals > 0, totals, 1)).clip(0, 1), 0.85
     image[:, 3] = np.where(totals > 0, darkest * (0.18 + 0.82 * (totals / totals.max()) ** 0.7), 0)
     picture = ax.imshow(
         image.reshape(_CELLS, _CELLS, 4),
         origin="lower",
-        extent=(low[0], high[0], low[1], high[1]),
+        extent=(*across, *up),
         aspect=ax.get_aspect(),
         interpolation="nearest",
         zorder=1,
@@ -93,3 +95,12 @@ def _draw_density(
     picture.sticky_edges.x.clear()
     picture.sticky_edges.y.clear()
     ax.autoscale_view()
+
+
+def _binned(values: Floats) -> tuple[Integers, tuple[float, float]]:
+    """Return the cell of each value, and the ends of the grid. The extremes lie mid-cell."""
+    low, high = float(values.min()), float(values.max())
+    width = (high - low or 1) / (_CELLS - 1)
+    cells = values - (low - width / 2)
+    cells /= width
+    return cells.astype(np.int64), (low - width / 2, low + (_CELLS - 0.5) * width)

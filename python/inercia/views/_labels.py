@@ -42,7 +42,13 @@ def place_labels(
     places = np.asarray(points, np.float64).reshape(-1, 2)
     inks = [colours] * len(names) if isinstance(colours, str) else colours
     size = "small" if len(names) <= _FEW_LABELS else 0.75 * mpl.rcParams["font.size"]
-    style = {"size": size, "ha": "center", "va": "center", "in_layout": False, "zorder": 5} | LITERAL
+    style: dict[str, Any] = {
+        "size": size,
+        "ha": "center",
+        "va": "center",
+        "in_layout": False,
+        "zorder": 5,
+    } | LITERAL
     texts = [
         ax.annotate(shortened(name), (x, y), (0, 0), textcoords="offset points", color=ink, **style)
         for name, (x, y), ink in zip(names, places[: len(names)], inks, strict=True)
@@ -58,7 +64,12 @@ def name_lines(ax: Axes, names: Sequence[object], colours: Sequence[Any]) -> Non
     """Write ``names`` down the left edge, at heights 0, 1, 2 and so on. They shrink rather than touch."""
     # Matplotlib makes five artists for each tick, so these are annotations.
     ax.set_yticks([])
-    style = {"size": "small", "ha": "right", "va": "center_baseline", "clip_on": False} | LITERAL
+    style: dict[str, Any] = {
+        "size": "small",
+        "ha": "right",
+        "va": "center_baseline",
+        "clip_on": False,
+    } | LITERAL
     for line, (name, colour) in enumerate(zip(names, colours, strict=True)):
         place = (0, line), (-4, 0), ax.get_yaxis_transform(), "offset points"
         ax.add_artist(_LineName(shortened(name), *place, annotation_clip=True, color=colour, **style))

@@ -44,7 +44,7 @@ class Layout:
         waiting = np.arange(len(self.anchors))
         for _ in range(_PASSES):
             before = self.boxes.copy()
-            for label in waiting:
+            for label in waiting.tolist():
                 self._place(label)
             if np.array_equal(before, self.boxes, equal_nan=True):
                 break

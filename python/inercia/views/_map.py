@@ -106,10 +106,10 @@ def _draw_clusters(ax: Axes, scene: Scene, layer: Layer, xy: Floats) -> None:
     if layer.mark == "crowd" and len(scene.groups) <= _MOST_IN_KEY:
         weights = np.ones(len(xy)) if layer.weights is None else layer.weights
         totals, *sums = (np.bincount(layer.groups + 1, weights * column)[1:] for column in (1, *xy.T))
-        present = np.flatnonzero(totals)
+        present = np.flatnonzero(totals).tolist()
         centres = np.transpose(sums)[present] / totals[present, None]
         colours = [group_style(group)[0] for group in present]
-        ax.scatter(*centres.T, 70, colours, marker="X", edgecolors=INK, linewidths=0.8, zorder=4)
+        ax.scatter(*centres.T, s=70, color=colours, marker="X", edgecolors=INK, linewidths=0.8, zorder=4)
         for text in place_labels(ax, centres, [f"{scene.key} {scene.groups[group]}" for group in present]):
             text.set_fontweight("bold")
 

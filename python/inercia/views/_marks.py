@@ -38,12 +38,12 @@ def sign(colour: str, marker: str, filled: bool = True) -> Artist:
 def draw_points(ax: Axes, layer: Layer, xy: Floats, chosen: Integers, inks: Floats) -> None:
     """Draw the ``chosen`` points of a layer as one collection. Groups differ in shape as well as colour."""
     faces: Any = inks if layer.filled else "none"
-    edges = inks if layer.values is None else inks * [0.6, 0.6, 0.6, 1]
+    edges: Any = inks if layer.values is None else inks * [0.6, 0.6, 0.6, 1]
     style: dict[str, Any] = {"linewidths": 0.6 if layer.filled else 1, "label": layer.name, "zorder": 3}
-    drawn = ax.scatter(*xy[chosen].T, 24, marker=layer.marker, facecolors=faces, edgecolors=edges, **style)
+    drawn = ax.scatter(*xy[chosen].T, s=24, marker=layer.marker, facecolors=faces, edgecolors=edges, **style)
     if layer.groups is not None:
         shapes = [MarkerStyle(group_style(group)[1] if group >= 0 else ".") for group in layer.groups[chosen]]
-        drawn.set_paths([shape.get_path().transformed(shape.get_transform()) for shape in shapes])  # type: ignore[misc]
+        drawn.set_paths([shape.get_path().transformed(shape.get_transform()) for shape in shapes])
 
 
 def draw_arrows(ax: Axes, tips: Floats, inks: Any, dashed: bool = False) -> None:

@@ -21,7 +21,7 @@ def draw_residuals(residuals: pd.DataFrame, name: str, title: str, ax: Axes | No
     norm = Normalize(-reach, reach)
     corners = np.arange(columns + 1) - 0.5, np.arange(rows + 1) - 0.5
     ax.pcolormesh(*corners, cells, cmap=DIVERGING, norm=norm, edgecolors="white", linewidth=0.4)
-    width, height = ax.bbox.size / ax.figure.dpi / (columns, rows)
+    width, height = np.divide(ax.bbox.size, (columns, rows)) / ax.figure.dpi
     if cells.size <= _MOST_FIGURES and width > 0.28 and height > 0.12:
         digits = int(reach < 100) + int(reach < 1)
         for (row, column), cell in np.ndenumerate(cells):

@@ -1,5 +1,7 @@
 """Two pictures of what correspondence analysis does: profiles in a triangle, and a table on its scores."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -36,11 +38,15 @@ def draw_triangle(profiles: pd.DataFrame, masses: Floats, stretched: bool, ax: A
             _write_beyond(ax, f"{step:.0%}", start, start - end, 11, color=GREY, size="x-small")
         name, above = shortened(profiles.columns[part]), part == 2
         align = ("left", "right", "center")[part]
-        style = {"color": VERMILION, "ha": align, "va": "bottom" if above else "top"} | LITERAL
+        style: dict[str, Any] = {
+            "color": VERMILION,
+            "ha": align,
+            "va": "bottom" if above else "top",
+        } | LITERAL
         ax.annotate(name, own, ((-6, 6, 0)[part], 7 if above else -20), textcoords="offset points", **style)
-    ax.scatter(*points.T, 24, BLUE, zorder=3)
-    ax.scatter(*corners.T, 30, VERMILION, marker="^", zorder=3)
-    ax.scatter(*centre @ corners, 60, INK, marker="+", zorder=3)
+    ax.scatter(*points.T, s=24, color=BLUE, zorder=3)
+    ax.scatter(*corners.T, s=30, color=VERMILION, marker="^", zorder=3)
+    ax.scatter(*centre @ corners, s=60, color=INK, marker="+", zorder=3)
     named = np.argsort(-masses, kind="stable")[:_MOST_LABELS]
     sides = corners[[(0, 1), (1, 2), (2, 0)], :]
     place_labels(
@@ -80,7 +86,7 @@ def draw_scored_table(
         ("Mean column score of each row", "Mean row score of each column"),
         strict=True,
     ):
-        ax.scatter(*points.T, 24, colour, marker=marker, zorder=3)
+        ax.scatter(*points.T, s=24, color=colour, marker=marker, zorder=3)
         ax.axline((0, 0), direction, color=colour, linewidth=1)
         place_labels(
             ax, points, list(labels[: _MOST_LABELS // 2]), colour, lines=np.outer([-1e3, 1e3], direction)
@@ -100,7 +106,7 @@ def _corners(weights: Floats) -> Floats:
     return np.array([(0, 0), (base, 0), (along, np.sqrt(weights[0] + weights[2] - along**2))])
 
 
-def _write_beyond(ax: Axes, text: str, point: Floats, direction: Floats, gap: float, **style: str) -> None:
+def _write_beyond(ax: Axes, text: str, point: Floats, direction: Floats, gap: float, **style: Any) -> None:
     x, y = gap * direction / np.hypot(*direction)
     ax.annotate(
         text, tuple(point), (1.3 * x, y), textcoords="offset points", ha="center", va="center", **style
