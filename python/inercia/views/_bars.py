@@ -8,7 +8,6 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
 
 from inercia.kernels._arguments import Floats
 
@@ -56,13 +55,14 @@ def draw_scree(
         ax.annotate(
             share, place, (0, 2), textcoords="offset points", size="x-small", ha="center", va="bottom"
         )
-    ax.xaxis.set_major_locator(MaxNLocator(_MOST_SHARES + 1, integer=True, min_n_ticks=1))
-    ax.set_xlim(0.4, count + 0.6)
+    ax.set_xticks(numbers[:: -(-count // _MOST_SHARES)])
+    ax.set_xlim(0.4, max(count, 4) + 0.6)
     ax.margins(y=0.08)
-    set_titles(ax, "Axis", "Eigenvalue")
-    shares = ax.secondary_yaxis("right", (partial(np.multiply, 1 / total), partial(np.multiply, total)))
-    shares.yaxis.set_major_formatter(percent)
-    shares.set_ylabel("Share of the inertia")
+    set_titles(ax, "Axis", "Eigenvalue, and share of the inertia" if count <= _MOST_SHARES else "Eigenvalue")
+    if count > _MOST_SHARES:
+        shares = ax.secondary_yaxis("right", (partial(np.multiply, 1 / total), partial(np.multiply, total)))
+        shares.yaxis.set_major_formatter(percent)
+        shares.set_ylabel("Share of the inertia")
     if entries:
         add_legend(ax, entries, "above")
     return ax

@@ -96,7 +96,7 @@ def _save_with_text(figure: Figure, fname: Any, **options: Any) -> None:
     from matplotlib.backends.backend_pdf import PdfPages
 
     # A file of several pages embeds its fonts when it is closed, and needs the same setting then as now.
-    fonts: dict[Any, Any] = {} if isinstance(fname, PdfPages) else {"pdf.fonttype": 42, "ps.fonttype": 42}
+    fonts: dict[Any, Any] = {} if isinstance(fname, PdfPages) else {"pdf.fonttype": 42}
     with mpl.rc_context(fonts | {"svg.fonttype": "none"}):
         type(figure).savefig(figure, fname, **options)
 

@@ -40,7 +40,7 @@ def draw_crowd(
         _draw_density(ax, xy, colour, groups, values, norm, np.ones(len(xy)) if weights is None else weights)
         return Line2D([], [], color=colour, marker="s", linestyle="", alpha=0.6)
     plain = groups is None and values is None
-    alpha = float(np.clip((6 if plain else 25) / np.sqrt(len(xy) + 1), 0.15, 0.6 if plain else 0.85))
+    alpha = float(np.clip((6 if plain else 25) / np.sqrt(len(xy) + 1), 0.2, 0.6 if plain else 0.85))
     size = float(np.clip(250 / np.sqrt(len(xy) + 1), 4, 16))
     style: dict[str, Any] = {"s": size, "alpha": alpha, "rasterized": len(xy) > _MOST_VECTORS, "zorder": 1}
     style["linewidths"] = 0.7 * (marker == "+")

@@ -128,7 +128,9 @@ class _Placer(Artist):
 
         colours = [text.get_color() for text in free]
         extras: list[Artist] = [
-            LineCollection(list(layout.leaders * scale), colors=colours, linewidths=0.4, alpha=0.7)
+            LineCollection(
+                list(layout.leaders * scale + self.ax.bbox.min), colors=colours, linewidths=0.4, alpha=0.7
+            )
         ]
         if count := len(self._crowded_out):
             note = f"No room for {count} label{'s' * (count > 1)}"
@@ -141,12 +143,14 @@ class _Placer(Artist):
     def _layout(
         self, texts: list[Annotation], fixed: Sequence[Artist], renderer: RendererBase, scale: float
     ) -> Layout:
+        corner = self.ax.bbox.min  # Measured from here, a layout survives the cropping of the figure.
+
         def at(points: ArrayLike) -> Floats:
-            return np.asarray(self.ax.transData.transform(np.reshape(points, (-1, 2))) / scale, np.float64)
+            return np.asarray((self.ax.transData.transform(np.reshape(points, (-1, 2))) - corner) / scale)
 
         def boxes(artists: Sequence[Artist]) -> Floats:
             corners = [artist.get_window_extent(renderer).get_points() for artist in artists]
-            return np.reshape(corners, (-1, 2, 2)) / scale
+            return np.asarray((np.reshape(corners, (-1, 2, 2)) - corner) / scale)
 
         anchors, tips = at([text.xy for text in texts]), np.array([text in self.tips for text in texts], bool)
         shafts = (anchors - at((0, 0))) * tips[:, None]
@@ -154,7 +158,7 @@ class _Placer(Artist):
             anchors,
             np.ptp(boxes(texts), axis=1),
             shafts / np.maximum(np.hypot(*shafts.T), 1e-9)[:, None],
-            self.ax.bbox.get_points() / scale,
+            (self.ax.bbox.get_points() - corner) / scale,
             boxes(fixed),
             at(self.markers),
             np.vstack(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import Normalize
+from matplotlib.colors import Normalize, to_hex, to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
@@ -90,7 +90,9 @@ def _draw_layer(ax: Axes, layer: Layer, xy: Floats, norm: Normalize, flat: bool)
         ), name
     if layer.mark == "crowd":
         options: dict[str, Any] = {"values": layer.values, "norm": norm, "weights": layer.weights}
-        faint = draw_crowd(ax, xy, colour, layer.groups, marker="o" if layer.filled else "+", **options)
+        # However many dots pile up, labels of their own colour must stay legible on them.
+        pale = to_hex(tuple(0.5 + np.multiply(to_rgb(colour), 0.5))) if len(chosen) else colour
+        faint = draw_crowd(ax, xy, pale, layer.groups, marker="o" if layer.filled else "+", **options)
         sign = sign if len(chosen) else faint
         name += f" (density of {len(xy):,})" if len(xy) > MOST_DOTS else ""
     if len(chosen):
