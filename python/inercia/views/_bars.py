@@ -58,7 +58,7 @@ def draw_scree(
     ax.set_xticks(numbers[:: -(-count // _MOST_SHARES)])
     ax.set_xlim(0.4, max(count, 4) + 0.6)
     ax.margins(y=0.08)
-    set_titles(ax, "Axis", "Eigenvalue, and share of the inertia" if count <= _MOST_SHARES else "Eigenvalue")
+    set_titles(ax, "Axis", "Eigenvalue")
     if count > _MOST_SHARES:
         shares = ax.secondary_yaxis("right", (partial(np.multiply, 1 / total), partial(np.multiply, total)))
         shares.yaxis.set_major_formatter(percent)
