@@ -3,26 +3,21 @@
 import pickle
 
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client
 
 import inercia as ia
 from inercia.resample import _workers
 
 from .calls import CALLS, TABLE, bits
+from .kills import loopback_cluster
 
 pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
-LOOPBACK = {
-    "host": "127.0.0.1",
-    "protocol": "tcp://",
-    "dashboard_address": None,
-    "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
-}
 
 
 @pytest.fixture(scope="module")
 def client():
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **LOOPBACK) as cluster,
+        loopback_cluster(2, processes=False) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
         yield client

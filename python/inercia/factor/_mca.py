@@ -2,25 +2,28 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Literal, Self
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from inercia._errors import check_choice, check_fraction, check_integer, listing, warn
-from inercia.kernels._arguments import Floats
+from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._survey_replicates import MCA_METHODS, McaMethod
 from inercia.resample._bootstrap import Bootstrap
-from inercia.resample._design import Design
+from inercia.resample._design import Design, Sample
 from inercia.resample._pvalues import AxesTest
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
+from inercia.tables._chunks import is_chunked, reduce_chunks, require_column_labels
 from inercia.tables._labelled import NO_LINES, Labels, positions
 from inercia.tables._responses import Responses, answer_frame, columns_like
 from inercia.tables._variables import Category, Number, in_order_of, read_variables
 from inercia.views._text import format_table
 
 from ._cloud import Cloud
-from ._mca_description import McaDescription
+from ._mca_chunks import BurtDescription, Crossed
+from ._mca_description import CategoryDescription, McaDescription
 from ._mca_diagnostics import suspicions, unshared_answers
 from ._mca_resampling import McaResampler, mca_tester
 from ._mca_solution import BurtTable, McaSolution, Missing
@@ -28,7 +31,11 @@ from ._solution import EVERY_AXIS, axes_wanted
 from ._survey_plots import SurveyPlots
 from ._survey_tests import Scheme
 
+if TYPE_CHECKING:
+    from inercia.cluster._spaces import PointSpace
+
 _NOISE_RESAMPLES = 99
+_RATES = "Rates of the axes above 1/Q"
 
 
 class MCA(SurveyPlots):
@@ -97,10 +104,22 @@ class MCA(SurveyPlots):
         ``sample_weight`` gives sampling weights, and ``frequency`` counts identical rows. ``strata`` and
         ``clusters`` shape only the tests and the bootstrap. Each is a value for every row, or a column's
         label.
+
+        ``X`` may also be an iterator of frames, or a Dask DataFrame, of any size. That gives the same axes
+        and categories, but keeps no individuals: ``rows_`` is empty, and `transform` places each chunk.
         """
         count = axes_wanted(self.n_components)
         check_choice("method", self.method, MCA_METHODS)
         check_choice("missing", self.missing, ("passive", "category", "impute"))
+        if is_chunked(X):
+            if self.missing == "impute" or any(
+                one is not None for one in (self.supplementary_rows, strata, clusters)
+            ):
+                raise ValueError(
+                    "A fit from chunks reads each row once and keeps none. Leave out supplementary_rows, "
+                    'strata, clusters and missing="impute", or fit one frame.'
+                )
+            return self._fit_chunks(X, count, sample_weight=sample_weight, frequency=frequency)
         whole = answer_frame(X)
         aside = positions(self.supplementary_rows, whole.index, "supplementary_rows")
         rows = np.delete(np.arange(len(whole)), aside) if aside.size else None
@@ -110,18 +129,12 @@ class MCA(SurveyPlots):
         extra = positions(self.supplementary, whole.columns, "supplementary")
         asked = np.delete(np.arange(whole.shape[1]), np.append(extra, positions(used, whole.columns, "fit")))
         individuals = design.weights.frequencies.sum()
-        if len(asked) < 2 or individuals < 2:
-            raise ValueError(
-                f"MCA needs two active columns and two individuals; there are {len(asked)} and "
-                f"{individuals:g}."
-            )
+        _require_two(len(asked), individuals)
 
         # Supplementary rows are coded too: a row is often set aside because nobody shares its answers.
         everyone = Responses.read(whole if len(asked) == whole.shape[1] else whole.iloc[:, asked])
         responses = everyone if rows is None else everyone.take(rows)
-        responses.check_levels(individuals)
-        passive = responses.find(self.passive, "passive")
-        passive = passive[~responses.is_missing[passive] | (self.missing == "category")]
+        passive = self._passive_slots(responses, individuals)
         masses = design.weights.masses
         solution = McaSolution.of(
             BurtTable.of(responses, masses, self.missing, passive, count), self.method, count
@@ -148,7 +161,7 @@ class MCA(SurveyPlots):
             whole.columns,
             hasattr(X, "columns"),
         )
-        self._description = McaDescription(solution, cloud, design.weights, passive, variables)
+        self._description = McaDescription(solution, passive, cloud, design.weights, variables)
         self.eigenvalues_, self.total_inertia_ = solution.eigenvalues, float(solution.inertias.sum())
         self.rows_, self.columns_, self.supplementary_rows_, self.notes_ = cloud, columns, outside, notes
         self.n_features_in_ = whole.shape[1]
@@ -157,6 +170,8 @@ class MCA(SurveyPlots):
     def project_rows(self, X: Any) -> Cloud:
         """Place new individuals on the axes. Columns are matched by label if both data sets have labels."""
         names = [question.name for question in self._fitted.table.responses.questions]
+        if is_chunked(X):
+            raise ValueError("Individuals are placed one frame at a time. Call transform on each chunk.")
         frame = columns_like(answer_frame(X), self._columns, names, self._named and hasattr(X, "columns"))
         return self._solution.individuals(Responses.read(frame), np.zeros(len(frame)), active=False)
 
@@ -175,12 +190,12 @@ class MCA(SurveyPlots):
     @property
     def supplementary_columns_(self) -> Cloud:  # type: ignore[override]
         """The passive and the supplementary categories."""
-        return self._described.extra_categories
+        return self._categories.extra_categories
 
     @property
     def eta2_(self) -> pd.DataFrame:
         """The share of each axis's variance that each question explains."""
-        return self._described.questions.eta2()
+        return self._categories.eta2(supplementary=False)
 
     @property
     def v_tests_(self) -> pd.DataFrame:
@@ -190,17 +205,17 @@ class MCA(SurveyPlots):
     @property
     def question_contributions_(self) -> pd.DataFrame:
         """The fraction of each axis that each question makes."""
-        return self._described.by_question(self.columns_.contributions)
+        return self._categories.by_question(self.columns_.contributions)
 
     @property
     def question_inertias_(self) -> "pd.Series[float]":
         """Each question's part of the total inertia."""
-        return self._described.by_question(self.columns_.inertias.to_frame())["inertia"]
+        return self._categories.by_question(self.columns_.inertias.to_frame())["inertia"]
 
     @property
     def supplementary_eta2_(self) -> pd.DataFrame:
         """The share of each axis's variance that each supplementary variable explains."""
-        return self._described.supplementary.eta2()
+        return self._categories.eta2(supplementary=True)
 
     @property
     def supplementary_v_tests_(self) -> pd.DataFrame:
@@ -265,7 +280,7 @@ class MCA(SurveyPlots):
         )
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
         solution = self._with_axes(count)
-        tester = mca_tester(solution, self._design.sample(solution.table.answers), run)
+        tester = mca_tester(solution, self._sample(), run)
         return tester.test(count, n_resamples, alpha, n_axes is None, scheme, early_stopping)
 
     def bootstrap(
@@ -299,7 +314,7 @@ class MCA(SurveyPlots):
         else:
             followed = positions(individuals, self.rows_.labels, "individuals")
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
-        sample = self._design.sample(self._solution.table.answers)
+        sample = self._sample()
         resampler = McaResampler(method, sample.unit, n_resamples, run, self._solution, sample, followed)
         return Bootstrap.run(resampler, confidence, regions)
 
@@ -309,9 +324,55 @@ class MCA(SurveyPlots):
         return self._solution
 
     @property
-    def _described(self) -> McaDescription:
+    def _categories(self) -> CategoryDescription:
         self._require_fit()
         return self._description
+
+    @property
+    def _described(self) -> McaDescription:
+        if not isinstance(description := self._categories, McaDescription):
+            raise ValueError(
+                "This MCA was fitted from chunks, and kept no individuals. Use transform on each chunk, "
+                "or fit one frame: a sample, or the distinct rows with their frequency."
+            )
+        return description
+
+    def _sample(self) -> Sample:
+        answers = self._described.solution.table.answers
+        return self._design.sample(answers)
+
+    def _fit_chunks(self, chunks: Any, count: int, **weights: Any) -> Self:
+        require_column_labels(**weights)
+        crossed = reduce_chunks(
+            chunks, partial(Crossed.of, supplementary=self.supplementary, **weights), Crossed.joined
+        )
+        _require_two(crossed.n_active, crossed.individuals)
+        responses, cells = crossed.active()
+        passive = self._passive_slots(responses, crossed.individuals)
+        table = BurtTable.of(responses, np.empty(0), self.missing, passive, count, cells)
+        solution = McaSolution.of(table, self.method, count)
+        nobody, columns = Cloud.empty(solution.variances), solution.categories()
+        notes = suspicions(solution, nobody, crossed.individuals)
+        for note in notes:
+            warn(note)
+
+        vars(self).pop("_design", None)
+        self._solution, self._description = solution, BurtDescription(solution, passive, crossed)
+        self._columns, self._named = crossed.columns, not isinstance(crossed.columns, pd.RangeIndex)
+        self.eigenvalues_, self.total_inertia_ = solution.eigenvalues, float(solution.inertias.sum())
+        self.rows_, self.columns_, self.supplementary_rows_, self.notes_ = nobody, columns, nobody, notes
+        self.n_features_in_ = len(crossed.columns)
+        return self
+
+    def _passive_slots(self, responses: Responses, individuals: float) -> Integers:
+        """Check the levels, and find those that are passive."""
+        responses.check_levels(individuals)
+        passive = responses.find(self.passive, "passive")
+        return passive[~responses.is_missing[passive] | (self.missing == "category")]
+
+    def _row_space(self, consolidate: bool) -> "PointSpace":
+        _ = self._described  # Refuses a fit that kept no individuals.
+        return super()._row_space(consolidate)
 
     def _input_columns(self) -> pd.Index:
         return self._columns
@@ -323,7 +384,7 @@ class MCA(SurveyPlots):
 
     def _noise_inertia(self) -> float:
         table = self._solution.table
-        tester = mca_tester(self._solution, self._design.sample(table.answers), Run(seed=0, n_jobs=None))
+        tester = mca_tester(self._solution, self._sample(), Run(seed=0, n_jobs=None))
         null = tester.test(1, _NOISE_RESAMPLES, alpha=0.05, stop=True).by_axis[0].null
         return float(1 / table.n_questions + np.quantile(null, 0.95))
 
@@ -331,11 +392,11 @@ class MCA(SurveyPlots):
         return self._design.weights.frequencies
 
     def _heading(self) -> list[str]:
-        table, design = self._solution.table, self._design
+        table, (individuals, weighted, incomplete) = self._solution.table, self._description.headcount
         lines = [
             f"Multiple correspondence analysis ({self._solution.method}) of "
-            f"{design.weights.frequencies.sum():,.0f} "
-            f"{'weighted ' if design.weights.uneven else ''}individuals, {table.n_questions} questions and "
+            f"{individuals:,.0f} {'weighted ' if weighted else ''}individuals, "
+            f"{table.n_questions} questions and "
             f"{len(table.active):,} active categories",
             f"Total inertia {self.total_inertia_:.4g}",
         ]
@@ -343,25 +404,37 @@ class MCA(SurveyPlots):
             diagonal = self.diagonal_inertia_
             explained = (self.eigenvalues_.sum() - diagonal) / (self.total_inertia_ - diagonal)
             lines.append(f"Together the axes show {explained:.1%} of the inertia between questions")
-        if incomplete := design.weights.frequencies @ table.responses.answers().incomplete():
+        if incomplete:
             treated = {"passive": "passive", "category": "categories", "impute": "imputed"}[table.missing]
             lines.append(f"Missing answers, from {incomplete:,.0f} individuals, are {treated}")
         return lines
 
     def _details(self) -> list[str]:
-        rates, links = self.rates_[: len(self.eigenvalues_)], self._description.supplementary
-        two = slice(None), slice(2)
-        parts = {
-            "Rates of the axes above 1/Q": (rates, ["greenacre", "benzecri"]),
-            "Questions: eta squared": (self.eta2_.iloc[two], []),
-            "Supplementary categories: v-tests": (links.only(Category).v_tests().iloc[two], []),
-            "Supplementary numbers: correlations": (self.supplementary_correlations_.iloc[two], []),
-        }
+        parts = {title: frame for title, frame in self._own_tables().items() if frame.size}
         return [
-            f"{title}\n{format_table(frame, shares)}"
-            for title, (frame, shares) in parts.items()
-            if frame.size
+            f"{title}\n"
+            + (
+                format_table(frame, ["greenacre", "benzecri"])
+                if title == _RATES
+                else format_table(frame.iloc[:, :2])
+            )
+            for title, frame in parts.items()
         ]
+
+    def _own_tables(self) -> dict[str, pd.DataFrame]:
+        tables = {_RATES: self.rates_[: len(self.eigenvalues_)], "Questions: eta squared": self.eta2_}
+        if isinstance(self._description, McaDescription):
+            links = self._description.supplementary
+            tables["Supplementary categories: v-tests"] = links.only(Category).v_tests()
+            tables["Supplementary numbers: correlations"] = links.only(Number).places()
+        return tables
+
+
+def _require_two(questions: int, individuals: float) -> None:
+    if questions < 2 or individuals < 2:
+        raise ValueError(
+            f"MCA needs two active columns and two individuals; there are {questions} and {individuals:g}."
+        )
 
 
 def _own_variables(frame: pd.DataFrame, design: Design) -> list[Number | Category]:

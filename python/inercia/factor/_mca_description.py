@@ -1,7 +1,10 @@
 """What an MCA says about its questions, its passive categories and its supplementary variables."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +12,7 @@ import pandas as pd
 from inercia import kernels
 from inercia.cluster._links import CentredAxes
 from inercia.kernels._arguments import Floats, Integers, require_memory
-from inercia.tables._responses import MISSING
+from inercia.tables._responses import MISSING, Question
 from inercia.tables._variables import Category, Number
 from inercia.tables._weights import RowWeights
 
@@ -18,15 +21,84 @@ from ._mca_solution import McaSolution
 from ._supplementary import Links
 
 
+class Headcount(NamedTuple):
+    """How many individuals there are, whether their weights differ, and how many left a question blank."""
+
+    individuals: float
+    weighted: bool
+    incomplete: float
+
+
 @dataclass(frozen=True, eq=False)
-class McaDescription:
-    """Each part takes passes over the individuals, so it is computed when first asked for."""
+class CategoryDescription(ABC):
+    """What can be said whether or not the individuals were kept."""
 
     solution: McaSolution
+    passive: Integers
+
+    @property
+    @abstractmethod
+    def headcount(self) -> Headcount:
+        """Who was analysed."""
+
+    @property
+    @abstractmethod
+    def supplementary_variables(self) -> Sequence[Question | Number | Category]:
+        """The variables that only describe the axes."""
+
+    @property
+    @abstractmethod
+    def extra_categories(self) -> Cloud:
+        """The passive and the supplementary categories, each at the mean of its individuals."""
+
+    @abstractmethod
+    def eta2(self, supplementary: bool) -> pd.DataFrame:
+        """Return the share of each axis's variance that each question, or other variable, explains."""
+
+    def by_question(self, values: pd.DataFrame) -> pd.DataFrame:
+        """Add up the rows of the active categories within each question."""
+        responses = self.solution.table.responses
+        sums = np.zeros((len(responses.questions), values.shape[1]))
+        np.add.at(sums, responses.question_of_slot[self.solution.table.active], values.to_numpy())
+        return pd.DataFrame(
+            sums, pd.Index([question.name for question in responses.questions]), values.columns
+        )
+
+    def _at_means(self, labels: pd.Index, means: Floats, cells: Floats) -> Cloud:
+        """Place categories by the means of their individuals, and by their rows of the Burt table."""
+        solution, table = self.solution, self.solution.table
+        masses = cells.sum(axis=1) / table.n_questions / table.margins.sum()
+        if solution.method == "indicator":
+            principal, distances = (
+                means / solution.svd.values,
+                1 / (table.n_questions * masses) - 1,
+            )
+        else:
+            profiles = cells[:, table.active] / cells.sum(axis=1, keepdims=True)
+            principal, distances = means, (profiles - table.masses) ** 2 @ (1 / table.masses)
+        return Cloud(labels, principal, solution.eigenvalues, masses, np.maximum(distances, 0), active=False)
+
+
+@dataclass(frozen=True, eq=False)
+class McaDescription(CategoryDescription):
+    """Each part takes passes over the individuals, so it is computed when first asked for."""
+
     individuals: Cloud
     weights: RowWeights
-    passive: Integers
     variables: list[Number | Category]
+
+    @property
+    def headcount(self) -> Headcount:
+        counts = self.weights.frequencies
+        incomplete = counts @ self.solution.table.responses.answers().incomplete()
+        return Headcount(counts.sum(), self.weights.uneven, incomplete)
+
+    @property
+    def supplementary_variables(self) -> list[Number | Category]:
+        return self.variables
+
+    def eta2(self, supplementary: bool) -> pd.DataFrame:
+        return (self.supplementary if supplementary else self.questions).eta2()
 
     @cached_property
     def questions(self) -> Links:
@@ -40,8 +112,7 @@ class McaDescription:
 
     @cached_property
     def extra_categories(self) -> Cloud:
-        """The passive and the supplementary categories, each at the mean of its individuals."""
-        solution, table = self.solution, self.solution.table
+        table = self.solution.table
         passive = self.passive[table.margins[self.passive] > 0]
         categories = self.supplementary.only(Category)
         means = categories.places()
@@ -49,27 +120,7 @@ class McaDescription:
         if passive.size:
             means = pd.concat([self.questions.places().loc[table.responses.labels[passive]], means])
         cells = np.vstack(crossed)
-        masses = cells.sum(axis=1) / table.n_questions / table.margins.sum()
-        if solution.method == "indicator":
-            principal, distances = (
-                means.to_numpy() / solution.svd.values,
-                1 / (table.n_questions * masses) - 1,
-            )
-        else:
-            profiles = cells[:, table.active] / cells.sum(axis=1, keepdims=True)
-            principal, distances = means.to_numpy(), (profiles - table.masses) ** 2 @ (1 / table.masses)
-        return Cloud(
-            means.index, principal, solution.eigenvalues, masses, np.maximum(distances, 0), active=False
-        )
-
-    def by_question(self, values: pd.DataFrame) -> pd.DataFrame:
-        """Add up the rows of the active categories within each question."""
-        responses = self.solution.table.responses
-        sums = np.zeros((len(responses.questions), values.shape[1]))
-        np.add.at(sums, responses.question_of_slot[self.solution.table.active], values.to_numpy())
-        return pd.DataFrame(
-            sums, pd.Index([question.name for question in responses.questions]), values.columns
-        )
+        return self._at_means(means.index, means.to_numpy(), cells)
 
     def indicator_table(self, unused: bool) -> pd.DataFrame:
         """Return a column of 0 and 1 for each level, and with ``unused`` for each declared level."""

@@ -82,7 +82,7 @@ def _non_response(solution: McaSolution) -> Floats:
 
 def _rare_points(solution: McaSolution, individuals: Cloud, axis: int) -> list[str]:
     table = solution.table
-    row, mass, share = individuals.largest_contribution(axis)
+    row, mass, share = individuals.largest_contribution(axis) if len(individuals) else (None, 0, 0)
     if share > 0.5 and mass < _RARE:
         return [
             f"The row {quote(row)} makes {share:.0%} of axis {axis + 1}. Consider listing it in "

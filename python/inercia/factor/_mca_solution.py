@@ -35,11 +35,17 @@ class BurtTable:
 
     @classmethod
     def of(
-        cls, responses: Responses, weights: Floats, missing: Missing, passive: Integers, axes: int
+        cls,
+        responses: Responses,
+        weights: Floats,
+        missing: Missing,
+        passive: Integers,
+        axes: int,
+        cells: Floats | None = None,
     ) -> Self:
-        """Cross the answers. Imputation uses ``axes`` axes."""
+        """Cross the answers, unless their ``cells`` are given. Imputation uses ``axes`` axes."""
         answers = responses.answers(missing == "category")
-        cells, imputed = kernels.burt_table(answers, weights), None
+        cells, imputed = kernels.burt_table(answers, weights) if cells is None else cells, None
         chosen = (cells.diagonal() > 0) & (~responses.is_missing | (missing == "category"))
         for question in np.flatnonzero(np.bincount(responses.question_of_slot, chosen) == 0):
             raise ValueError(

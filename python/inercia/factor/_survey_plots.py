@@ -6,7 +6,7 @@ from inercia.kernels._arguments import Floats
 from inercia.resample._pvalues import SimulatedTest
 
 from ._base import FactorMethod
-from ._mca_description import McaDescription
+from ._mca_description import CategoryDescription
 from ._mca_solution import McaSolution
 from ._scene import Variable
 
@@ -15,11 +15,14 @@ class SurveyPlots(FactorMethod):
     """Part of `MCA`."""
 
     _solution: McaSolution
-    _description: McaDescription
+    _description: CategoryDescription
 
     def _variables(self) -> list[Variable]:
         return list(
-            map(Variable.of, [*self._solution.table.responses.questions, *self._description.variables])
+            map(
+                Variable.of,
+                [*self._solution.table.responses.questions, *self._description.supplementary_variables],
+            )
         )
 
     def _null_eigenvalues(self, null: Floats, test: SimulatedTest, eigenvalue: float) -> Floats:
