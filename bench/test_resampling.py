@@ -17,7 +17,7 @@ import inercia as ia
 from tests.kernels.oracles import structured
 
 pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
-DRUGS = Path(__file__).parents[1] / "tests/published/data/diseases_by_drugs_22x15.csv"
+DRUGS = ia.datasets.about("diseases_by_drugs_22x15").path
 # Each table with the targets of the eigenvalues, the regions and the test. Those at 1 were not tuned on.
 TABLES = {
     "22x15": (ia.read_table(DRUGS).to_numpy(), 20, 10, 8),

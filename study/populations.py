@@ -12,7 +12,8 @@ TESTS = Path(__file__).parents[1] / "tests"
 
 def real(name):
     """Take a table that the tests ship as a population: its cells are the expected counts."""
-    (path,) = TESTS.glob(f"*/data/{name}.csv")
+    is_shipped = name in ia.datasets.catalogue().index
+    path = ia.datasets.about(name).path if is_shipped else TESTS / "reference" / "data" / f"{name}.csv"
     return ia.read_table(path).to_numpy(float)
 
 

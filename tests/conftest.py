@@ -7,7 +7,6 @@ import pytest
 import inercia as ia
 
 matplotlib.use("Agg")
-PUBLISHED = Path(__file__).parent / "published"
 
 
 def pytest_addoption(parser):
@@ -22,12 +21,12 @@ def pytest_addoption(parser):
 
 @pytest.fixture
 def patients():
-    return ia.read_table(PUBLISHED / "data" / "depression_by_anxiety_scores.csv")
+    return ia.datasets.load("depression_by_anxiety_scores")
 
 
 @pytest.fixture
 def drugs():
-    return ia.read_table(PUBLISHED / "data" / "diseases_by_drugs_22x15.csv")
+    return ia.datasets.load("diseases_by_drugs_22x15")
 
 
 @pytest.fixture

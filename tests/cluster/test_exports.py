@@ -29,7 +29,7 @@ def test_a_result_displays_and_exports_each_of_its_tables(name, tmp_path):
     result.to_excel(tmp_path / "out.xlsx")
 
     sheets, document = (
-        pd.read_excel(tmp_path / "out.xlsx", None, engine="calamine"),
+        pd.read_excel(tmp_path / "out.xlsx", None, engine="openpyxl"),
         json.loads(result.to_json()),
     )
     for (title, table), sheet in zip(result.tables().items(), sheets.values(), strict=False):

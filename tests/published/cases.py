@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+import inercia as ia
+
 HERE = Path(__file__).parent
 CASES = {
     case["id"]: case for case in json.loads((HERE / "expected.json").read_text(encoding="utf-8"))["cases"]
@@ -12,7 +14,7 @@ CASES = {
 
 
 def data_file(case):
-    return HERE / "data" / case["input"]
+    return ia.datasets.about(Path(case["input"]).stem).path
 
 
 def check_figure(figure, ours, tolerance=1e-9):

@@ -13,17 +13,17 @@ import pytest
 from inercia import categorical_ward
 from tests.cluster.plain_trees import members_of_merges
 
-HERE = Path(__file__).parent
+data_file = Path(__file__).parent
 CASES = {
     case["id"]: case
-    for case in json.loads((HERE / "expected.json").read_text(encoding="utf-8"))["cases"]
+    for case in json.loads((data_file / "expected.json").read_text(encoding="utf-8"))["cases"]
     if case["id"].startswith("pardo_")
 }
 NOT_APC_WEIGHTS = [0.36, 0.33, 0.31]
 
 
 def types_of(case, letters=None):
-    types = pd.read_csv(HERE / "data" / CASES[case]["input"], index_col=0)
+    types = pd.read_csv(data_file(CASES[case]), index_col=0)
     return types if letters is None else types.loc[list(letters)]
 
 
