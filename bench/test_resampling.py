@@ -7,7 +7,6 @@ import sys
 import threading
 import time
 import timeit
-from pathlib import Path
 
 import numpy as np
 import pytest

@@ -1,10 +1,8 @@
 """Pardo and Bautista's worked examples. Their figures are formulas in the weights P1, P2 and P3."""
 
 import itertools
-import json
 import re
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,17 +11,14 @@ import pytest
 from inercia import categorical_ward
 from tests.cluster.plain_trees import members_of_merges
 
-data_file = Path(__file__).parent
-CASES = {
-    case["id"]: case
-    for case in json.loads((data_file / "expected.json").read_text(encoding="utf-8"))["cases"]
-    if case["id"].startswith("pardo_")
-}
+from . import cases
+
+CASES = {name: case for name, case in cases.CASES.items() if name.startswith("pardo_")}
 NOT_APC_WEIGHTS = [0.36, 0.33, 0.31]
 
 
 def types_of(case, letters=None):
-    types = pd.read_csv(data_file(CASES[case]), index_col=0)
+    types = pd.read_csv(cases.data_file(CASES[case]), index_col=0)
     return types if letters is None else types.loc[list(letters)]
 
 

@@ -55,14 +55,16 @@ def load(name: str) -> pd.DataFrame:
     820
     """
     dataset = about(name)
-    return read_data(dataset.path, index=dataset.index) if dataset.kind == "data" else read_table(dataset.path)
+    return (
+        read_data(dataset.path, index=dataset.index) if dataset.kind == "data" else read_table(dataset.path)
+    )
 
 
 def about(name: str) -> Dataset:
     """Describe a data set."""
     if name not in (known := _datasets()):
         raise ValueError(
-            f"There is no data set {quote(name)}. The nearest is {nearest(name, known)}; catalogue() lists all."
+            f"There is no data set {quote(name)}. The nearest is {nearest(name, known)}. See catalogue()."
         )
     return known[name]
 
