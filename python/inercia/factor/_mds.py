@@ -1,0 +1,332 @@
+"""Classical multidimensional scaling: a map from the dissimilarities between objects."""
+
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist, pdist
+from sklearn.utils import Tags
+
+from inercia._errors import check_choice, check_integer, warn
+from inercia.cluster._faults import looks_like_distances
+from inercia.kernels._arguments import Floats, Integers, require_memory
+from inercia.kernels._cluster import rows_of_distances
+from inercia.kernels._scaling import Scaling
+from inercia.resample._bootstrap import Bootstrap
+from inercia.resample._pvalues import AxesTest, SimulatedTest
+from inercia.tables._inputs import Labels, describe, first_where
+from inercia.tables._numeric import FittedColumns, NumericTable
+from inercia.tables._weights import RowWeights
+
+from ._base import FactorMethod, coordinates_like
+from ._cloud import Cloud
+from ._mds_solution import CONSTANTS, ScalingSolution, read_dissimilarities
+from ._pca import PCA
+from ._solution import axes_wanted
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_METRICS = (
+    *("euclidean", "precomputed", "sqeuclidean", "cityblock", "chebyshev", "hamming", "correlation"),
+    *("cosine", "braycurtis", "canberra", "jaccard"),
+)
+_QUICK_SPECTRUM = 1500  # Objects.
+_WORTH_A_WARNING = 0.01  # Of the first eigenvalue.
+_BLOCK = 1 << 19  # Dissimilarities of new objects that are held at once.
+
+
+class MDS(FactorMethod):
+    """Classical scaling, or principal coordinates: points whose distances come nearest to dissimilarities.
+
+    Parameters
+    ----------
+    n_components : int or None
+        The most axes to keep; None keeps all that have a positive eigenvalue.
+    metric : str
+        ``"precomputed"`` takes square or condensed dissimilarities. ``"euclidean"`` takes data, and is `PCA`
+        without scaling. The others are SciPy's sqeuclidean, cityblock, chebyshev, hamming, correlation,
+        cosine, braycurtis, canberra and jaccard.
+    additive_constant : {None, "triangle", "cailliez", "lingoes"}
+        Add to the dissimilarities the least constant that gives the triangle inequality, or that leaves no
+        negative eigenvalue; or add to their squares twice the least constant that leaves none.
+    n_jobs : int or None
+        Threads for dissimilarities; None uses every core. The result does not depend on it.
+
+    Attributes
+    ----------
+    eigenvalues_ : array
+        The positive ones, as variances: those of the double-centred matrix, over the number of objects.
+    total_inertia_ : float
+        The sum of all of them, the negative ones included.
+    rows_, columns_ : Cloud
+        The objects, and for Euclidean data the variables.
+    additive_constant_ : float
+    notes_ : list of str
+
+    Examples
+    --------
+    >>> MDS(metric="precomputed").fit_transform([[0, 1, 5], [1, 0, 4], [5, 4, 0]]).round(9).tolist()
+    [[-2.0], [-1.0], [3.0]]
+    """
+
+    _columns_are_variables = True
+
+    def __init__(
+        self,
+        n_components: int | None = 2,
+        metric: str = "euclidean",
+        additive_constant: Literal["triangle", "cailliez", "lingoes"] | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.metric = metric
+        self.additive_constant = additive_constant
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, frequency: Any = None) -> Self:
+        """Scale the rows of ``X``. ``sample_weight`` gives masses, and ``frequency`` counts identical rows."""
+        count, constant, points = axes_wanted(self.n_components), self.additive_constant, None
+        check_choice("metric", self.metric, _METRICS)
+        if constant is not None:
+            check_choice("additive_constant", constant, CONSTANTS)
+        if self.metric == "precomputed":
+            values, labels = read_dissimilarities(X)
+            rows = pd.RangeIndex(rows_of_distances(values.shape)) if labels is None else labels
+            columns = FittedColumns(rows, hasattr(X, "columns") and rows.equals(pd.Index(X.columns)), "MDS")
+        else:
+            table = NumericTable.read(X)
+            rows, columns = table.rows, FittedColumns(table.columns, table.named, "MDS")
+            if len(rows) == len(table.columns) > 1 and looks_like_distances(
+                table.to_numpy(), Labels(rows, rows)
+            ):
+                raise ValueError(
+                    "X is square and symmetric, with a diagonal of zeros. For dissimilarities, pass "
+                    'metric="precomputed".'
+                )
+        weights = RowWeights.read(sample_weight, frequency, rows)
+        if np.count_nonzero(weights.masses) < 2:
+            raise ValueError("MDS needs two objects or more, but has 1 sample.")
+
+        solution: PCA | ScalingSolution
+        if self.metric == "euclidean" and constant != "triangle":
+            solution = PCA(self.n_components, scale=False).fit(
+                X, sample_weight=sample_weight, frequency=frequency
+            )
+            self.rows_, self.columns_, self.notes_ = solution.rows_, solution.columns_, list(solution.notes_)
+            self.eigenvalues_, self.total_inertia_ = solution.eigenvalues_, solution.total_inertia_
+            self.additive_constant_ = 0.0
+        else:
+            if constant is not None and weights.frequencies.max() > 1:
+                raise ValueError(
+                    "An additive constant would part the identical objects that frequency counts. Repeat "
+                    "them, or pass the counts as sample_weight to keep them together."
+                )
+            if self.metric != "precomputed":
+                require_memory(
+                    4 * len(rows) ** 2,
+                    f"The dissimilarities of {len(rows):,} rows",
+                    "Scale a sample, and project the rest.",
+                )
+                values = pdist(points := _points(table, self.metric), self.metric)  # type: ignore[call-overload]
+            masses = weights.masses / weights.masses.sum()
+            solution = ScalingSolution.of(
+                Scaling(values, masses, n_jobs=self.n_jobs), points is None, rows, constant, count
+            )
+            self._adopt(solution)
+        self._solution, self._points, self._columns, self._weights = solution, points, columns, weights
+        self._metric, self._constant, self.n_features_in_ = self.metric, constant, len(columns.labels)
+        self._rows_are_individuals = isinstance(solution, PCA) or rows.dtype.kind == "i"
+        self.supplementary_rows_ = self.supplementary_columns_ = Cloud.empty(self.eigenvalues_)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, **options: Any) -> Any:
+        """Fit, and return the coordinates of the objects."""
+        return coordinates_like(X, self.fit(X, y, **options).rows_)
+
+    def project_rows(self, X: Any) -> Cloud:
+        """Place new objects: from their data, or from precomputed dissimilarities to the fitted ones."""
+        solution = self._fitted
+        if isinstance(solution, PCA):
+            return solution.project_rows(X)
+        table, parts = self._columns.read(X), []
+        step = _BLOCK // len(solution.labels) + 1
+        for first in range(0, table.shape[0], step):
+            block = table.take(slice(first, first + step))
+            cells = (
+                block.to_numpy()
+                if self._points is None
+                else cdist(_points(block, self._metric), self._points, self._metric)
+            )  # type: ignore[call-overload]
+            if (bad := first_where(~((cells >= 0) & (cells < 1e100)))) is not None:
+                place = Labels(block.rows, solution.labels).cell(*bad)
+                fault = f"{cells[bad]:g}" if 0 < cells[bad] < np.inf else describe(cells[bad])
+                raise ValueError(f"The dissimilarity at {place} is {fault}. Use a number from 0 to 1e100.")
+            parts.append(solution.place(cells))
+        places, squares = map(np.concatenate, zip(*parts, strict=True))
+        return Cloud(
+            table.rows,
+            places,
+            self.eigenvalues_,
+            np.full(len(places), 1 / len(solution.labels)),
+            squares,
+            False,
+        )
+
+    def spectrum(self) -> Floats:
+        """Return every eigenvalue that is not 0, the negative ones last. It forms the n x n matrix."""
+        solution = self._fitted
+        return solution.spectrum() if isinstance(solution, PCA) else solution.spectrum.copy()
+
+    def smallest_eigenvalue(self) -> float:
+        """Return the most negative eigenvalue, or 0 if the dissimilarities are Euclidean."""
+        solution = self._fitted
+        return 0.0 if isinstance(solution, PCA) else solution.least
+
+    def goodness_of_fit(self) -> "pd.Series[float]":
+        """Return the kept axes' share of the ``absolute`` and the ``positive`` eigenvalues, and the ``loss``.
+
+        That is the sum, over ordered pairs, of the squared dissimilarity less the squared map distance.
+        """
+        self._require_axes("assess")
+        spectrum, kept = self.spectrum(), self.eigenvalues_.sum()
+        loss = 2 * self._weights.masses.sum() ** 2 * spectrum[len(self.eigenvalues_) :].sum()
+        values = kept / np.abs(spectrum).sum(), kept / spectrum[spectrum > 0].sum(), loss
+        return pd.Series(values, ["absolute", "positive", "loss"], name="goodness of fit")
+
+    def shepard(self, max_pairs: int = 20_000) -> pd.DataFrame:
+        """Return each pair's ``dissimilarity``, with any constant, and its ``distance`` on the kept axes.
+
+        If there are more than ``max_pairs``, it takes a fixed random sample of them.
+        """
+        solution = self._fitted
+        first, second = _pairs(np.flatnonzero(self._weights.masses), check_integer("max_pairs", max_pairs))
+        if isinstance(solution, PCA):
+            table = solution._table("compare pairs")
+            given = np.linalg.norm(table.take(first).to_numpy() - table.take(second).to_numpy(), axis=1)
+        else:
+            given = solution.between(first, second)
+        places, labels = self.rows_.coordinates.to_numpy(), self.rows_.labels.to_flat_index()
+        shown = np.linalg.norm(places[first] - places[second], axis=1)
+        return pd.DataFrame(
+            {"first": labels[first], "second": labels[second], "dissimilarity": given, "distance": shown}
+        )
+
+    def plot_shepard(self, max_pairs: int = 20_000, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw distances against dissimilarities. Only negative eigenvalues lift pairs over the line."""
+        from inercia.views._shepard import draw_shepard
+
+        self._require_axes("draw")
+        pairs, size = self.shepard(max_pairs), np.count_nonzero(self._weights.masses)
+        count = len(self.eigenvalues_)
+        titles = (
+            "Dissimilarity" + ", with the constant" * bool(self.additive_constant_),
+            f"Distance on {count} {'axes' if count > 1 else 'axis'}",
+        )
+        return draw_shepard(
+            pairs["dissimilarity"].to_numpy(),
+            pairs["distance"].to_numpy(),
+            size * (size - 1) // 2,
+            titles,
+            ax,
+        )
+
+    def test(self, n_resamples: int = 9999, **options: Any) -> AxesTest:
+        """Return `PCA.test`, for Euclidean data."""
+        return self._analysis("test").test(n_resamples, **options)
+
+    def bootstrap(self, n_resamples: int = 9999, **options: Any) -> Bootstrap:
+        """Return `PCA.bootstrap`, for Euclidean data."""
+        return self._analysis("bootstrap").bootstrap(n_resamples, **options)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags: Tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        return tags
+
+    @property
+    def _fitted(self) -> PCA | ScalingSolution:
+        self._require_fit()
+        return self._solution
+
+    def _analysis(self, call: str) -> PCA:
+        if not isinstance(solution := self._fitted, PCA):
+            raise ValueError(
+                f"{call}() resamples the individuals behind Euclidean distances, and dissimilarities have "
+                'none. Fit on their variables with metric="euclidean", or use CA for a table of counts.'
+            )
+        return solution
+
+    def _adopt(self, solution: ScalingSolution) -> None:
+        self.eigenvalues_, self.total_inertia_ = solution.eigenvalues, solution.trace
+        self.rows_, self.columns_, self.notes_ = solution.rows(), Cloud.empty(solution.eigenvalues), []
+        self.additive_constant_ = float(solution.shift or solution.offset / 2)
+        if not solution.trace:
+            self.notes_.append("All the dissimilarities are 0, so there are no axes.")
+        elif (share := -solution.least_seen / solution.eigenvalues[0]) > _WORTH_A_WARNING:
+            self.notes_.append(
+                f"The dissimilarities are not Euclidean: a negative eigenvalue is at least "
+                f"{int(100 * share)}% the size of the first. See plot_shepard(), or use "
+                'additive_constant="cailliez".'
+            )
+        for note in self.notes_:
+            warn(note)
+
+    def _input_columns(self) -> pd.Index:
+        return self._columns.labels
+
+    def _row_frequencies(self) -> Floats | None:
+        return self._weights.frequencies
+
+    def _noun(self, side: str) -> str:
+        return "Objects"
+
+    def _null_eigenvalues(self, null: Floats, test: SimulatedTest, eigenvalue: float) -> Floats:
+        return self._analysis("test")._null_eigenvalues(null, test, eigenvalue)
+
+    def _heading(self) -> list[str]:
+        source = "given dissimilarities" if self._metric == "precomputed" else f"{self._metric} distances"
+        added = (
+            f", with the {self._constant} constant {self.additive_constant_:.4g}" if self._constant else ""
+        )
+        lines = [f"Classical scaling of {self._weights.frequencies.sum():,.0f} objects, from {source}{added}"]
+        if least := self.smallest_eigenvalue():
+            return [
+                *lines,
+                f"Total inertia {self.total_inertia_:.4g}, net of negative eigenvalues down to {least:.4g}, "
+                "so shares can pass 100%",
+            ]
+        return [*lines, f"Total inertia {self.total_inertia_:.4g}, with no negative eigenvalue"]
+
+    def _own_tables(self) -> dict[str, pd.DataFrame]:
+        if not self.smallest_eigenvalue():
+            return {}
+        figures = {"smallest eigenvalue": self.smallest_eigenvalue()}
+        if len(self.rows_) <= _QUICK_SPECTRUM:
+            spectrum, fit = self.spectrum(), self.goodness_of_fit()
+            figures |= {
+                "number below 0": np.count_nonzero(spectrum < 0),
+                "their sum": spectrum[spectrum < 0].sum(),
+                "kept axes, over all absolute values": fit["absolute"],
+                "kept axes, over all positive ones": fit["positive"],
+            }
+        return {"Negative eigenvalues and goodness of fit": pd.Series(figures).to_frame("value")}
+
+
+def _points(table: NumericTable, metric: str) -> np.typing.NDArray[Any]:
+    table.require_finite()
+    return table.to_numpy() != 0 if metric == "jaccard" else table.to_numpy()
+
+
+def _pairs(objects: Integers, most: int) -> tuple[Integers, Integers]:
+    """List all pairs of ``objects``, or a fixed sample of the ``most``."""
+    before = np.arange(len(objects))
+    starts, total = before * (2 * len(objects) - before - 1) // 2, len(objects) * (len(objects) - 1) // 2
+    require_memory(64 * min(most, total), f"{min(most, total):,} pairs", "Lower max_pairs.")
+    ranks = (
+        np.arange(total)
+        if total <= most
+        else np.sort(np.random.default_rng(0).choice(total, most, replace=False))
+    )
+    first = starts.searchsorted(ranks, "right") - 1
+    return objects[first], objects[ranks - starts[first] + first + 1]

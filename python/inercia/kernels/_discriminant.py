@@ -1,0 +1,81 @@
+"""Replicates of rows that lie in known groups."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inercia._errors import check_choice, check_integer
+
+from ._arguments import as_bounded, as_integers
+from ._bootstrap import TableReplicates, follow_points
+from ._loader import native
+from ._plan import Plan
+from ._simulate import KEEP_ALL, Simulation, Tally, require_lanes, run_simulation
+
+
+def simulate_groups(
+    data: ArrayLike,
+    sizes: ArrayLike,
+    removed: ArrayLike,
+    scheme: Literal["permutation", "signs"],
+    plan: Plan,
+    tally: Tally = KEEP_ALL,
+    assignments: int = 0,
+) -> Simulation:
+    """Measure the means of groups, after dealing the rows out again or giving each a random sign.
+
+    ``data`` holds the rows group after group. Each group's sum is divided by the root of its size, and the
+    orthonormal contrasts in the rows of ``removed`` are taken out. A replicate's values are the sum of
+    squares that is left, and its first eigenvalue. Given the number of ``assignments`` of the rows to the
+    groups, permutation i is the i-th of them.
+    """
+    check_choice("scheme", scheme, ("permutation", "signs"))
+    rows, ends = as_bounded("data", data, 2), as_integers("sizes", sizes, 1).cumsum()
+    require_lanes(len(rows) // 2 + len(ends) * rows.shape[1], plan)
+    listed = check_integer("assignments", assignments, 0, 2**31 - 1)
+    arguments = rows, ends, as_bounded("removed", removed, 2), scheme == "signs", listed
+    return run_simulation(native.simulate_group_sums, arguments, 2, plan, tally)
+
+
+def bootstrap_discriminant(
+    residuals: ArrayLike,
+    copies: ArrayLike,
+    lengths: ArrayLike,
+    points: ArrayLike,
+    axes: int,
+    plan: Plan,
+    *,
+    deviation: Literal["total", "loading"] | None = None,
+    blocks: ArrayLike | None = None,
+    stored_axes: Sequence[int] = (),
+) -> TableReplicates:
+    """Redo the discriminant analysis of rows that are resampled within their groups.
+
+    Parameters
+    ----------
+    residuals : (rows, variates) array
+        Deviations from the means of the groups, group after group, on all the canonical variates.
+    copies : (rows,) array
+        The individuals in each row.
+    lengths : (groups,) array
+        The rows in each group.
+    points : (groups + variables, variates) array
+        The centroids, then the correlations of the variables. They are the result's rows and columns.
+    axes, plan, deviation, blocks, stored_axes
+        As in `bootstrap_table`. Every point vanishes from a replicate whose covariance is singular.
+    """
+    if deviation is not None:
+        check_choice("deviation", deviation, ("total", "loading"))
+    cells, ends = as_bounded("residuals", residuals, 2), as_integers("lengths", lengths, 1).cumsum()
+    places, axes = as_bounded("points", points, 2), check_integer("axes", axes, maximum=cells.shape[1])
+    require_lanes(2 * places.size + len(cells), plan)
+    matched = as_integers("blocks", np.arange(axes) if blocks is None else blocks, 1)
+    follow = deviation is not None
+    arguments = cells, as_integers("copies", copies, 1), ends, places, matched, follow, deviation == "loading"
+    clouds, stored = (len(ends), len(places) - len(ends)), stored_axes if follow else None
+    values, sides = follow_points(
+        native.bootstrap_discriminant, arguments, clouds, axes, axes + 1, plan, stored
+    )
+    return TableReplicates(values[:, 0], values[:, 1:], sides[0], sides[1])
