@@ -107,7 +107,7 @@ def set_titles(ax: Axes, x: str = "", y: str = "", title: str = "") -> None:
     ax.set_ylabel(y, **LITERAL)
     if title:
         # Without a given height, the title measures the axes again at each drawing.
-        lines = (textwrap.fill(line, _letters_across(ax, 12)) for line in title.splitlines())
+        lines = (textwrap.fill(line, _letters_across(ax, 13)) for line in title.splitlines())
         ax.set_title("\n".join(lines), loc="left", size="medium", y=1, **LITERAL)
 
 
@@ -125,7 +125,7 @@ def add_legend(
     **options: Any,
 ) -> Legend:
     """Give the key to ``entries``, each an artist and its name. Long names are wrapped."""
-    width = 30 if where == "right" else min(_letters_across(ax, 14), 76)
+    width = 30 if where == "right" else min(_letters_across(ax, 15), 80)
     names = ["\n".join(textwrap.fill(line, width) for line in str(name).splitlines()) for _, name in entries]
     longest = max((len(line) for name in names for line in name.splitlines()), default=0)
     columns = max(1, (width + 7) // (longest + 7)) if where == "above" else 1
