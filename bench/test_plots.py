@@ -40,7 +40,7 @@ def collisions(ax):
 def test_labelled_map(race, note, case):
     rng = np.random.default_rng(0)
     model = {
-        "22 x 15": lambda: ia.CA().fit(ia.read_table("tests/published/data/diseases_by_drugs_22x15.csv")),
+        "22 x 15": lambda: ia.CA().fit(ia.datasets.load("diseases_by_drugs_22x15")),
         "60 categories": lambda: survey(1000),
         "70 x 30": lambda: ia.CA().fit(rng.poisson(rng.gamma(2, 5, size=(70, 30)))),
     }[case]()

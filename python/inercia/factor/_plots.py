@@ -16,7 +16,8 @@ from inercia.views._text import check_plane
 
 from ._cloud import Cloud
 from ._colouring import plane_share, side_of
-from ._scene import Kind, MapOptions, Variable, require_own
+from ._scene import Kind, MapOptions, Variable
+from ._scene_regions import require_own
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,6 +31,8 @@ _QUICK_SPECTRUM = 10**9  # Operations.
 
 class FactorPlots:
     """Part of `FactorMethod`. Each plot draws on ``ax``, or on a new figure, and returns the `Axes`."""
+
+    _columns_are_variables = False  # If so, they are all numbers, and are drawn as arrows.
 
     def plot(
         self,
@@ -179,7 +182,7 @@ class FactorPlots:
 
     def _numeric_columns(self, cloud: Cloud) -> np.typing.NDArray[np.bool_]:
         """Tell which points of a cloud of columns are numeric variables."""
-        return np.zeros(len(cloud), bool)
+        return np.full(len(cloud), self._columns_are_variables)
 
     def _variables(self) -> list[Variable]:
         """Return the variables whose categories are among the columns."""

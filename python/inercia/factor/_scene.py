@@ -19,6 +19,7 @@ from inercia.views._text import check_plane
 
 from ._cloud import Cloud
 from ._colouring import Colouring, plane_share, side_of
+from ._scene_regions import with_regions
 
 if TYPE_CHECKING:
     from ._base import FactorMethod
@@ -103,7 +104,7 @@ class MapOptions:
         titles = [f"Dim{axis + 1} ({model.explained_inertia_[axis]:.1%})" for axis in plane]
         scene = colouring.applied(Scene(layers, titles))
         if self.regions is not None:
-            scene = self._with_regions(scene, model, self.regions, plane)
+            scene = with_regions(scene, model, self, plane)
         return model._finished(scene.fitted(), plane)
 
     def is_principal(self, side: str) -> bool:
@@ -192,46 +193,6 @@ class MapOptions:
                     if at == side and len(path := _found(points.index[own], labels)) > 1
                 ],
             )
-
-    def _with_regions(
-        self, scene: Scene, model: "FactorMethod", regions: MapRegions, plane: list[int]
-    ) -> Scene:
-        """Add the regions of the active points that are in principal coordinates, where they hold."""
-        if not isinstance(regions, MapRegions) or not regions.sides:
-            raise ValueError("regions must come from bootstrap(regions=True) or delta_regions().")
-        require_own(model, regions)
-        layers, caption = list(scene.layers), [regions.description, *regions.caveats(tuple(plane))]
-        for place, layer in enumerate(layers):
-            if layer.side in regions.sides and layer.filled and self.is_principal(layer.side):
-                own = getattr(regions, layer.side).on([axis + 1 for axis in plane])
-                among = layer.points.index
-                if layer.mark == "crowd" and layer.labelled.size:
-                    among = among[layer.labelled]
-                    caption.append(f"Of the {layer.side}, only those with labels show their regions.")
-                drawn = own.labels.isin(among)
-                if self.shape == "ellipses":
-                    layers[place] = replace(layer, ellipses=own.ellipses[drawn])
-                else:
-                    layers[place] = replace(layer, hulls={one: own.hulls[one] for one in own.labels[drawn]})
-        if all(layer.ellipses is None and layer.hulls is None for layer in layers):
-            side = regions.sides[-1]
-            raise ValueError(
-                f"These regions are for the {' and '.join(regions.sides)} in principal coordinates, which "
-                f'this map does not show. Show them, and in a biplot use principal="{side}".'
-            )
-        trusted = regions.axes.iloc[plane][["supported", "rotated"]].any(axis="columns").all()
-        return replace(scene, layers=layers, caption="\n".join(caption), trusted=bool(trusted))
-
-
-def require_own(model: "FactorMethod", regions: MapRegions) -> None:
-    """Refuse the bootstrap of another fit."""
-    own, theirs = model.eigenvalues_, regions._resampler.eigenvalues
-    same = own.shape == theirs.shape and np.allclose(own, theirs, atol=0)
-    if same and "columns" in regions.sides:
-        centres, points = regions.columns.centres, model.columns_.coordinates.to_numpy()
-        same = centres.shape == points.shape and np.allclose(centres, points)
-    if not same:
-        raise ValueError("These regions belong to another fit. Compute them again from this model.")
 
 
 def _listed(option: Any) -> list[Any]:

@@ -111,7 +111,16 @@ def _draw_clusters(ax: Axes, scene: Scene, layer: Layer, xy: Floats) -> None:
         present = np.flatnonzero(totals).tolist()
         centres = np.transpose(sums)[present] / totals[present, None]
         colours = [group_style(group)[0] for group in present]
-        ax.scatter(*centres.T, s=70, color=colours, marker="X", edgecolors=INK, linewidths=0.8, zorder=4)
+        ax.scatter(
+            centres[:, 0],
+            centres[:, 1],
+            s=70,
+            color=colours,
+            marker="X",
+            edgecolors=INK,
+            linewidths=0.8,
+            zorder=4,
+        )
         for text in place_labels(ax, centres, [f"{scene.key} {scene.groups[group]}" for group in present]):
             text.set_fontweight("bold")
 

@@ -40,7 +40,9 @@ def draw_points(ax: Axes, layer: Layer, xy: Floats, chosen: Integers, inks: Floa
     faces: Any = inks if layer.filled else "none"
     edges: Any = inks if layer.values is None else inks * [0.6, 0.6, 0.6, 1]
     style: dict[str, Any] = {"linewidths": 0.6 if layer.filled else 1, "label": layer.name, "zorder": 3}
-    drawn = ax.scatter(*xy[chosen].T, s=24, marker=layer.marker, facecolors=faces, edgecolors=edges, **style)
+    drawn = ax.scatter(
+        xy[chosen, 0], xy[chosen, 1], s=24, marker=layer.marker, facecolors=faces, edgecolors=edges, **style
+    )
     if layer.groups is not None:
         shapes = [MarkerStyle(group_style(group)[1] if group >= 0 else ".") for group in layer.groups[chosen]]
         drawn.set_paths([shape.get_path().transformed(shape.get_transform()) for shape in shapes])

@@ -44,14 +44,13 @@ def draw_triangle(profiles: pd.DataFrame, masses: Floats, stretched: bool, ax: A
             "va": "bottom" if above else "top",
         } | LITERAL
         ax.annotate(name, own, ((-6, 6, 0)[part], 7 if above else -20), textcoords="offset points", **style)
-    ax.scatter(*points.T, s=24, color=BLUE, zorder=3)
-    ax.scatter(*corners.T, s=30, color=VERMILION, marker="^", zorder=3)
-    ax.scatter(*centre @ corners, s=60, color=INK, marker="+", zorder=3)
+    ax.scatter(points[:, 0], points[:, 1], s=24, color=BLUE, zorder=3)
+    ax.scatter(corners[:, 0], corners[:, 1], s=30, color=VERMILION, marker="^", zorder=3)
+    x, y = centre @ corners
+    ax.scatter(x, y, s=60, color=INK, marker="+", zorder=3)
     named = np.argsort(-masses, kind="stable")[:_MOST_LABELS]
     sides = corners[[(0, 1), (1, 2), (2, 0)], :]
-    place_labels(
-        ax, np.vstack([points[named], centre @ corners]), list(profiles.index[named]), BLUE, lines=sides
-    )
+    place_labels(ax, np.vstack([points[named], (x, y)]), list(profiles.index[named]), BLUE, lines=sides)
     ax.set_aspect("equal", adjustable="datalim")
     ax.margins(0.1)
     ax.set_axis_off()
@@ -86,7 +85,7 @@ def draw_scored_table(
         ("Mean column score of each row", "Mean row score of each column"),
         strict=True,
     ):
-        ax.scatter(*points.T, s=24, color=colour, marker=marker, zorder=3)
+        ax.scatter(points[:, 0], points[:, 1], s=24, color=colour, marker=marker, zorder=3)
         ax.axline((0, 0), direction, color=colour, linewidth=1)
         place_labels(
             ax, points, list(labels[: _MOST_LABELS // 2]), colour, lines=np.outer([-1e3, 1e3], direction)
