@@ -21,6 +21,6 @@ def cases():
         ("Subset", with_rest(two_axes), _fit(ia.CA, subset_columns=range(6))),
         ("Non-symmetric", two_axes, _fit(ia.NonSymmetricCA)),
         ("Square, symmetric", square(4000, [0.3, 0.15], []), _fit(ia.SquareCA)),
-        ("Square, skew", square(4000, [0.2], [0.15]), _fit(ia.SquareCA, part="skew")),
+        ("Square, skew", square(4000, [0.1], [0.15, 0.06]), _fit(ia.SquareCA, part="skew")),
     ]:
         yield Case(f"{name}, weighted", table, people(table, "weighted"), {"n_resamples": 299}, fit)

@@ -41,7 +41,11 @@ def cases():
         ("Subset: 10 x 3 of housetasks", real("housetasks"), _subset),
         ("Non-symmetric: caith", real("caith"), _nonsymmetric),
         ("Square, symmetric: occupational_status", real("occupational_status"), _square("symmetric")),
-        ("Square, skew: a plane of 0.15, n = 2,000", square(2000, [0.2], [0.15]), _square("skew")),
+        (
+            "Square, skew: planes of 0.15 and 0.06, n = 4,000",
+            square(4000, [0.1], [0.15, 0.06]),
+            _square("skew"),
+        ),
     ]:
         yield Case(name, table, counts(table), fit=fit)
     yield Case("Canonical: 100 x 8 sites, 5 predictors", *_sites(100, (0.65, 0.35)), {}, _canonical())
