@@ -1,0 +1,79 @@
+"""What the estimators that predict one set of columns from another share: their input, and its labels."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from inercia._errors import nearest, quote
+from inercia.tables._coding import as_predictors
+from inercia.tables._inputs import _as_array, is_series
+from inercia.tables._numeric import FittedColumns
+from inercia.tables._variables import as_frame, in_order_of
+from inercia.views._tabular import Tabular
+
+
+class Supervised(Tabular, BaseEstimator):
+    """An estimator that sets ``_fitted_columns`` when its fit has succeeded."""
+
+    notes_: list[str]
+    _fitted_columns: FittedColumns
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_fitted_columns")
+
+    def _require_fit(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+    @property
+    def n_features_in_(self) -> int:
+        """The number of predictors."""
+        self._require_fit()
+        return len(self._fitted_columns.labels)
+
+    @property
+    def feature_names_in_(self) -> np.typing.NDArray[np.object_]:
+        """The labels of the predictors, if they are all text."""
+        self._require_fit()
+        if not all(isinstance(label, str) for label in self._fitted_columns.labels):
+            raise AttributeError("The predictors have no names.")
+        return self._fitted_columns.labels.to_numpy(object, copy=True)
+
+
+def split_response(X: Any, y: Any) -> tuple[Any, pd.Index, Any]:
+    """Return the predictors, the labels of their rows, and the response as an array or a frame.
+
+    ``y`` holds values, which pandas objects match by label, or names one or more columns of ``X``.
+    """
+    if y is None:
+        raise ValueError("This method requires y to be passed, but the target y is None. Give the response.")
+    labelled, data = hasattr(X, "columns") or is_series(X), as_predictors(X)
+    rows = data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(data))
+    if labelled and isinstance(data, pd.DataFrame) and (names := _named_columns(y, data)):
+        return as_frame(data.drop(columns=names)), rows, data[names]
+    if isinstance(y, pd.Series):
+        y = y.to_frame("y" if y.name is None else y.name)
+    if hasattr(y, "columns") or is_series(y) or isinstance(y, pd.Categorical):
+        y = pd.DataFrame({"y": y}) if isinstance(y, pd.Categorical) else y
+        y = in_order_of(rows, y, labelled=isinstance(X, pd.DataFrame | pd.Series), name="y")
+    elif (y := _as_array(y)).ndim not in (1, 2) or len(y) != len(rows):
+        raise ValueError(f"y has shape {y.shape}, but needs a value for each of the {len(rows):,} rows.")
+    return data if labelled or isinstance(data, np.ndarray) else np.asarray(X, object), rows, y
+
+
+def _named_columns(y: Any, frame: pd.DataFrame) -> list[Hashable]:
+    names = [y] if isinstance(y, str) else y
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        return []
+    absent = [name for name in names if name not in frame.columns]
+    if absent and (isinstance(y, str) or len(names) != len(frame)):
+        raise ValueError(
+            f"y names {quote(absent[0])}, which is not a column. The nearest is "
+            f"{nearest(absent[0], frame.columns)}. Name columns, or give a value for each row."
+        )
+    # A list as long as the data, with repeats, holds classes.
+    return [] if absent or len(set(names)) < len(names) else list(names)
