@@ -147,7 +147,7 @@ def test_a_page_of_a_longer_pdf_is_written_for_the_fonts_that_the_file_embeds(ca
     assert files[0].getvalue() == files[1].getvalue()
 
 
-# Machado, Oliveira and Fernandes (2009), for full protanopia and deuteranopia, on linear RGB.
+# The usual simulations of full protanopia and deuteranopia (Machado's matrices), on linear RGB.
 @pytest.mark.parametrize(
     "vision",
     [

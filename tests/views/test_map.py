@@ -298,3 +298,24 @@ def test_bad_options_are_refused_with_a_remedy(caith, options, message):
 def test_regions_are_not_drawn_around_standard_coordinates(mca):
     with pytest.raises(ValueError, match='principal="columns"'):
         mca.plot(kind="asymmetric", regions=mca.bootstrap(49, random_state=0))
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda iris: ia.MFA(groups={"a": iris.columns[:2], "b": iris.columns[2:]}).fit(iris),
+        lambda iris: ia.MDS(metric="manhattan").fit(iris.iloc[:, :4]),
+        lambda iris: ia.DiscriminantAnalysis().fit(iris, "Species"),
+    ],
+    ids=["MFA", "MDS", "discriminant"],
+)
+@pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
+def test_every_factor_method_has_the_shared_plots(fit):
+    model = fit(pd.read_csv(DATA / "iris.csv", index_col=0))
+
+    ax = model.plot((2, 1), show="rows", colour="cos2")
+
+    np.testing.assert_array_equal(ax.collections[0].get_offsets(), model.rows_.coordinates[PLANE[::-1]])
+    np.testing.assert_allclose(model.plot_scree().containers[0].datavalues[:2], model.eigenvalues_[:2])
+    bars = model.plot_contributions(of="rows").containers[0].datavalues
+    np.testing.assert_allclose(bars, model.rows_.contributions["Dim1"].nlargest(20))

@@ -65,7 +65,7 @@ class FactorPlots:
         shape : {"ellipses", "hulls"}
         show : str or list of str, optional
             Some of ``"rows"``, ``"columns"``, ``"supplementary rows"``, ``"supplementary columns"``,
-            ``"supplementary categories"`` and ``"predictors"``. By default, all that the model has.
+            ``"supplementary categories"``, ``"predictors"`` and ``"groups"``. By default, all that there are.
         colour : optional
             ``"variable"``, ``"contribution"`` or ``"cos2"``; clusters, such as ``model.cluster()``; or groups
             or numbers for the rows or the columns, by label in a Series or mapping, or else in order.

@@ -158,11 +158,11 @@ class MapOptions:
         if biplot:
             points = (cloud.contributions.iloc[:, plane] ** 0.5).mul(np.sign(points))
         nameless = model._is_nameless(name, cloud) and (self.top is None or self.top > self.labels)
-        ranked = np.arange(len(cloud))
+        kept = ranked = np.arange(len(cloud))
         if self.top is not None or not nameless:
             measure = self.rank_by if cloud.active else "cos2"
             ranked = np.argsort(-plane_share(cloud, measure, plane, model.eigenvalues_), kind="stable")
-        kept, ranked = np.sort(ranked[: self.top]), ranked[: self.top]
+            kept, ranked = np.sort(ranked[: self.top]), ranked[: self.top]
         numbers = model._numeric_columns(cloud) if name.endswith("columns") else np.zeros(len(cloud), bool)
         groups, values = colouring.of(name)
         for numeric in (False, True):

@@ -139,6 +139,8 @@ def add_legend(
     legend = ax.legend(
         [artist for artist, _ in entries], names, title=str(title), **settings | _LEGENDS[where] | options
     )
+    # A power of ten for the ticks would otherwise lie under a legend above.
+    ax.yaxis.get_offset_text().set_horizontalalignment("right")
     for text in (*legend.get_texts(), legend.get_title()):
         text.set(**LITERAL)
     return legend

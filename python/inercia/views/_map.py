@@ -49,7 +49,7 @@ def draw_map(scene: Scene, ax: Axes | None) -> Axes:
 
     _draw_labels(ax, scene, places, norm)
     set_titles(ax, *scene.titles)
-    ax.margins(0.12, 0.01 if flat else 0.08)
+    ax.margins(0.12, 0.02 if flat else 0.08)
     ax.autoscale_view()
     _draw_key(ax, scene, entries, norm)
     return ax
@@ -60,7 +60,7 @@ def _size(scene: Scene) -> tuple[float, float]:
     names = [shortened(name) for layer in scene.layers for name in layer.points.index[layer.labelled]]
     beside = 1.2 * bool(scene.key)
     if len(scene.titles) == 1:
-        return 7.5 + beside, max(3, 2 + 0.17 * len(names))
+        return 7.5 + beside, max(3.5, 2.2 + 0.17 * len(names)) + 0.5 * bool(scene.caption)
     spans = np.max([[np.ptp(layer.points[axis]) for axis in layer.points] for layer in scene.layers], axis=0)
     height = float(np.clip(7 * spans[1] / (spans[0] or 1), min(4 + len(names) / 25, 6.2), 6.2))
     scale = float(np.clip(np.sqrt(sum(map(len, names)) / _ROOMY_LETTERS), 1, 1.25))
@@ -73,7 +73,7 @@ def _on_lines(scene: Scene) -> list[Floats]:
     lines = np.concatenate(named).argsort(kind="stable").argsort()
     places = []
     for layer, own in zip(scene.layers, np.split(lines, np.cumsum([*map(len, named)])[:-1]), strict=True):
-        heights = -1 - max(2, len(lines) / 6) * np.random.default_rng(0).random(len(layer.points))
+        heights = -1 - max(5, len(lines) / 5) * np.random.default_rng(0).random(len(layer.points))
         heights[layer.labelled] = own
         places.append(np.column_stack([layer.points, heights]))
     return places

@@ -19,7 +19,7 @@ class Layer:
     name : str
         For the legend.
     side : str
-        ``"rows"``, ``"columns"`` or ``"predictors"``.
+        ``"rows"``, ``"columns"``, or what else the method shows, such as ``"predictors"``.
     mark : {"points", "arrows", "crowd"}
         A crowd is drawn faintly, or as a density of its ``weights``.
     labelled : array
@@ -51,9 +51,9 @@ class Layer:
     paths: Sequence[Integers] = ()
 
     @property
-    def reach(self) -> float:
-        """The largest coordinate, whatever its sign."""
-        return float(np.abs(self.points.to_numpy()).max(initial=0))
+    def reach(self) -> Floats:
+        """The largest coordinate on each axis, whatever its sign."""
+        return np.array([np.abs(column).max(initial=0) for column in self.points.to_numpy().T])
 
     def stretched(self, factor: float) -> Self:
         """Enlarge the points and their regions, and say so in the name."""
@@ -106,16 +106,19 @@ class Scene:
 
     def fitted(self) -> Self:
         """Stretch the free layers, all by one round number, to the size of the others."""
-        reaches = ([layer.reach for layer in self.layers if layer.free == free] for free in (False, True))
-        factor = _round_factor(*(max(part, default=0) for part in reaches))
+        room, reach = (
+            np.max(
+                [np.zeros(len(self.titles)), *(one.reach for one in self.layers if one.free == free)], axis=0
+            )
+            for free in (False, True)
+        )
+        if not (room.any() and reach.any()):
+            return self
+        # Flat clouds leave some room on their short axis too.
+        factor = _round_down(1 / np.max(reach / np.maximum(room, room.max() / 2)))
         return replace(self, layers=[one.stretched(factor) if one.free else one for one in self.layers])
 
 
-def _round_factor(room: float, reach: float) -> float:
-    """Return the largest round number by which ``reach`` can be multiplied and stay within ``room``."""
-    if not (room > 0 and reach > 0):
-        return 1
-    power = 10 ** np.floor(np.log10(room / reach))
-    return float(
-        power * max(step for step in (1, 1.5, 2, 3, 4, 5, 8) if step <= max(room / reach / power, 1))
-    )
+def _round_down(factor: float) -> float:
+    power = 10 ** np.floor(np.log10(factor))
+    return float(power * max(step for step in (1, 1.5, 2, 3, 4, 5, 8) if step <= max(factor / power, 1)))
