@@ -304,7 +304,7 @@ def test_regions_are_not_drawn_around_standard_coordinates(mca):
     "fit",
     [
         lambda iris: ia.MFA(groups={"a": iris.columns[:2], "b": iris.columns[2:]}).fit(iris),
-        lambda iris: ia.MDS(metric="manhattan").fit(iris.iloc[:, :4]),
+        lambda iris: ia.MDS(metric="cityblock").fit(iris.iloc[:, :4]),
         lambda iris: ia.DiscriminantAnalysis().fit(iris, "Species"),
     ],
     ids=["MFA", "MDS", "discriminant"],

@@ -52,7 +52,8 @@ def draw_triangle(profiles: pd.DataFrame, masses: Floats, stretched: bool, ax: A
     sides = corners[[(0, 1), (1, 2), (2, 0)], :]
     place_labels(ax, np.vstack([points[named], (x, y)]), list(profiles.index[named]), BLUE, lines=sides)
     ax.set_aspect("equal", adjustable="datalim")
-    ax.margins(0.1)
+    # Equal scales can eat into margins, but not into the data's limits.
+    ax.update_datalim(ax.dataLim.padded(0.06 * corners.max()).get_points())
     ax.set_axis_off()
     distances = "Stretched: distances are chi-square distances" if stretched else "Distances are Euclidean"
     entries = [(sign(BLUE, "o"), "Profiles"), (sign(INK, "+"), "Average profile")]
@@ -90,7 +91,7 @@ def draw_scored_table(
         place_labels(
             ax, points, list(labels[: _MOST_LABELS // 2]), colour, lines=np.outer([-1e3, 1e3], direction)
         )
-        entries.append((sign(colour, marker), f"{text}, and their regression line"))
+        entries.append((sign(colour, marker), f"{text}, and their line"))
     draw_origin(ax)
     ax.margins(0.12)
     set_titles(ax, f"Score of the column on {name}", f"Score of the row on {name}")
