@@ -1,13 +1,52 @@
+import json
 import subprocess
 import sys
 from pathlib import Path
 
 import matplotlib.image
+import numpy as np
+import pandas as pd
 import pytest
+from scipy.spatial.distance import pdist, squareform
 
+import inercia as ia
 from inercia.cli import main
+from tests.resample.kills import loopback_cluster
 
 PATIENTS = str(Path(__file__).parents[1] / "examples" / "patients.csv")
+IRIS, FOOD = (str(ia.datasets.about(name).path) for name in ("iris", "food_consumption"))
+QUICK = ["--test", "99", "--seed", "1"]
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def tables(capsys):
+    """Run the command, and return the tables of its JSON."""
+
+    def run(*arguments):
+        assert main([*arguments, "--json"]) == 0, capsys.readouterr().err
+        return {
+            title: pd.DataFrame(table["data"], list(map(str, table["index"])), table["columns"])
+            for title, table in json.loads(capsys.readouterr().out).items()
+        }
+
+    return run
+
+
+@pytest.fixture
+def survey():
+    rng = np.random.default_rng(0)
+    kind = rng.integers(3, size=120)
+    answers = {
+        name: np.array(["no", "yes", "often"])[np.where(rng.random(120) < 0.8, kind, 0)] for name in "abc"
+    }
+    data = pd.DataFrame(answers).assign(code=kind, age=rng.normal(40 + kind, 5), w=rng.uniform(1, 3, 120))
+    data.to_csv("survey.csv", index_label="id", sep=";", decimal=",")
+    return data
 
 
 def test_the_command_analyses_tests_bootstraps_and_draws(tmp_path):
@@ -48,16 +87,131 @@ def test_fractions_are_analysed_without_a_test_of_counts(tmp_path, capsys):
     assert "--unit rows" in capsys.readouterr().out
 
 
+def eigenvalues(result):
+    return pytest.approx(result["Eigenvalues"]["eigenvalue"].tolist(), rel=1e-9)
+
+
+def test_help_imports_no_heavy_library():
+    code = "import sys, inercia.cli\ntry: inercia.cli.main(['mca', '--help'])\nfinally: print(*sys.modules)"
+    words = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
+    assert "--weights" in words
+    assert not {"numpy", "pandas"} & set(words)
+
+
+def test_mca_takes_weights_and_supplementary_variables(tables, survey):
+    options = ["--weights", "w", "--supplementary", "age", "code", "--categorical", "code"]
+    result = tables("mca", "survey.csv", *options, "--clusters", "3", *QUICK)
+
+    model = ia.MCA().fit(survey[list("abc")], sample_weight=survey["w"])
+    assert model.eigenvalues_.tolist() == eigenvalues(result)
+    assert "code:2" in result["Description - V-tests"].index
+    assert result["Tree - Members"]["Cluster"].tolist() == model.cluster(3).labels_.tolist()
+    assert "'id' was taken for the labels" in result["Notes"]["note"]["0"]
+
+
+def test_famd_and_a_crosstab_use_the_columns_named(tables, survey):
+    result = tables("famd", "survey.csv", "--drop", "w", "code", "--no-test")
+    assert ia.FAMD().fit(survey[[*"abc", "age"]]).eigenvalues_.tolist() == eigenvalues(result)
+
+    result = tables("ca", "survey.csv", "--cross", "a", "b", "--weights", "w", *QUICK)
+    weighted = pd.crosstab(survey["a"], survey["b"], survey["w"], aggfunc="sum").fillna(0)
+    assert ia.CA().fit(weighted).eigenvalues_.tolist() == eigenvalues(result)
+
+
+def test_pca_makes_categories_supplementary_and_counts_rows_from_one(tables):
+    result = tables("pca", IRIS, "--no-scale", "--supplementary-rows", "1", "--no-test")
+
+    numbers = ia.datasets.load("iris").iloc[1:, :4]
+    assert np.linalg.eigvalsh(numbers.cov(ddof=0))[::-1].tolist() == eigenvalues(result)
+    assert "'Species'" in result["Notes"]["note"]["0"]
+
+
+def test_lda_takes_its_groups_from_a_column(tables):
+    result = tables("lda", IRIS, "--groups", "Species", "--bootstrap", "99", "--plot", "map.svg", *QUICK)
+    assert result["Eigenvalues"]["eigenvalue"].round(3).tolist() == [32.192, 0.285]
+    assert "virginica" in Path("map.svg").read_text(encoding="utf-8")
+
+
+def test_one_triangle_of_distances_gives_what_the_data_give(tables):
+    food = ia.datasets.load("food_consumption")
+    distances = pd.DataFrame(squareform(pdist(food)), food.index, food.index)
+    distances.where(np.tri(8, k=-1, dtype=bool) | np.eye(8, dtype=bool)).to_csv("distances.csv")
+
+    from_data = tables("mds", FOOD, "--no-test")["Eigenvalues"]["eigenvalue"].tolist()
+    assert from_data == eigenvalues(tables("mds", "distances.csv"))
+    trees = [tables("cluster", file, "--clusters", "3")["Merges"] for file in (FOOD, "distances.csv")]
+    np.testing.assert_allclose(*trees)
+
+
+def test_cluster_scales_describes_and_resamples(tables):
+    result = tables("cluster", IRIS, "--scale", "--clusters", "3", "--bootstrap", "5", "--plot", "tree.png")
+
+    assert result["Merges"]["gain"].sum() == pytest.approx(150 * 4)
+    assert "Species:setosa" in result["Description - V-tests"].index
+    assert result["Stability"]["jaccard"]["0"] > 0.9
+
+
+def test_exports_agree_with_each_other(tables):
+    result = tables("ca", PATIENTS, *QUICK, "--export", "out.xlsx")
+    assert main(["ca", PATIENTS, *QUICK, "--export", "out", "--json", "out.json"]) == 0
+
+    assert list(json.loads(Path("out.json").read_text(encoding="utf-8"))) == list(result)
+    assert len(list(Path("out").iterdir())) == len(result)
+    for saved in (pd.read_csv("out/eigenvalues.csv"), pd.read_excel("out.xlsx", engine="openpyxl")):
+        assert saved["eigenvalue"].tolist() == eigenvalues(result)
+
+
+def test_a_failed_run_leaves_earlier_files_whole():
+    Path("labels.csv").write_text(f",x,y\n{'a' * 40_000},1,9\nb,8,2")  # Too long for a cell of the workbook.
+    for name in ("out.json", "out.xlsx"):
+        Path(name).write_text("earlier")
+
+    assert main(["ca", "labels.csv", "--no-test", "--json", "out.json", "--export", "out.xlsx"]) == 1
+    assert [file.read_text() for file in Path().iterdir() if file.stem != "labels"] == ["earlier"] * 2
+
+
+def test_a_checkpoint_gives_back_the_run_and_its_seed(capsys):
+    command = ["ca", PATIENTS, "--test", "99", "--bootstrap", "500", "--checkpoint", "run.db"]
+    first, second = [(main(command), capsys.readouterr().out) for _ in range(2)]
+    assert first == second
+    assert main([*command, "--seed", "1"]) == 1
+    assert "Leave out --seed" in capsys.readouterr().err
+
+
+def test_a_scheduler_runs_the_replicates_and_changes_nothing(tables):
+    command = ["ca", PATIENTS, "--bootstrap", "500", *QUICK]
+    with loopback_cluster(1, processes=False) as cluster:
+        remote = tables(*command, "--scheduler", cluster.scheduler_address)
+        assert cluster.workers[0].state.executed_count > 0
+    assert all(table.equals(remote[title]) for title, table in tables(*command).items())
+
+
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("content", "arguments", "message"),
     [
-        (["absent.csv"], "absent.csv"),
-        ([PATIENTS, "--plot", "map.xyz"], ".png"),
-        ([PATIENTS, "--plot", "absent/map.png"], "does not exist"),
-        ([PATIENTS, "--encoding", "klingon"], "klingon"),
+        ("", ["ca", "absent.csv"], "absent.csv"),
+        ("", ["ca", PATIENTS, "--plot", "map.xyz"], ".png"),
+        ("", ["ca", PATIENTS, "--plot", "absent/map.png"], "does not exist"),
+        ("", ["ca", PATIENTS, "--plot", "map.png", "--plane", "1", "6"], "larger --axes"),
+        ("", ["ca", PATIENTS, "--encoding", "klingon"], "klingon"),
+        ("", ["ca", PATIENTS, "--supplementary", "A9"], "--supplementary names 'A9'"),
+        ("", ["ca", PATIENTS, "--weights", "A0"], "--cross"),
+        ("", ["ca", PATIENTS, "--export", "out.csv"], ".xlsx file or a folder"),
+        ("", ["ca", "in.csv", "--json", "in.csv"], "also an input"),
+        ("", ["ca", "in.csv", "--export", "."], "holds the input"),
+        ("", ["pca", IRIS, "--weights", "wieght"], "--weights names 'wieght'"),
+        ("", ["mds", FOOD, "--metric", "cityblock", "--bootstrap", "99"], "only Euclidean"),
+        (";x;y\na;1.234;5\nb;6;7", ["ca", "in.csv"], "pass --decimal '.' if it is 1.234, or --decimal ','"),
+        (",x,y\na,1,\nb,6,7", ["ca", "in.csv"], "cell C2 (row 'a', column 'y'). Pass --empty zero"),
+        (",x,y\n,n,n\na,1,2\nb,6,7", ["ca", "in.csv"], "--header-row 2 to use the second, --skip-rows 2"),
+        ("a,b\nn_jobs,x\nN_jobs,y", ["mca", "in.csv"], "'n_jobs' in cell A2"),
+        ("a,b\n1,2\nNA,3\n2,5", ["pca", "in.csv"], "Pass --missing NA if"),
+        ("a,b\n1.5,2\n,3\n2,5", ["pca", "in.csv"], "--impute"),
+        ("a,b\nx,y\nx,z", ["cluster", "in.csv"], "inercia mca"),
     ],
 )
-def test_bad_input_gives_one_line_and_a_failing_status(arguments, message, capsys):
-    assert main(["ca", *arguments]) == 1
+def test_bad_input_gives_one_line_and_a_failing_status(content, arguments, message, capsys):
+    Path("in.csv").write_text(content)
+    assert main(arguments) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line

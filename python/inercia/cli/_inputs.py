@@ -86,12 +86,10 @@ class Individuals:
     def refuse_spoilt_numbers(self) -> None:
         """Refuse numbers that an NA has turned into text, where a method would take them for categories."""
         for name, cells in self.frame[self.active].select_dtypes("str").items():
-            contents = Contents.of(cells.dropna().unique(), ".")
-            if contents.numbers and contents.gaps and not contents.words:
-                gap = contents.gaps[0]
+            if gap := _gap_among_numbers(cells):
                 raise ValueError(
-                    f'Column {quote(name)} has numbers and {quote(gap)}. Pass missing=["{gap}"] if that means '
-                    "no answer."
+                    f'Column {quote(name)} has numbers and {quote(gap)}. Pass missing=["{gap}"] if that '
+                    "means no answer."
                 )
 
     def keep_numbers_active(self, fate: str) -> None:
@@ -100,8 +98,8 @@ class Individuals:
         others = [name for name in self.active if self.frame[name].dtype.kind not in "biuf"]
         if len(others) == len(self.active):
             raise ValueError(
-                "No column holds numbers. For answers use `inercia mca`, or pass --codes for those of SPSS or "
-                "Stata."
+                "No column holds numbers. For answers use `inercia mca`, or pass --codes for those of SPSS "
+                "or Stata."
             )
         if others:
             warn(f"These columns hold categories, and {fate}: {listing(others)}.")
@@ -138,13 +136,19 @@ def _reading(options: Namespace) -> dict[str, Any]:
     }
 
 
+def _gap_among_numbers(cells: "pd.Series[Any]") -> str | None:
+    contents = Contents.of(cells.dropna().unique(), ".")
+    return contents.gaps[0] if contents.numbers and contents.gaps and not contents.words else None
+
+
 def _labelled_by_first_column(frame: pd.DataFrame) -> pd.DataFrame:
     """Take a first column of names or of case numbers for the labels. Rows otherwise count from 1."""
     if not isinstance(frame.index, pd.RangeIndex):
         return frame
     name, first = frame.columns[0], frame.iloc[:, 0]
     is_run = first.dtype.kind == "i" and len(first) >= _LONG_RUN and (np.diff(first) == 1).all()
-    is_label = is_run or isinstance(first.dtype, pd.StringDtype) or _IDENTIFIER.fullmatch(name)
+    is_named = isinstance(first.dtype, pd.StringDtype) and not _gap_among_numbers(first.iloc[:_LONG_RUN])
+    is_label = is_run or is_named or _IDENTIFIER.fullmatch(name)
     if not (is_label and frame.shape[1] > 1 and first.is_unique and first.notna().all()):
         return frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
     if first.dtype.kind in "iuf":

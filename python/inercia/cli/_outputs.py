@@ -44,7 +44,7 @@ class Results(Tabular):
 
 
 def check_outputs(options: Namespace) -> None:
-    """Refuse, before any long run, a file that cannot be written or that would replace another of this run."""
+    """Refuse, before any long run, a file that cannot be written or would replace another of this run."""
     given = vars(options)
     inputs = filter(None, map(given.get, ("file", "row_labels", "column_labels")))
     taken = {path.expanduser().resolve(): "read" for path in inputs}

@@ -86,7 +86,12 @@ def _add_analysis(add: Any, name: str) -> None:
             help="tabulate two variables of a file of individuals",
         )
     if name == "mca":
-        add("--method", choices=("indicator", "burt", "adjusted", "joint"), default="indicator")
+        add(
+            "--method",
+            choices=("indicator", "burt", "adjusted", "joint"),
+            default="indicator",
+            help="default: indicator",
+        )
         about = "what missing answers become (default: passive)"
         add("--missing-as", choices=("passive", "category", "impute"), default="passive", help=about)
         add("--passive", metavar="VARIABLE:LEVEL", **_NAMES, help="categories that do not shape the axes")

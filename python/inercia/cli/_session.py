@@ -1,6 +1,5 @@
 """One run of the command: check where it will write, analyse, print, and then write."""
 
-import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Iterator
@@ -36,14 +35,12 @@ def run(options: Namespace) -> None:
             session.judge_tree()
         else:
             session.judge_axes()
+        session.show_other_notes(_notes(issued))
         write_outputs(session.results, options, started.seed)
-    for note in dict.fromkeys(in_options(str(warning.message), options) for warning in issued):
-        if note not in session.shown:
-            print("inercia: note:", note, file=sys.stderr)
 
 
 def _notes(issued: list[warnings.WarningMessage]) -> list[str]:
-    return [str(warning.message) for warning in issued if warning.category is InerciaWarning]
+    return list(dict.fromkeys(str(one.message) for one in issued if one.category is InerciaWarning))
 
 
 @contextmanager
@@ -104,6 +101,11 @@ class _Session:
         if options.bootstrap:
             self.results.stability = self._show(tree.stability(options.bootstrap, **self.seeded))
 
+    def show_other_notes(self, notes: list[str]) -> None:
+        for note in notes:
+            if in_options(note, self.options) not in self.shown:
+                self._show(f"Note: {note}")
+
     def _resampling(self, count: int) -> dict[str, Any]:
         return self.shared | {"keep_replicates": count <= _MOST_KEPT}
 
@@ -114,7 +116,9 @@ class _Session:
 
     def _show(self, result: Any) -> Any:
         if self.options.json != "-":
-            text = in_options(str(result), self.options)
+            # Remedies are in sentences. The lines of a table, with the user's labels, stay as they are.
+            lines = str(result).split("\n")
+            text = "\n".join(in_options(line, self.options) if line.endswith(".") else line for line in lines)
             print(f"\n{text}" if self.shown else text, flush=True)
             self.shown += text
         return result

@@ -4,7 +4,7 @@ import re
 import shlex
 from argparse import Namespace
 
-# A keyword, or a keyword with its value, and the options that may stand for it. The first that a method has wins.
+# For a keyword, alone or with a value, the first of these options that the method has.
 _OPTIONS = {
     'totals="keep"': ["--keep-totals"],
     'missing="impute"': ["--impute", "--missing-as impute"],
@@ -21,6 +21,7 @@ _OPTIONS = {
     "supplementary_columns": ["--supplementary"],
     "client": ["--scheduler"],
 }
+_NO_OPTION = " nominal=True gives nominal ones."
 _VALUE = r'"[^"]*"|\[[^\]]*\]|True|False|[\d,]*\d'
 # In single quotes are the user's own labels. A keyword has a value, an underscore, or "names" after it.
 _KEYWORD = re.compile(
@@ -41,7 +42,7 @@ def in_options(text: str, options: Namespace) -> str:
                 return option if whole else " ".join([option, *_words(value or "")])
         return found[0]
 
-    return _KEYWORD.sub(rewrite, text)
+    return _KEYWORD.sub(rewrite, text).replace(_NO_OPTION, "")
 
 
 def _words(value: str) -> list[str]:
