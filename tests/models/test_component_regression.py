@@ -137,12 +137,15 @@ def test_a_line_has_its_slope_and_intercept(method):
 def test_constants_harm_nothing(method, n):
     X, y = sample(n, 5, 2)
     with pytest.warns(ia.InerciaWarning, match="(predictor 5|response 'y2') is constant"):
-        model = method(3).fit(np.column_stack([X, np.full(n, 0.1)]), np.column_stack([y, np.full(n, 0.7)]))
+        model = method(3).fit(
+            np.column_stack([X, np.resize([0.3, 0.1 + 0.2], n)]), np.column_stack([y, np.full(n, 0.7)])
+        )
     plain, predicted = method(3).fit(X, y), model.predict(np.column_stack([X, np.arange(n)]))
     assert (predicted[:, 2] == 0.7).all()
     np.testing.assert_allclose(predicted[:, :2], plain.predict(X), atol=1e-11)
     np.testing.assert_allclose(model.scores_, plain.scores_, atol=1e-11)
-    assert model.cross_validate().best == plain.cross_validate().best
+    errors = [each.cross_validate(np.arange(n) % 3).rmse for each in (model, plain)]
+    np.testing.assert_allclose(errors[0].iloc[:, :2], errors[1])
     assert "nan" not in model.summary().lower()
 
 

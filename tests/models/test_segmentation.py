@@ -241,6 +241,7 @@ def test_a_grid_search_tunes_a_tree_on_text():
         (lambda X, y: (X.assign(who=[f"p{k}" for k in X.index]), y), "'who'.*identifier"),
         (lambda X, y: (X.assign(age=X.age.astype(str).fillna("n/a")), y), "'age' holds numbers as text"),
         (lambda X, y: (X.assign(day=pd.Timestamp(0)), y), "'day' holds datetime"),
+        (lambda X, y: (X, X.age.astype(str).fillna("n/a")), "response 'age' is text.*'n/a'"),
         (lambda X, y: (X, "agee"), "nearest is 'age'"),
         (lambda X, y: (X, y.to_numpy()[1:]), "each of the 300 rows"),
         (lambda X, y: (X, ["age", "job"]), "one column"),

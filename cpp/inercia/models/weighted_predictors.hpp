@@ -52,7 +52,7 @@ class Predictors {
     for (Index j = 1; j < width_; ++j) {
       const Value level = abs(mean[j]) + std::abs(data_->origins(j - 1));
       statistics_(2, j) = square[j] + total * level * level;
-      square[j] = choose(square[j] > kRounding * (square[j] + total * mean[j] * mean[j]), square[j], Value{});
+      square[j] = choose(square[j] > kRounding * statistics_(2, j), square[j], Value{});
       statistics_(3, j) = choose(square[j] > 0, data_->scale ? 1 / square[j] : constant<Value>(1), Value{});
       if (j <= cols()) spread += statistics_(3, j) * square[j];
     }

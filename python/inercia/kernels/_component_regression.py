@@ -91,7 +91,7 @@ def bootstrap_coefficients(cells: Floats, model: ComponentModel, design: SurveyD
 
 
 def _reduced(rows: Floats) -> Floats:
-    return np.linalg.qr(rows, mode="r") if len(rows) > rows.shape[1] else rows
+    return np.asarray(np.linalg.qr(rows, mode="r")) if len(rows) > rows.shape[1] else rows
 
 
 def _require_room(cells: Floats, model: ComponentModel, lanes: int) -> None:

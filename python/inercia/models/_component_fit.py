@@ -1,6 +1,6 @@
 """The rows that PLS and PCR keep, and the components found in them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -13,7 +13,6 @@ from inercia import kernels
 from inercia.factor._spread import Spread
 from inercia.kernels._arguments import Floats, Integers, require_memory
 from inercia.kernels._component_regression import ComponentFit, ComponentModel, fit_components
-from inercia.kernels._moments import _guess
 from inercia.resample._design import Design
 from inercia.tables._kept import Kept, keep_table
 from inercia.tables._numeric import NumericTable
@@ -28,7 +27,7 @@ _COLUMNS_A_PASS = 24  # The cross-product of this many columns takes as long as 
 class Observations:
     """The predictors and the responses side by side: as `cells`, or as a table that can give them.
 
-    ``origins`` lie near the means. ``products`` are the centred cross-products, if they are worth having.
+    ``origins`` lie among the values. ``products`` are the centred cross-products, if they are worth having.
     """
 
     source: Floats | Kept[NumericTable]
@@ -48,21 +47,28 @@ class Observations:
             names = _LONE_RESPONSE if len(names) == 1 else pd.Index([f"y{k}" for k in names])
         if weights.frequencies.sum() < 2:
             raise ValueError("A regression needs at least 2 individuals, but the data have 1 sample.")
-        table = NumericTable(x.arrays + responses.arrays, x.rows, x.columns.append(names), True)
-        (count, width), labels = table.shape, (x.rows, x.columns, names)
+        parts = x, NumericTable(responses.arrays, x.rows, names, True)
+        count, width, labels = len(x.rows), len(x.columns) + len(names), (x.rows, x.columns, names)
         if count * width > _FEW_CELLS and width < min(count / 2, _COLUMNS_A_PASS * passes * len(names)):
-            moments = table.moments(masses := _uneven(weights))
+            table, masses = x.beside(parts[1]), _uneven(weights)
+            moments = table.moments(masses)
             return cls(
                 keep_table(table, moments, masses), moments.means[0], moments.matrices[0], weights, *labels
             )
-        origins = _guess(table.arrays, weights.masses)
-        return cls(_cells(table, origins, weights), origins, None, weights, *labels)
+        # The median of three rows is exact for a constant, and no lone outlier moves it.
+        used = np.flatnonzero(weights.masses)
+        three = used[[0, len(used) // 2, -1]]
+        a, b, c = np.column_stack([part[three] for table in parts for part in table.arrays]).astype(
+            np.float64
+        )
+        origins = np.clip(c, np.minimum(a, b), np.maximum(a, b))
+        return cls(_cells(parts, origins, weights), origins, None, weights, *labels)
 
     @cached_property
     def cells(self) -> Floats:
         """The columns (1, x, y), less the origins."""
         source = self.source
-        return _cells(source.read(), self.origins, self.weights) if isinstance(source, Kept) else source
+        return _cells([source.read()], self.origins, self.weights) if isinstance(source, Kept) else source
 
     def model(self, components: int, scale: bool, principal: bool) -> ComponentModel:
         """Ask for no more components than the shape allows."""
@@ -204,18 +210,19 @@ def _uneven(weights: RowWeights) -> Floats | None:
     return None if (weights.masses == 1).all() else weights.masses
 
 
-def _cells(table: NumericTable, origins: Floats, weights: RowWeights) -> Floats:
-    count, width = table.shape
+def _cells(tables: Sequence[NumericTable], origins: Floats, weights: RowWeights) -> Floats:
+    count, width = len(weights.masses), len(origins)
     require_memory(24 * count * width, f"A model of {count:,} rows and {width:,} columns", "Use fewer.")
     cells, first = np.empty((count, 1 + width)), 0
     cells[:, 0] = 1
     with np.errstate(invalid="ignore", over="ignore"):
-        for part in (part.reshape(count, -1) for part in table.arrays):
+        for part in (part.reshape(count, -1) for table in tables for part in table.arrays):
             end = first + part.shape[1]
             np.subtract(part, origins[first:end], out=cells[:, first + 1 : end + 1])
             first = end
         if not np.vdot(cells, cells) + origins @ origins < 1e200:
-            table.require_finite(weights.masses)
+            for table in tables:
+                table.require_finite(weights.masses)
     return cells
 
 
@@ -234,8 +241,10 @@ def _principal_axes(root: Floats, model: ComponentModel) -> Floats:
     centred += root[:, 1 : 1 + size]
     centred /= np.sqrt(total)
     spread = Spread(model.origins[:size] + shifts, centred, True)
-    variances = np.where(spread.variances > 0, spread.variances, np.inf)
-    factors = 1 / np.sqrt(variances if model.scale else np.full(size, spread.variances.max() or 1))
+    varying = spread.variances > 1e-28 * spread.means**2  # As the kernel tells a constant.
+    factors = 1 / np.sqrt(
+        np.where(varying, spread.variances if model.scale else spread.variances.max(), np.inf)
+    )
     found, axes = (
         spread.axes(factors, model.components, lambda: spread).vectors.T,
         np.zeros((model.components, size)),

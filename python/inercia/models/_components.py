@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import MultiOutputMixin, RegressorMixin, TransformerMixin
+from sklearn.metrics import r2_score
 
 from inercia._errors import check_integer, listing, warn
 from inercia.kernels._arguments import Floats
@@ -89,7 +90,9 @@ class ComponentRegression(MultiOutputMixin, RegressorMixin, TransformerMixin, Su
         X, rows, y = split_response(X, y)
         if isinstance(y, pd.DataFrame) and set(y.columns) == set(self._fitted_data.responses):
             y = y[self._data.responses]
-        return float(super().score(X, y, RowWeights.read(sample_weight, None, rows).masses))
+        return float(
+            r2_score(y, self.predict(X), sample_weight=RowWeights.read(sample_weight, None, rows).masses)
+        )
 
     @property
     def coef_(self) -> Floats:
@@ -223,7 +226,7 @@ class ComponentRegression(MultiOutputMixin, RegressorMixin, TransformerMixin, Su
         ]
         return Text("\n".join(lines))
 
-    def plot(self, axes: tuple[int, ...] = (1, 2), ax: "Axes | None" = None) -> "Axes":
+    def plot(self, axes: tuple[int, ...] = (1, 2), *, ax: "Axes | None" = None) -> "Axes":
         """Draw the correlations of the predictors and the responses with two components."""
         from inercia.views._prediction import draw_correlations
 

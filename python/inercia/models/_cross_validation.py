@@ -92,7 +92,7 @@ class CrossValidation(Tabular):
             "Cross-validation": run.to_frame("value"),
         }
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
         """Draw the error against the number of components."""
         from inercia.views._prediction import draw_errors
 

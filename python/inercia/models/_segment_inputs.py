@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.exceptions import DataConversionWarning
 
-from inercia._errors import nearest, quote
+from inercia._errors import listing, nearest, quote
 from inercia.kernels._arguments import Floats
 from inercia.tables._coding import _refuse_numbers_as_text, as_predictors, columns_for
 from inercia.tables._labelled import Labels, positions
@@ -122,8 +122,14 @@ class Response:
         classes = category.levels.to_numpy(copy=True)
         if classes.dtype.kind == "f" and not (np.isfinite(classes) & (classes == classes.round())).all():
             raise ValueError(f'Unknown label type: {quote(name)} is continuous. Set response="numeric".')
-        if kind == "auto" and pd.api.types.infer_dtype(y) != "categorical" and classes.dtype == object:
-            _refuse_numbers_as_text(pd.Series(classes, name=name))
+        if kind == "auto" and len(classes) > 10 and pd.api.types.infer_dtype(y) != "categorical":
+            words = classes[pd.to_numeric(pd.Series(classes), errors="coerce").isna()]
+            if len(words) < len(classes) / 4 or len(classes) == weights.sum():
+                raise ValueError(
+                    f"The response {quote(name)} is text with {len(classes):,} different values, such as "
+                    f"{listing([*words, *classes][:2])}. Convert it to numbers, or set "
+                    'response="categorical".'
+                )
         return cls(name, classes), category.codes.astype(np.float64)
 
     @property

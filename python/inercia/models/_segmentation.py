@@ -133,7 +133,7 @@ class SegmentationTree(Supervised):
             return self._tree.response.classes is not None
         return self.response != "numeric"
 
-    @available_if(_has_classes)
+    @available_if(_has_classes)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
         """Return the share of each of ``classes_`` in each row's leaf."""
         return self._grown.shares[self._leaves(X)]
@@ -217,7 +217,7 @@ class SegmentationTree(Supervised):
         ]
         return Text("\n".join(lines))
 
-    def plot(self, max_depth: int = 4, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, max_depth: int = 4, *, ax: "Axes | None" = None) -> "Axes":
         """Draw the tree down to ``max_depth``."""
         from inercia.views._segment_plot import draw_segments
 
@@ -226,7 +226,7 @@ class SegmentationTree(Supervised):
         return draw_segments(self.nodes_, response.name, response.classes, depth, ax)
 
     def __sklearn_tags__(self) -> Tags:
-        tags: Tags = super().__sklearn_tags__()
+        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
         if self._has_classes() if self.__sklearn_is_fitted__() else self.response == "categorical":
             tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
         else:

@@ -42,19 +42,19 @@ def draw_errors(rmse: pd.DataFrame, best: int, title: str, ax: Axes | None) -> A
 
 
 def draw_correlations(correlations: pd.DataFrame, predictors: int, ax: Axes | None) -> Axes:
-    """Draw the variables in the unit circle. The first ``predictors`` are dots, and the responses arrows."""
+    """Draw the variables in the unit circle. The first ``predictors`` are dots, and the responses rays."""
     ax, points = open_axes(ax, size=(6.4, 6.4)), np.zeros((len(correlations), 2))
     points[:, : correlations.shape[1]] = correlations
     ax.add_patch(Circle((0, 0), 1, fill=False, color=GREY, linewidth=0.8))
-    dots = ax.scatter(*points[:predictors].T, s=14, color=BLUE)
-    tips = ax.scatter(*points[predictors:].T, s=24, color=VERMILION, marker="D")
+    dots = ax.scatter(points[:predictors, 0], points[:predictors, 1], s=14, color=BLUE)
+    tips = ax.scatter(points[predictors:, 0], points[predictors:, 1], s=24, color=VERMILION, marker="D")
     for x, y in points[predictors:]:
         ax.plot([0, x], [0, y], color=VERMILION, linewidth=0.9)
     ax.update_datalim([(-1.1, -1.1), (1.1, 1.1)])
     draw_origin(ax)
     for part, colour in ((slice(predictors, None), VERMILION), (slice(predictors), BLUE)):
         if len(points[part]) <= _MOST_NAMED:
-            place_labels(ax, points[part], list(correlations.index[part]), colour)
+            place_labels(ax, points[part], list(correlations.index[part]), colour, arrows=colour == VERMILION)
     add_legend(ax, [(dots, "Predictors"), (tips, "Responses")], where="above", ncols=2)
     set_titles(ax, *(f"Correlation with {axis}" for axis in correlations.columns))
     return ax

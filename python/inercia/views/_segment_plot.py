@@ -27,7 +27,7 @@ def draw_segments(
         raise ValueError(f"{len(shown):,} nodes are too many to draw: the limit is 255. Lower max_depth.")
     ends = (shown["leaf"] | (shown["depth"] == max_depth)).to_numpy()
     texts = [
-        _text(node, outcome, end)
+        _text(node, outcome, bool(end))
         for (_, node), outcome, end in zip(shown.iterrows(), outcomes(shown, classes), ends, strict=True)
     ]
     bar = 0 if classes is None else _BAR
@@ -56,12 +56,15 @@ def draw_segments(
     if classes is not None:
         bottoms = np.array([levels[number] for number in shown.index]) - heights / 2
         _draw_shares(ax, class_shares(shown, classes), classes, _STEP * shown["depth"].to_numpy(), bottoms)
-    set_titles(ax, title=f"Segmentation of {shortened(response)}")
+    key = " (darker: higher mean)" if classes is None and len(shown) > 1 else ""
+    set_titles(ax, title=f"Segmentation of {shortened(response)}{key}")
     return ax
 
 
 def _text(node: "pd.Series[Any]", outcome: str, end: bool) -> str:
-    lines = textwrap.wrap(node["condition"], _LETTERS, max_lines=_MOST_LINES, placeholder=" …")
+    lines = textwrap.wrap(
+        node["condition"].replace(" >= ", " ≥ "), _LETTERS, max_lines=_MOST_LINES, placeholder=" …"
+    )
     figures = f"n = {node['n']:,}, {outcome}"
     lines += textwrap.wrap(figures, _LETTERS, max_lines=2, placeholder=" …")
     if end and not node["leaf"]:
