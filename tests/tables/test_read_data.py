@@ -26,6 +26,16 @@ def read(tmp_path):
     return lambda content, **options: ia.read_data(save_text(tmp_path, content), **options)
 
 
+@pytest.mark.parametrize("storage", ["python", "pyarrow"])
+def test_many_names_are_tidied_and_checked_however_pandas_stores_text(read, storage):
+    content = "name,q\n" + "".join(f"n{k},yes\n" for k in range(400)) + "Jose\u0301 ,yes \n"
+    with pd.option_context("mode.string_storage", storage):
+        data = read(content, index="name")
+        assert (data.index[-1], set(data["q"])) == ("José", {"yes"})
+        with pytest.raises(ValueError, match="More than one row is labelled 'n7'"):
+            read(content + " n7,no", index="name")
+
+
 @pytest.mark.parametrize(
     "content",
     [

@@ -12,7 +12,7 @@ from inercia.tables._totals import find_totals, says_total
 
 from ._layout import require_names
 from ._numerals import Contents, are_whole, is_number, is_word, settle_mark
-from ._sheet import Column, Mark, Sheet, rows_empty_in
+from ._sheet import Column, Mark, Sheet, has_repeats, rows_empty_in
 from ._spellings import Spellings, alike, doubt, settle_spellings
 from ._variables import Missing, blank_missing, ends_with_totals, repeated_name, repetition, require_labels
 
@@ -148,7 +148,7 @@ def _name_totals(labels: Column, columns: list[Column], mark: Mark) -> tuple[Col
 def _row_labels(column: Column, sheet: Sheet, rules: TableRules) -> "pd.Index[str]":
     require_labels(column)
     labels = column.holding(column.as_text())
-    if rules.duplicates != "sum" and len(labels.cells.unique()) < len(labels.cells):
+    if rules.duplicates != "sum" and has_repeats(labels.cells):
         raise ValueError(
             f'{repetition(labels, pd.Index(labels.cells))} Rename one, pass duplicates="sum" to add them up, '
             "or, if each line is a row, a column and a count, name those three columns in long=."

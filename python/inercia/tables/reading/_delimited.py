@@ -13,12 +13,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from inercia.kernels._texts import count_leading_zeros
+
 from ._layout import Header, find_header, first_rows
 from ._numerals import MOST_DIGITS, Contents, MarkEvidence, is_word
 from ._sheet import BLANKS, Column, Mark, Options, Sheet, tidy
 
 _SEPARATORS = ("\t", ";", "|", ",")  # In a tie the comma comes last, as numbers and titles also hold commas.
-_LINES_SEEN, _CHUNK = 40, 1 << 17
+_LINES_SEEN = 40
 _NO_MARK = "\x02"  # Until the decimal mark is known, pandas must leave every fraction as text.
 
 
@@ -156,12 +158,7 @@ class _Body:
         """Whether more cells start like 007 in the file than in its columns of text."""
         if not "0,".encode(self.encoding).endswith(b"0,"):
             return True
-        content, found = np.memmap(self.path, np.uint8, "r").view(np.ndarray), 0
-        for start in range(0, len(content), _CHUNK):
-            part = content[start : start + _CHUNK + 2]
-            # Tabs, line ends, spaces and quotes are all at most '"'. Bytes below "0" wrap round.
-            opens = (part[:-2] == ord(self.separator)) | (part[:-2] <= ord('"'))
-            found += np.count_nonzero(opens & (part[1:-1] == ord("0")) & (part[2:] - ord("0") < 10))
+        found = count_leading_zeros(np.memmap(self.path, np.uint8, "r"), self.separator)
         for cells in texts:
             if found > 0:
                 found -= np.count_nonzero((cells >= "00") & (cells < "0:"))

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from inercia._errors import nearest, quote
+from inercia.kernels._arguments import Integers
+from inercia.kernels._texts import first_of_each_text, is_plain_text
 
 Mark: TypeAlias = Literal[".", ","]
 Cells: TypeAlias = "pd.Series[Any]"
@@ -77,15 +79,18 @@ class Column:
 
     def tidied(self) -> Self:
         """Apply `tidy` to every cell, and make missing those that it empties."""
-        if not isinstance(self.cells.dtype, pd.StringDtype) or (
-            not self.is_varied and all(level and level == tidy(level) for level in self.levels)
-        ):
+        if not isinstance(self.cells.dtype, pd.StringDtype) or self._is_surely_tidy():
             return self
         cells = self.cells.str.strip(_PADDING)
         if not cells.str.isascii().all():
             cells = cells.str.normalize("NFC")
         emptied = cells == ""
         return self.holding(cells.mask(emptied) if emptied.any() else cells)
+
+    def _is_surely_tidy(self) -> bool:
+        if not self.is_varied:
+            return all(level and level == tidy(level) for level in self.levels)
+        return (texts := _in_arrow(self.cells)) is not None and is_plain_text(texts)
 
     def as_text(self) -> Cells:
         """Return the cells as labels."""
@@ -179,5 +184,25 @@ def letters(place: int) -> str:
 
 
 def _levels(cells: Cells) -> list[Any]:
-    distinct = cells.unique()
-    return list(distinct[~pd.isna(distinct)].tolist())
+    firsts = _first_occurrences(cells)
+    # Arrow joins all the chunks that it takes from, and the first is usually enough.
+    return list(cells.array[: firsts.max(initial=0) + 1].take(firsts).tolist())
+
+
+def has_repeats(labels: Cells) -> bool:
+    """Whether some label comes twice."""
+    if labels.dtype.kind == "i":
+        return not pd.Index(labels).is_unique
+    return len(_first_occurrences(labels, len(labels))) < len(labels)
+
+
+def _first_occurrences(cells: Cells, expected: int = 0) -> Integers:
+    if (texts := _in_arrow(cells)) is not None:
+        return first_of_each_text(texts, expected)
+    return np.flatnonzero(~cells.duplicated() & cells.notna())
+
+
+def _in_arrow(cells: Cells) -> Any:
+    """Return the text of a column if pandas keeps it in Arrow, as it does where PyArrow is installed."""
+    array: Any = cells.array
+    return array.__arrow_array__() if isinstance(array, pd.arrays.ArrowStringArray) else None

@@ -12,7 +12,7 @@ from inercia.tables._totals import says_total
 
 from ._layout import require_names
 from ._numerals import Contents, are_whole, is_worded, parse, settle_mark
-from ._sheet import Column, Mark, Sheet, as_label, tidy
+from ._sheet import Column, Mark, Sheet, as_label, has_repeats, tidy
 from ._spellings import Spellings, settle_spellings
 
 Values: TypeAlias = Iterable[str | float] | str | float
@@ -149,8 +149,9 @@ def _as_index(column: Column, mark: Mark) -> "pd.Index[Any]":
             column = column.holding(contents.convert(column.cells))
     column = _narrowed(column)
     is_plain = column.cells.dtype.kind == "i" or column.place is None
-    index = pd.Index((column.cells if is_plain else column.as_text()).array, name=column.name or None)
-    if not index.is_unique:
+    labels = column.cells if is_plain else column.as_text()
+    index = pd.Index(labels.array, name=column.name or None)
+    if has_repeats(labels):
         raise ValueError(
             f"{repetition(column, index)} Make them differ, or name the column and leave index= out."
         )
