@@ -111,8 +111,8 @@ def test_units_are_drawn_from_a_multinomial_of_one_fewer(copies):
 
 
 def test_tabulated_and_recomputed_products_agree():
-    data, design = np.random.default_rng(8).normal(size=(20_000, 12)), design_of([1] * 20_000, [500, 20_000])
-    wide, narrow = (kernels.bootstrap_moments(data[:, :k], design, kernels.Plan(9, 1)) for k in (12, 4))
+    data, design = np.random.default_rng(8).normal(size=(20_000, 14)), design_of([1] * 20_000, [500, 20_000])
+    wide, narrow = (kernels.bootstrap_moments(data[:, :k], design, kernels.Plan(9, 1)) for k in (14, 4))
     np.testing.assert_allclose(wide.totals, 20_000)
     np.testing.assert_allclose(wide.means[:, :4], narrow.means, atol=1e-14)
     np.testing.assert_allclose(wide.matrices[:, :4, :4], narrow.matrices, atol=1e-8)

@@ -52,7 +52,7 @@ class ResampledMoments {
   }
 
  private:
-  static constexpr Index kMostTabulated = 1 << 20;  // Past the cache, multiplying again is quicker.
+  static constexpr Index kMostTabulated = 1 << 21;  // Past the cache, multiplying again is quicker.
   static constexpr Index kRows = std::min(kLanes, kTileRows);
 
   [[nodiscard]] Index product_count() const { return size_ * (size_ + 1) / 2; }

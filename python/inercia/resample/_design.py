@@ -17,6 +17,7 @@ from inercia.tables._weights import RowWeights
 from ._intervals import few_units_factor
 
 _RUNS = 16
+_ONE_GROUP = pd.Index([0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +73,7 @@ class Design:
         (strata, names), (clusters, _) = _numbered(self.strata, kept), _numbered(self.clusters, kept)
         each = self.weights.each[kept]
         keys = [each, *(values[kept] for values in variables), clusters, strata]
-        order = np.lexsort(keys)
-        starts = np.flatnonzero(_changes(key[order] for key in keys))
+        order, starts = _sorted(keys)
         counts, order = np.add.reduceat(self.weights.frequencies[kept][order], starts), order[starts]
         strata, masses = strata[order], each[order]
         if self.clusters is None:
@@ -143,9 +143,20 @@ def _column(frame: pd.DataFrame, option: str, given: Any) -> "pd.Series[Any]":
 
 def _numbered(labels: "pd.Series[Any] | None", rows: Integers) -> tuple[Integers, pd.Index]:
     if labels is None:
-        return np.zeros(len(rows), np.int64), pd.Index([0])
+        return np.zeros(len(rows), np.int64), _ONE_GROUP
     codes, names = labels.iloc[rows].factorize(sort=True)
     return codes.astype(np.int64), pd.Index(names)
+
+
+def _sorted(keys: list[np.ndarray[Any, Any]]) -> tuple[Integers, Integers]:
+    """Return the order of the rows, by the last key first, and the place where each distinct one starts."""
+    # Within clusters and strata, one continuous variable usually settles it.
+    for used in (keys[-3:], keys):
+        order = np.lexsort(used)
+        starts = np.flatnonzero(_changes(key[order] for key in used))
+        if len(starts) == len(order):
+            break
+    return order, starts
 
 
 def _changes(keys: Iterable[np.ndarray[Any, Any]]) -> np.typing.NDArray[np.bool_]:
