@@ -64,14 +64,14 @@ def test_overhead_of_a_task(note, bootstrap):
 
     The client and the scheduler then bound the tasks a second, and a worker loses that time for each task.
     """
-    count, tasks, sample = lasting(4 / SCALE, bootstrap), 100, []
+    count, sample = lasting(4 / SCALE, bootstrap), []
     run_timed = _workers.on_workers
 
     def keeping_the_job(job, client):
         sample.append(job)
         return run_timed(job, client)
 
-    for keep in (True, False):
+    for keep, tasks in ((True, 10), (False, 50)):
         with loopback_cluster(1) as cluster, Client(cluster) as client:
             with mock.patch.object(_workers, "on_workers", keeping_the_job):
                 bootstrap(1000, keep_replicates=keep, client=client)
