@@ -11,7 +11,8 @@ struct KeptDraws {
   MatrixOutput rows;
 
   void add(const LaneMatrix& draw, const Batch& batch, Pacer& /*pacer*/) {
-    record({draw.row(0), static_cast<std::size_t>(draw.cols())}, batch, rows);
+    const auto lanes = Matrix::Map(reinterpret_cast<const double*>(draw.row(0)), draw.cols(), kLanes);
+    rows.middleRows(batch.offset, batch.active) = lanes.leftCols(batch.active).transpose();
   }
   void add(const MatrixOf<Index>& draw, const Batch& batch, Pacer& /*pacer*/) {
     rows.middleRows(batch.offset, batch.active) = draw.topRows(batch.active).cast<double>();

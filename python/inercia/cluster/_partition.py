@@ -10,7 +10,7 @@ import pandas as pd
 from inercia._errors import check_integer
 from inercia.kernels._arguments import Floats, Integers
 from inercia.resample._pvalues import figures
-from inercia.resample._run import RandomState, Run
+from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._labelled import Labels
 from inercia.tables._variables import Category
 from inercia.views._tabular import Tabular
@@ -113,7 +113,13 @@ class Partition(Tabular):
         )
 
     def stability(
-        self, n_resamples: int = 200, *, random_state: RandomState = None, n_jobs: int | None = None
+        self,
+        n_resamples: int = 200,
+        *,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
     ) -> Stability:
         """Resample, find as many clusters again in the same way, and see how well each one comes back.
 
@@ -123,8 +129,10 @@ class Partition(Tabular):
         random_state : int, generator or None
         n_jobs : int or None
             Threads; None uses every core. The result does not depend on it.
+        client, checkpoint
+            As in `CA.bootstrap`.
         """
-        space, run = self._space, Run.start(random_state, n_jobs)
+        space, run = self._space, Run.start(random_state, n_jobs, client, checkpoint)
         with run.plan(check_integer("n_resamples", n_resamples, minimum=2), 0, "Stability") as plan:
             return Stability(space.recoveries(self.labels_, plan), space.unit, run.seed)
 

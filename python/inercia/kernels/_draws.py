@@ -16,7 +16,7 @@ from ._survey_replicates import SurveyDesign, checked_design
 
 Batch: TypeAlias = NDArray[Any]
 
-_DRAWN_AT_ONCE = 2**19  # Values. Setting a sampler up can cost as much as a batch.
+_DRAWN_AT_ONCE = 2**18  # Values: enough to repay setting a sampler up, and few enough to stay in the cache.
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,12 @@ def tables_with_margins(table: Floats) -> Draws:
 
 def survey_weights(design: SurveyDesign, places: Integers, size: int) -> Draws:
     """Draw the weights of the design's rows, which stand at ``places`` among ``size``. The others get 0."""
-    return Draws(native.weight_draws, (checked_design(design),), len(places), partial(_spread, places, size))
+    order = np.argsort(places)
+    design = checked_design(
+        design._replace(masses=design.masses[order], unit_of_row=design.unit_of_row[order])
+    )
+    spread = np.asarray if len(places) == size else partial(_spread, places[order], size)
+    return Draws(native.weight_draws, (design,), len(places), spread)
 
 
 def shuffles(codes: Integers) -> Draws:

@@ -39,7 +39,7 @@ def table_bootstrap(
     n_resamples : int
     confidence : float
     batch_size : int, optional
-        By default 256 replicates, or as many as fit in 8 MB.
+        By default as many replicates as fit in 1 MB, from 8 to 256.
     random_state : int, generator or None
     n_jobs : int or None
         Threads that call ``statistic`` at once; None uses every core.

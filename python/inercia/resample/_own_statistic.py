@@ -19,7 +19,7 @@ from ._run import Run
 
 Statistic: TypeAlias = Callable[[Batch], Any]
 
-_LARGEST_BATCH, _BATCH_VALUES = 256, 2**20
+_SMALLEST_BATCH, _LARGEST_BATCH, _BATCH_VALUES = 8, 256, 2**17
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,14 @@ class OwnRun:
 
     @classmethod
     def of(cls, run: Run, draws: Draws, stream: int, batch_size: int | None) -> Self:
-        """Choose a batch of up to 256 replicates and 8 MB, unless its size is given."""
-        size = min(max(_BATCH_VALUES // draws.width, 1), _LARGEST_BATCH) if batch_size is None else batch_size
-        return cls(run, draws, stream, check_integer("batch_size", size, maximum=2**24))
+        """Choose a batch that stays in the cache, unless its size is given."""
+        size = min(max(_BATCH_VALUES // draws.width, _SMALLEST_BATCH), _LARGEST_BATCH)
+        return cls(
+            run,
+            draws,
+            stream,
+            check_integer("batch_size", size if batch_size is None else batch_size, maximum=2**24),
+        )
 
     def first(self, count: int) -> Batch:
         """Draw the first replicates."""

@@ -184,7 +184,9 @@ class AxesTest(AxesTestPlots, Tabular):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the test of the total inertia, and those of the axes."""
-        total = pd.concat([self.total.tables()["Test"], figures(self, "unit", "alpha", "seed")])
+        total = pd.concat(
+            [*SimulatedTest.tables(self.total).values(), figures(self, "unit", "alpha", "seed")]
+        )
         return {"Any association": total, "Axes": self.axes}
 
     def __repr__(self) -> str:

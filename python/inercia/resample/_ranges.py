@@ -73,9 +73,9 @@ class Cutter:
     """Chooses the length of each range from the time that the last one took. No result depends on that."""
 
     def __init__(self, job: Job) -> None:
-        began = time.perf_counter()
+        began = time.thread_time()
         self.block = job.block()
-        self._setup = time.perf_counter() - began
+        self._setup = time.thread_time() - began
         self._longest = job.fitting(4 * MOST_VALUES) if job.makes_rows else EVERY
         self._each, self._trusted = 1.0, 0
 

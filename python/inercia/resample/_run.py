@@ -15,6 +15,7 @@ from inercia import kernels
 from inercia._errors import check_integer
 from inercia.kernels._arguments import require_memory, thread_count
 from inercia.kernels._job import Gathering, Job, Part
+from inercia.kernels._sketch import FIRST_REPLICATES
 
 if TYPE_CHECKING:
     import distributed
@@ -126,7 +127,11 @@ class Run:
                 elif time.monotonic() > due:
                     bars.append(stack.enter_context(_bar(title, count, done)))
 
-            runner = self._runner if self._runner.checkpoint or self._runner.has_workers else None
+            # Threads that take whole ranges also share the summing up of replicates that are not kept.
+            summarised = not self.keep and count > FIRST_REPLICATES
+            runner = (
+                self._runner if self._runner.checkpoint or self._runner.has_workers or summarised else None
+            )
             yield kernels.Plan(count, self.seed, stream, n_jobs=self.n_jobs, progress=show, runner=runner)
 
 
