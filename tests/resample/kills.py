@@ -13,7 +13,7 @@ from inercia.resample import _ranges
 FORK = multiprocessing.get_context("fork")
 
 
-def loopback_cluster(workers, processes=True):
+def loopback_cluster(workers, processes=True, **options):
     return LocalCluster(
         n_workers=workers,
         threads_per_worker=1,
@@ -24,6 +24,7 @@ def loopback_cluster(workers, processes=True):
         scheduler_kwargs={
             "dashboard_address": "127.0.0.1:0"
         },  # Its health checks, which cannot be turned off.
+        **options,
     )
 
 

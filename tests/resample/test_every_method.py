@@ -1,5 +1,7 @@
 """No method has code of its own for checkpoints or Dask, and each must give the bits of a plain run."""
 
+import inspect
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,3 +54,12 @@ def test_a_run_begun_here_and_extended_on_a_cluster_equals_a_plain_one(name, cli
     call, path = CALLS[name], tmp_path / "run.ckpt"
     call(99, random_state=0, checkpoint=path)
     assert bits(call(299, checkpoint=path, client=client)) == bits(call(299, random_state=0))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_short_runs_lose_no_figure_with_their_replicates(name):
+    model = MODELS[name]()
+    for call in (model.test, model.bootstrap):
+        if "keep_replicates" in inspect.signature(call).parameters:
+            kept, dropped = (call(299, keep_replicates=keep, random_state=0) for keep in (True, False))
+            assert repr(dropped) == repr(kept)

@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 from distributed import Client
 
+from inercia.kernels import available_isas
+
 from .calls import CALLS, bits
 from .kills import FORK, kill_until_done, loopback_cluster, with_workers_killed
 
@@ -82,8 +84,9 @@ def test_a_write_that_fails_halfway_loses_nothing_saved(tmp_path):
     assert bits(call(50_000)) == bits(call(50_000, checkpoint=None))
 
 
-def test_a_run_survives_the_death_of_every_worker():
+def test_a_run_survives_the_death_of_every_worker_and_their_own_instruction_set():
+    plainest = {"INERCIA_ISA": available_isas()[-1]}
     call = partial(CALLS["bootstrap"], 200_000, random_state=2)
-    with loopback_cluster(1) as cluster, Client(cluster, set_as_default=False) as client:
+    with loopback_cluster(1, env=plainest) as cluster, Client(cluster, set_as_default=False) as client:
         result = with_workers_killed(client, partial(call, client=client), after=9, count=1)
     assert bits(result) == bits(call())

@@ -59,13 +59,16 @@ class Crossed:
             counts, masses, label = weights.frequencies, weights.masses, options["sample_weight"]
             given = np.ones(1) if label is None else frame[label].to_numpy(np.float64)[counts > 0]
             scale, extremes = given.max() / weights.each[counts > 0].max(), (given.min(), given.max())
-        lacking = kernels.Answers(*(part[: len(asked)] for part in responses.answers())).incomplete()
+        codes, sizes, answered = responses.answers()
+        lacking = kernels.Answers(
+            codes[: len(asked)], sizes[: len(asked)], answered[: len(asked)]
+        ).incomplete()
         levels = [
             pd.Series([*question.levels, None][: question.size], dtype=dtype)
             for question, dtype in zip(responses.questions, coded.dtypes, strict=True)
         ]
         crossing = levels, responses.take(NO_LINES), kernels.burt_table(responses.answers(True), masses)
-        return cls(frame.columns, len(asked), *crossing, counts.sum(), counts @ lacking, scale, extremes)
+        return cls(frame.columns, len(asked), *crossing, counts.sum(), counts[lacking].sum(), scale, extremes)
 
     def joined(self, later: Self) -> Self:
         """Add the rows of another, making room for the levels that only one of them has."""

@@ -91,7 +91,7 @@ class McaDescription(CategoryDescription):
     def headcount(self) -> Headcount:
         counts = self.weights.frequencies
         incomplete = counts @ self.solution.table.responses.answers().incomplete()
-        return Headcount(counts.sum(), self.weights.uneven, incomplete)
+        return Headcount(counts.sum(), self.weights.uneven, float(incomplete))
 
     @property
     def supplementary_variables(self) -> list[Number | Category]:

@@ -70,4 +70,5 @@ class Sketch:
             return value
 
         below = np.floor(ranks)
-        return ranked(below) + (ranks - below) * (ranked(np.ceil(ranks)) - ranked(below))
+        found: Floats = ranked(below) + (ranks - below) * (ranked(np.ceil(ranks)) - ranked(below))
+        return found

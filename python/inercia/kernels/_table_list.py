@@ -58,7 +58,7 @@ def _edges(counts: Integers, most: int) -> list[tuple[Integers, Integers, Intege
             states = states[sources]
             states[:, column] -= values
             states, targets = _distinct(states)
-            arrivals = np.bincount(targets, arrivals[sources])
+            arrivals = np.bincount(targets, arrivals[sources]).astype(float)
             edges.append((firsts, values, targets))
     return edges
 

@@ -39,7 +39,7 @@ def _pieces(value: object) -> Iterator[str | memoryview]:
         yield from _pieces(
             [getattr(value, field.name) for field in dataclasses.fields(value) if field.compare]
         )
-    elif callable(value):
+    elif callable(value) and hasattr(value, "__name__"):
         yield f"function {value.__name__}"
     else:
         raise TypeError(f"A kernel's argument cannot be a {type(value).__name__}.")

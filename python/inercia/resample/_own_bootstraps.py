@@ -112,7 +112,9 @@ def _bootstrap(
     count, confidence = check_bootstrap(n_resamples, confidence)
     statistic = OwnStatistic.of(function, data)
     values = (
-        OwnRun.of(run, draws, 0, batch_size).simulate(statistic, statistic.observed.to_numpy(), count).values
+        OwnRun.of(run, draws, 0, batch_size)
+        .simulate(statistic, np.array(statistic.observed, float), count)
+        .values
     )
     return ParameterBootstrap.of(
         "Bootstrap",
