@@ -70,7 +70,11 @@ def numpy_null(data, codes, count, signs):
             flipped = [
                 (1.0 - 2 * rng.integers(2, size=(batch, len(rows)), dtype=bool)) @ rows for rows in by_group
             ]
-            sums.append(centring @ np.stack(flipped, axis=1))
+            flipped = np.stack(flipped, axis=1)
+            mean = (roots @ flipped)[:, None] / np.sqrt(len(codes))
+            left = np.sqrt(1 - mean @ mean.mT)
+            flipped = centring @ flipped
+            sums.append(flipped + flipped @ mean.mT / (left * (1 + left)) * mean)
         for part in sums:
             values = np.linalg.eigvalsh(part @ part.mT if len(roots) < data.shape[1] else part.mT @ part)
             nulls.append(np.column_stack([values.sum(axis=1), values[:, -1]]))

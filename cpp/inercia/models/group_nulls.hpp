@@ -190,8 +190,9 @@ class DealtSums {
   LaneMatrix by_lane_, sums_;
 };
 
-/// A measure of the sums of groups. Each is divided by the root of its group's size, and the orthonormal
-/// contrasts in the rows of `removed` are taken out. The values are the sum of squares and its first axis.
+/// A measure of the sums of groups, for data whose columns are orthonormal: the sum of the squared canonical
+/// correlations with the groups, and the first of them. The contrasts in the rows of `removed` are partialled
+/// out. They are orthonormal too, and apply to each sum over the root of its group's size.
 class BetweenInertia {
  public:
   /// `data` and `removed` must outlive the measure.
@@ -213,13 +214,7 @@ class BetweenInertia {
       const double scale = 1 / std::sqrt(data_->end(g) - data_->begin(g));
       for (Index j = 0; j < cols; ++j) scaled_(g, j) = sums(g, j) * scale;
     }
-    for (const auto& contrast : removed_->rowwise()) {
-      std::ranges::fill(along_, Lanes{});
-      for (Index g = 0; g < groups; ++g)
-        add_multiple(along_.data(), broadcast(contrast(g)), scaled_.row(g), cols);
-      for (Index g = 0; g < groups; ++g)
-        add_multiple(scaled_.row(g), broadcast(-contrast(g)), along_.data(), cols);
-    }
+    for (Index k = 0; k < removed_->rows(); ++k) partial_out(k, pacer);
     const Window<Lanes> lines = groups <= cols ? scaled_.all() : scaled_.all().transposed();
     multiply_rows(lines, lines, eigen_.matrix().all(), pacer, Part::kLower);
     eigen_.decompose(pacer);
@@ -228,6 +223,23 @@ class BetweenInertia {
   }
 
  private:
+  /// The contrast a leaves a cross-product of I - a a', which I + stretch a a' whitens again.
+  void partial_out(Index contrast, Pacer& pacer) {
+    const Index cols = scaled_.cols();
+    Lanes* along = along_.data();
+    std::ranges::fill(along_, Lanes{});
+    for (Index g = 0; g < scaled_.rows(); ++g) {
+      add_multiple(along, broadcast((*removed_)(contrast, g)), scaled_.row(g), cols);
+    }
+    const Lanes left = sqrt(max(1 - dot(along, along, cols), broadcast(1e-12)));
+    const Lanes stretch = 1 / (left * (1 + left));
+    for (Index g = 0; g < scaled_.rows(); ++g) {
+      add_multiple(scaled_.row(g), broadcast(-(*removed_)(contrast, g)), along, cols);
+      add_multiple(scaled_.row(g), stretch * dot(scaled_.row(g), along, cols), along, cols);
+    }
+    pacer.spend(4 * scaled_.rows() * cols);
+  }
+
   const SortedRows* data_;
   const Matrix* removed_;
   LaneMatrix scaled_;

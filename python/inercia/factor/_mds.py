@@ -10,7 +10,6 @@ from sklearn.utils import Tags
 from inercia._errors import check_choice, check_integer, warn
 from inercia.cluster._faults import looks_like_distances
 from inercia.kernels._arguments import Floats, Integers, require_memory
-from inercia.kernels._cluster import rows_of_distances
 from inercia.kernels._scaling import Scaling
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._pvalues import AxesTest, SimulatedTest
@@ -92,8 +91,7 @@ class MDS(FactorMethod):
             check_choice("additive_constant", constant, CONSTANTS)
         if self.metric == "precomputed":
             values, labels = read_dissimilarities(X)
-            rows = pd.RangeIndex(rows_of_distances(values.shape)) if labels is None else labels
-            columns = FittedColumns(rows, hasattr(X, "columns") and rows.equals(pd.Index(X.columns)), "MDS")
+            rows, columns = labels.rows, FittedColumns(labels.columns, hasattr(X, "columns"), "MDS")
         else:
             table = NumericTable.read(X)
             rows, columns = table.rows, FittedColumns(table.columns, table.named, "MDS")

@@ -11,6 +11,7 @@ from scipy.spatial.distance import squareform
 
 from inercia.cluster._faults import distance_fault, square_fault
 from inercia.kernels._arguments import Floats, Integers
+from inercia.kernels._cluster import rows_of_distances
 from inercia.kernels._scaling import Scaling
 from inercia.tables._inputs import Labels, _as_array
 from inercia.tables._kept import MOST_COPIED, Kept
@@ -27,8 +28,8 @@ CONSTANTS = {
 _FOR_TEXT = "Make the names of the objects the index."
 
 
-def read_dissimilarities(X: Any) -> tuple[NDArray[Any], pd.Index | None]:
-    """Return a symmetric matrix or a condensed vector, in place if it is of floats, and any labels."""
+def read_dissimilarities(X: Any) -> tuple[NDArray[Any], Labels]:
+    """Return a symmetric matrix or a condensed vector, in place if it is of floats, and the labels."""
     labels = None
     if hasattr(X, "columns"):
         frame = as_frame(X)
@@ -38,7 +39,7 @@ def read_dissimilarities(X: Any) -> tuple[NDArray[Any], pd.Index | None]:
             and set(frame.index) == set(frame.columns)
         ):
             frame = frame[frame.index]
-        labels = frame.columns if isinstance(frame.index, pd.RangeIndex) else frame.index
+        labels = Labels(frame.columns if isinstance(frame.index, pd.RangeIndex) else frame.index, frame.columns)
         plain = all(dtype in (np.float64, np.float32) for dtype in set(frame.dtypes))
         values = frame.to_numpy() if plain else NumericTable.read(frame, _FOR_TEXT).to_numpy()
     else:
@@ -50,9 +51,8 @@ def read_dissimilarities(X: Any) -> tuple[NDArray[Any], pd.Index | None]:
             f"Dissimilarities must be square or condensed, of two objects or more, but X has {len(values):,} "
             f"sample(s) and {len(values.T):,} feature(s). For data, choose a metric."
         )
-    if values.ndim == 2 and (
-        fault := square_fault(values, Labels(*2 * [range(len(values)) if labels is None else labels]))
-    ):
+    labels = labels or Labels(*2 * [pd.RangeIndex(rows_of_distances(values.shape))])
+    if values.ndim == 2 and (fault := square_fault(values, labels)):
         raise ValueError(fault)
     values = values.T if values.flags.fnc else values
     return np.require(values, np.float32 if values.dtype == np.float32 else np.float64, "CAE"), labels

@@ -26,10 +26,10 @@ def simulate_groups(
 ) -> Simulation:
     """Measure the means of groups, after dealing the rows out again or giving each a random sign.
 
-    ``data`` holds the rows group after group. Each group's sum is divided by the root of its size, and the
-    orthonormal contrasts in the rows of ``removed`` are taken out. A replicate's values are the sum of
-    squares that is left, and its first eigenvalue. Given the number of ``assignments`` of the rows to the
-    groups, permutation i is the i-th of them.
+    ``data`` holds the rows group after group, and its columns are orthonormal. A replicate's values are the
+    sum of its squared canonical correlations with the groups, and the first of them. The orthonormal
+    contrasts in the rows of ``removed``, which apply to each group's sum over the root of its size, are
+    partialled out. Given the number of ``assignments`` of the rows to the groups, permutation i is the i-th.
     """
     check_choice("scheme", scheme, ("permutation", "signs"))
     rows, ends = as_bounded("data", data, 2), as_integers("sizes", sizes, 1).cumsum()

@@ -93,11 +93,9 @@ class GroupedSample:
         observed = [float(squares.sum()), float(squares[0])]
         removed = np.vstack([np.ones(len(sizes)), self.fit.centroids[:, :axis].T]) * np.sqrt(sizes)
         removed /= np.linalg.norm(removed, axis=1, keepdims=True)
-        if scheme == "permutation":
-            # The rows lack the dimensions of the earlier axes, over which a replicate spreads them.
-            rows = whitened[:, axis:] * np.sqrt((count - 1) / (count - 1 - axis))
-        else:
-            rows = _null_residuals(whitened[:, axis:], sizes.astype(np.int64), removed)
+        rows = whitened[:, axis:]
+        if scheme == "signs":
+            rows = _null_residuals(rows, sizes.astype(np.int64), removed)
         simulate = partial(simulate_groups, rows, sizes, removed, scheme)
         stream, title = 1 + 2 * axis + (scheme == "signs"), f"Axis {axis + 1}, {scheme}"
         if scheme == "permutation" and not axis and count <= _MOST_LISTED:
@@ -111,7 +109,7 @@ class GroupedSample:
 
 
 def _null_residuals(rows: Floats, sizes: Integers, removed: Floats) -> Floats:
-    """Return what signs may flip: deviations from the null's means, each stretched by its own pull on them.
+    """Return whitened deviations from the null's means, each stretched by its own pull on those.
 
     Groups pull in proportion to their precision. A wide one would otherwise draw those means towards itself
     just when it lies far out, and shrink the null distribution.
@@ -121,8 +119,9 @@ def _null_residuals(rows: Floats, sizes: Integers, removed: Floats) -> Floats:
     precisions = np.sqrt((sizes + 1) / (squares + squares.sum() / len(rows)))
     basis, scales = np.linalg.qr(removed.T * precisions[:, None])[0], (precisions * np.sqrt(sizes))[:, None]
     fitted = basis @ (basis.T @ (np.add.reduceat(rows, starts) / sizes[:, None] * scales)) / scales
-    left = np.maximum(1 - np.square(basis).sum(axis=1) / sizes, 1e-8)
-    return (rows - np.repeat(fitted, sizes, axis=0)) / np.repeat(left, sizes)[:, None]
+    left = np.maximum(1 - np.square(basis).sum(axis=1) / sizes, 1e-3)
+    residuals = (rows - np.repeat(fitted, sizes, axis=0)) / np.repeat(left, sizes)[:, None]
+    return np.asarray(residuals @ np.linalg.inv(np.linalg.cholesky(residuals.T @ residuals)).T)
 
 
 def _exact(observed: list[float], listed: kernels.Simulation) -> list[SimulatedTest]:

@@ -140,5 +140,4 @@ class DiscriminantViews(FactorMethod):
         return replace(scene, layers=layers)
 
     def _null_eigenvalues(self, null: Floats, test: SimulatedTest, eigenvalue: float) -> Floats:
-        # Flipped signs can make a squared correlation of 1 or more.
-        return null / np.maximum(1 - null, 1e-3 / (1 + eigenvalue))
+        return null / np.maximum(1 - null, 1e-12)  # They are squared correlations.

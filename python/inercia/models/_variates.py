@@ -51,6 +51,8 @@ class Variates:
     def of(cls, table: NumericTable, groups: Groups) -> Self:
         """Fit, in one pass over well-conditioned data."""
         whole = table.moments(groups.frequencies, groups.codes)
+        source = keep_table(table, whole, groups.frequencies, groups.codes)
+        whole = whole._replace(totals=np.bincount(groups.codes, groups.frequencies).astype(float))  # Exact.
         pooled, kept, notes = pooled_whitening(table, groups, whole)
         sizes, means = whole.totals, whole.means[:, kept]
         moments = kernels.Moments(sizes, means, whole.matrices[:, kept][:, :, kept]) if notes else whole
@@ -64,7 +66,6 @@ class Variates:
         turn[:, :rank] = turn[:, :rank] @ orientation(left[:, :rank], values[:rank], sizes)
         rises = (places[-1] - places[0]) @ turn[:, :rank]
         turn[:, :rank] *= np.where(rises < -1e-8 * values[:rank], -1, 1)
-        source = keep_table(table, whole, groups.frequencies, groups.codes)
         fit = (
             pooled,
             means[0] + shift,

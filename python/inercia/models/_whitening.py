@@ -86,20 +86,22 @@ def pooled_whitening(
 def group_whitenings(table: NumericTable, groups: Groups, moments: kernels.Moments) -> list[Whitening]:
     """Return the whitening of each group, or name one whose covariance is singular."""
     size, found, triangles = table.shape[1], [], None
-    for group, (total, means, products) in enumerate(zip(*moments, strict=True)):
+    spreads = np.sqrt(np.abs(np.einsum("gjj->j", moments.matrices)) / moments.totals.sum())
+    magnitudes = np.abs(moments.means).max(axis=0) + spreads
+    for group, (total, products) in enumerate(zip(moments.totals, moments.matrices, strict=True)):
         name = quote(groups.labels[group])
         if total <= size:
             raise ValueError(
                 f"The group {name} has {total:,.0f} individual(s), but a covariance of its own needs "
                 f"{size + 1:,}. Merge or drop it, or use fewer variables."
             )
-        if whitening := Whitening.of_products(products, total - 1, _ROUNDING * np.abs(means)):
+        if whitening := Whitening.of_products(products, total - 1, _ROUNDING * magnitudes):
             found.append(whitening)
             continue
         if triangles is None:
             triangles = table.moments(groups.frequencies, groups.codes, triangular=True).matrices
         triangle = triangles[group] / np.sqrt(total - 1)
-        root, kept, dependent = _independent(triangle, np.abs(means), table)
+        root, kept, dependent = _independent(triangle, magnitudes, table)
         for column, (slopes, _) in dependent.items():
             relation = _relation(slopes, kept[: len(slopes)], triangle, column, table)
             raise ValueError(
