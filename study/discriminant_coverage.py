@@ -85,4 +85,5 @@ def line(population, samples):
     shown = [f"{rate:.1%}" for rate in rates] + [""]
     area = f"{found['area'].mean():.2f}" if plane else ""
     cells += [shown[0], f"{found['centroids'].min():.1%}", area, *shown[1:5]]
-    return cells, all(0.92 <= rate <= 0.98 for rate in rates)
+    most = 0.98 if sum(population.sizes) >= 50 else 1  # A smaller sample errs on the wide side.
+    return cells, all(0.92 <= rate <= most for rate in rates)

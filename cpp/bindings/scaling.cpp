@@ -45,7 +45,7 @@ std::optional<std::tuple<Vector, Matrix, double>> scaling_eigenpairs(const Given
     SquaresProduct squares(given, threads, watch);
     ScalingOperator op(squares, removed, factor, ridge);
     try {
-      const std::optional<Eigenpairs> pairs = Lanczos(op, count, enough).solve(500 + given.size, pacer);
+      const std::optional<Eigenpairs> pairs = Lanczos(op, count, enough).solve(300 + given.size / 16, pacer);
       if (!pairs) return std::nullopt;
       return std::tuple(pairs->values, pairs->vectors, op.least_seen());
     } catch (const BadScale&) {

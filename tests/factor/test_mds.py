@@ -209,6 +209,17 @@ def test_bad_dissimilarities_are_named(cells, value, message):
         scaled(given)
 
 
+def test_a_summary_of_many_objects_shows_a_negative_eigenvalue_that_the_fit_did_not_see():
+    X = points(1100, 400) * 0.99 ** np.arange(400)
+    squares = pdist(X, "sqeuclidean")
+    assert "no negative eigenvalue past" in scaled(np.sqrt(squares)).summary()
+
+    model = scaled(np.sqrt(squares - 0.001 * pdist(points(1100, 1, seed=1), "sqeuclidean")))
+
+    assert model._solution.least_seen == 0 > model.smallest_eigenvalue()
+    assert f"down to {model.smallest_eigenvalue():.4g}" in model.summary()
+
+
 def test_dissimilarities_are_not_taken_for_data():
     with pytest.raises(ValueError, match='metric="precomputed"'):
         MDS().fit(labelled())

@@ -3,9 +3,10 @@ import itertools
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.patches import Ellipse
 from scipy.linalg import eigh
 
-from inercia import DiscriminantAnalysis, kernels
+from inercia import DiscriminantAnalysis, InerciaWarning, kernels
 from inercia.kernels._discriminant import simulate_groups
 from inercia.kernels._draws import replicate_weights
 from study import discriminant_coverage, discriminant_levels
@@ -126,9 +127,20 @@ def test_threads_order_and_frequencies_change_no_result():
     )
 
 
-def test_too_few_rows_to_resample_are_refused():
+def test_too_few_rows_to_resample_are_refused_or_flagged():
     with pytest.raises(ValueError, match="too few distinct rows for 8"):
         fitted(Groups((6, 6), 8, (3,)))[0].bootstrap()
+    with pytest.warns(InerciaWarning, match="few individuals"):
+        assert fitted(Groups((6, 6), 3, (3,)))[0].bootstrap(999, random_state=0).vanished_rows.all()
+
+
+@pytest.mark.parametrize("call", ["test", "bootstrap"])
+def test_checkpoints_and_summaries_give_the_same_result(call, tmp_path):
+    run = getattr(fitted(Groups((20, 30, 45), 3, (1, 0.2)))[0], call)
+    plain = repr(run(500, random_state=0))
+
+    for options in (*2 * [{"checkpoint": tmp_path / "run"}], {"keep_replicates": False}):
+        assert repr(run(500, random_state=0, **options)) == plain
 
 
 @pytest.mark.parametrize(("axis", "strengths"), [(0, ()), (2, (2,))])
@@ -154,12 +166,12 @@ def test_the_map_puts_each_region_around_its_centroid():
     ax = model.plot(
         (2, 1),
         regions=model.bootstrap(200, random_state=0),
-        show=["rows", "groups"],
+       
         ax=Figure().add_subplot(),
     )
 
     np.testing.assert_allclose(
-        [patch.center for patch in ax.patches], model.groups_.coordinates.iloc[:, ::-1]
+        [patch.center for patch in ax.findobj(Ellipse)], model.groups_.coordinates.iloc[:, ::-1]
     )
     assert sorted(len(dots.get_offsets()) for dots in ax.collections) == [3, 20, 30, 45]
 

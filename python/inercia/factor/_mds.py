@@ -1,15 +1,15 @@
 """Classical multidimensional scaling: a map from the dissimilarities between objects."""
 
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist, pdist
 from sklearn.utils import Tags
 
-from inercia._errors import check_choice, check_integer, warn
+from inercia._errors import check_choice, warn
 from inercia.cluster._faults import looks_like_distances
-from inercia.kernels._arguments import Floats, Integers, require_memory
+from inercia.kernels._arguments import Floats, require_memory
 from inercia.kernels._scaling import Scaling
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._pvalues import AxesTest, SimulatedTest
@@ -17,25 +17,23 @@ from inercia.tables._inputs import Labels, describe, first_where
 from inercia.tables._numeric import FittedColumns, NumericTable
 from inercia.tables._weights import RowWeights
 
-from ._base import FactorMethod, coordinates_like
+from ._base import coordinates_like
 from ._cloud import Cloud
 from ._mds_solution import CONSTANTS, ScalingSolution, read_dissimilarities
+from ._mds_views import ScalingViews
 from ._pca import PCA
 from ._solution import axes_wanted
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _METRICS = (
     *("euclidean", "precomputed", "sqeuclidean", "cityblock", "chebyshev", "hamming", "correlation"),
     *("cosine", "braycurtis", "canberra", "jaccard"),
 )
-_QUICK_SPECTRUM = 1500  # Objects.
 _WORTH_A_WARNING = 0.01  # Of the first eigenvalue.
 _BLOCK = 1 << 19  # Dissimilarities of new objects that are held at once.
 
 
-class MDS(FactorMethod):
+class MDS(ScalingViews):
     """Classical scaling, or principal coordinates: points whose distances come nearest to dissimilarities.
 
     Parameters
@@ -69,7 +67,6 @@ class MDS(FactorMethod):
     [[-2.0], [-1.0], [3.0]]
     """
 
-    _columns_are_variables = True
 
     def __init__(
         self,
@@ -84,7 +81,7 @@ class MDS(FactorMethod):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, frequency: Any = None) -> Self:
-        """Scale the rows of ``X``. ``sample_weight`` gives masses, and ``frequency`` counts identical rows."""
+        """Scale the rows of ``X``. ``sample_weight`` gives masses, and ``frequency`` counts copies."""
         count, constant, points = axes_wanted(self.n_components), self.additive_constant, None
         check_choice("metric", self.metric, _METRICS)
         if constant is not None:
@@ -171,64 +168,6 @@ class MDS(FactorMethod):
             False,
         )
 
-    def spectrum(self) -> Floats:
-        """Return every eigenvalue that is not 0, the negative ones last. It forms the n x n matrix."""
-        solution = self._fitted
-        return solution.spectrum() if isinstance(solution, PCA) else solution.spectrum.copy()
-
-    def smallest_eigenvalue(self) -> float:
-        """Return the most negative eigenvalue, or 0 if the dissimilarities are Euclidean."""
-        solution = self._fitted
-        return 0.0 if isinstance(solution, PCA) else solution.least
-
-    def goodness_of_fit(self) -> "pd.Series[float]":
-        """Return the kept axes' share of the ``absolute`` and the ``positive`` eigenvalues, and the ``loss``.
-
-        That is the sum, over ordered pairs, of the squared dissimilarity less the squared map distance.
-        """
-        self._require_axes("assess")
-        spectrum, kept = self.spectrum(), self.eigenvalues_.sum()
-        loss = 2 * self._weights.masses.sum() ** 2 * spectrum[len(self.eigenvalues_) :].sum()
-        values = kept / np.abs(spectrum).sum(), kept / spectrum[spectrum > 0].sum(), loss
-        return pd.Series(values, ["absolute", "positive", "loss"], name="goodness of fit")
-
-    def shepard(self, max_pairs: int = 20_000) -> pd.DataFrame:
-        """Return each pair's ``dissimilarity``, with any constant, and its ``distance`` on the kept axes.
-
-        If there are more than ``max_pairs``, it takes a fixed random sample of them.
-        """
-        solution = self._fitted
-        first, second = _pairs(np.flatnonzero(self._weights.masses), check_integer("max_pairs", max_pairs))
-        if isinstance(solution, PCA):
-            table = solution._table("compare pairs")
-            given = np.linalg.norm(table.take(first).to_numpy() - table.take(second).to_numpy(), axis=1)
-        else:
-            given = solution.between(first, second)
-        places, labels = self.rows_.coordinates.to_numpy(), self.rows_.labels.to_flat_index()
-        shown = np.linalg.norm(places[first] - places[second], axis=1)
-        return pd.DataFrame(
-            {"first": labels[first], "second": labels[second], "dissimilarity": given, "distance": shown}
-        )
-
-    def plot_shepard(self, max_pairs: int = 20_000, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw distances against dissimilarities. Only negative eigenvalues lift pairs over the line."""
-        from inercia.views._shepard import draw_shepard
-
-        self._require_axes("draw")
-        pairs, size = self.shepard(max_pairs), np.count_nonzero(self._weights.masses)
-        count = len(self.eigenvalues_)
-        titles = (
-            "Dissimilarity" + ", with the constant" * bool(self.additive_constant_),
-            f"Distance on {count} {'axes' if count > 1 else 'axis'}",
-        )
-        return draw_shepard(
-            pairs["dissimilarity"].to_numpy(),
-            pairs["distance"].to_numpy(),
-            size * (size - 1) // 2,
-            titles,
-            ax,
-        )
-
     def test(self, n_resamples: int = 9999, **options: Any) -> AxesTest:
         """Return `PCA.test`, for Euclidean data."""
         return self._analysis("test").test(n_resamples, **options)
@@ -241,11 +180,6 @@ class MDS(FactorMethod):
         tags: Tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
         return tags
-
-    @property
-    def _fitted(self) -> PCA | ScalingSolution:
-        self._require_fit()
-        return self._solution
 
     def _analysis(self, call: str) -> PCA:
         if not isinstance(solution := self._fitted, PCA):
@@ -276,55 +210,11 @@ class MDS(FactorMethod):
     def _row_frequencies(self) -> Floats | None:
         return self._weights.frequencies
 
-    def _noun(self, side: str) -> str:
-        return "Objects"
-
     def _null_eigenvalues(self, null: Floats, test: SimulatedTest, eigenvalue: float) -> Floats:
         return self._analysis("test")._null_eigenvalues(null, test, eigenvalue)
-
-    def _heading(self) -> list[str]:
-        source = "given dissimilarities" if self._metric == "precomputed" else f"{self._metric} distances"
-        added = (
-            f", with the {self._constant} constant {self.additive_constant_:.4g}" if self._constant else ""
-        )
-        lines = [f"Classical scaling of {self._weights.frequencies.sum():,.0f} objects, from {source}{added}"]
-        if least := self.smallest_eigenvalue():
-            return [
-                *lines,
-                f"Total inertia {self.total_inertia_:.4g}, net of negative eigenvalues down to {least:.4g}, "
-                "so shares can pass 100%",
-            ]
-        return [*lines, f"Total inertia {self.total_inertia_:.4g}, with no negative eigenvalue"]
-
-    def _own_tables(self) -> dict[str, pd.DataFrame]:
-        if not self.smallest_eigenvalue():
-            return {}
-        figures = {"smallest eigenvalue": self.smallest_eigenvalue()}
-        if len(self.rows_) <= _QUICK_SPECTRUM:
-            spectrum, fit = self.spectrum(), self.goodness_of_fit()
-            figures |= {
-                "number below 0": np.count_nonzero(spectrum < 0),
-                "their sum": spectrum[spectrum < 0].sum(),
-                "kept axes, over all absolute values": fit["absolute"],
-                "kept axes, over all positive ones": fit["positive"],
-            }
-        return {"Negative eigenvalues and goodness of fit": pd.Series(figures).to_frame("value")}
-
 
 def _points(table: NumericTable, metric: str) -> np.typing.NDArray[Any]:
     table.require_finite()
     return table.to_numpy() != 0 if metric == "jaccard" else table.to_numpy()
 
 
-def _pairs(objects: Integers, most: int) -> tuple[Integers, Integers]:
-    """List all pairs of ``objects``, or a fixed sample of the ``most``."""
-    before = np.arange(len(objects))
-    starts, total = before * (2 * len(objects) - before - 1) // 2, len(objects) * (len(objects) - 1) // 2
-    require_memory(64 * min(most, total), f"{min(most, total):,} pairs", "Lower max_pairs.")
-    ranks = (
-        np.arange(total)
-        if total <= most
-        else np.sort(np.random.default_rng(0).choice(total, most, replace=False))
-    )
-    first = starts.searchsorted(ranks, "right") - 1
-    return objects[first], objects[ranks - starts[first] + first + 1]

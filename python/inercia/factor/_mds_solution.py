@@ -25,6 +25,8 @@ CONSTANTS = {
     "cailliez": Scaling.with_cailliez_constant,
     "lingoes": Scaling.with_lingoes_constant,
 }
+QUICK_SPECTRUM = 1000  # Objects.
+RESOLUTION = 1e-4
 _FOR_TEXT = "Make the names of the objects the index."
 
 
@@ -39,7 +41,9 @@ def read_dissimilarities(X: Any) -> tuple[NDArray[Any], Labels]:
             and set(frame.index) == set(frame.columns)
         ):
             frame = frame[frame.index]
-        labels = Labels(frame.columns if isinstance(frame.index, pd.RangeIndex) else frame.index, frame.columns)
+        labels = Labels(
+            frame.columns if isinstance(frame.index, pd.RangeIndex) else frame.index, frame.columns
+        )
         plain = all(dtype in (np.float64, np.float32) for dtype in set(frame.dtypes))
         values = frame.to_numpy() if plain else NumericTable.read(frame, _FOR_TEXT).to_numpy()
     else:
@@ -120,7 +124,7 @@ class ScalingSolution:
 
     def rows(self) -> Cloud:
         """Return the fitted objects."""
-        squares = np.maximum(self.mean_squares - self.trace, 0)
+        squares = self._squared_distances(self.mean_squares)
         return Cloud(self.labels, self.coordinates, self.eigenvalues, self.masses, squares)
 
     def place(self, dissimilarities: Floats) -> tuple[Floats, Floats]:
@@ -130,7 +134,7 @@ class ScalingSolution:
         places = np.arange(len(squares)), dissimilarities.argmin(axis=1)
         squares[places] *= dissimilarities[places] > 0
         basis = _basis(self.coordinates * self.masses[:, None], self.masses, self.eigenvalues)
-        return (squares - self.mean_squares) @ basis, np.maximum(squares @ self.masses - self.trace, 0)
+        return (squares - self.mean_squares) @ basis, self._squared_distances(squares @ self.masses)
 
     def between(self, first: Integers, second: Integers) -> Floats:
         """Return the dissimilarities of pairs, each in ascending order, with the constant."""
@@ -152,8 +156,24 @@ class ScalingSolution:
     @cached_property
     def least(self) -> float:
         """The most negative eigenvalue, or 0."""
+        if len(self.masses) <= QUICK_SPECTRUM:
+            return float(self.spectrum.min(initial=0))
+        return self._least(0)
+
+    @cached_property
+    def notable_least(self) -> float:
+        """The same, except that among many objects one below `RESOLUTION` times the first may be missed."""
+        quick = len(self.masses) <= QUICK_SPECTRUM or self.least_seen < 0
+        return self.least if quick or self._least(RESOLUTION * self.eigenvalues[:1].sum()) else 0.0
+
+    def _squared_distances(self, mean_squares: Floats) -> Floats:
+        """Negative eigenvalues can make one negative. Just above 0, it gives cos2 its cap of 1, and not 0."""
+        squares, floor = mean_squares - self.trace, 1e-12 * self.trace
+        return np.where(squares < -floor, floor, np.maximum(squares, 0))
+
+    def _least(self, within: float) -> float:
         scaling = self.kept.read()
-        value = scaling.least()[0] if self.trace else 0.0
+        value = scaling.least(within)[0] if self.trace else 0.0
         return value if value < -scaling.noise else 0.0
 
 

@@ -98,10 +98,14 @@ class Scaling:
         turn = orientation(vectors[used, :needed], values[:needed], self.masses[used])
         return Axes(values[: min(count, rank)], vectors[:, :needed] @ turn[:, :count], least)
 
-    def least(self) -> tuple[float, Floats]:
-        """Return the smallest eigenvalue but for the 0 of the constant vector, and its vector."""
+    def least(self, within: float = 0.0) -> tuple[float, Floats]:
+        """Return the smallest eigenvalue but for the 0 of the constant vector, and its vector.
+
+        A dense cluster of small positive ones is slow to resolve, so ``within`` can allow it to be too high.
+        """
         # Turned over and raised, the wanted end is the top, and the constant vector lies at the bottom.
-        if self._suits_lanczos(1) and (found := self._lanczos(self._roots[None], -1, 1, 1e-11)):
+        enough = max(within / self.trace, 1e-11)
+        if self._suits_lanczos(1) and (found := self._lanczos(self._roots[None], -1, 1, enough)):
             return float((1 - found[0][0]) * self.trace), found[1][0]
         from scipy.linalg import eigh
 

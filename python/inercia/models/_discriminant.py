@@ -267,6 +267,8 @@ class DiscriminantAnalysis(ClassifierMixin, DiscriminantViews):
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
         sample, axes = GroupedSample.of(self._results.fit), self._results.count
         resampler = DiscriminantResampler(method, "individuals within groups", count, run, sample, axes)
+        for note in resampler.thinness():
+            warn(note)
         return DiscriminantBootstrap.run(resampler, level, regions)
 
     def _new_rows(self, X: Any) -> NumericTable:

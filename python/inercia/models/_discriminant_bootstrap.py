@@ -20,6 +20,8 @@ from inercia.tables._labelled import Side
 
 from ._discriminant_tests import GroupedSample
 
+_ENOUGH_SPARE = 12
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class DiscriminantBootstrap(Bootstrap):
@@ -34,6 +36,12 @@ class DiscriminantBootstrap(Bootstrap):
     def sides(self) -> tuple[Any, ...]:
         """The layers of the map that have regions. Its rows are the individuals, which have none."""
         return ("groups", "columns") if super().sides else ()
+
+    @property
+    def notes(self) -> list[str]:
+        """What limits the regions: axes that are not supported, and a sample that is too thin."""
+        assert isinstance(self._resampler, DiscriminantResampler)
+        return self.caveats(tuple(range(len(self.axes)))) + self._resampler.thinness()
 
     def _regions(self, side: Side) -> Regions:
         return Bootstrap(self._resampler, self.confidence, self._replicates)._regions(side)
@@ -53,14 +61,27 @@ class DiscriminantResampler(Resampler):
                 f"The group {listing(fit.groups.labels[fit.sizes < 2])} has one individual, which shows no "
                 "variation to resample. Merge it with another, or drop it."
             )
-        # A replicate holds about 63% of the rows.
-        if 0.6 * fit.sizes.sum() - len(fit.sizes) < len(fit.kept) or fit.freedom <= max(
+        if self._spare_rows < 0 or fit.freedom <= max(
             len(fit.sizes), len(fit.kept) + 1
         ):
             raise ValueError(
                 f"With {fit.sizes.sum():,.0f} individuals in {len(fit.sizes):,} groups, most replicates "
                 f"have too few distinct rows for {len(fit.kept):,} variable(s). Use fewer, or test()."
             )
+
+    def thinness(self) -> list[str]:
+        """Say so if some replicates come near a singular covariance, where distances have no bound."""
+        note = (
+            "There are few individuals for these variables, so regions and intervals are much wider than they "
+            "need be. Replicates with a singular covariance are left out of the regions. Rely on test()."
+        )
+        return [note] if self._spare_rows < _ENOUGH_SPARE else []
+
+    @property
+    def _spare_rows(self) -> float:
+        """A replicate holds about 60% of the individuals, and needs one for each group and variable."""
+        fit = self.sample.fit
+        return float(0.6 * fit.sizes.sum() - len(fit.sizes) - len(fit.kept))
 
     @property
     def eigenvalues(self) -> Floats:
