@@ -166,7 +166,6 @@ def test_the_map_puts_each_region_around_its_centroid():
     ax = model.plot(
         (2, 1),
         regions=model.bootstrap(200, random_state=0),
-       
         ax=Figure().add_subplot(),
     )
 

@@ -24,7 +24,6 @@ from ._mds_views import ScalingViews
 from ._pca import PCA
 from ._solution import axes_wanted
 
-
 _METRICS = (
     *("euclidean", "precomputed", "sqeuclidean", "cityblock", "chebyshev", "hamming", "correlation"),
     *("cosine", "braycurtis", "canberra", "jaccard"),
@@ -66,7 +65,6 @@ class MDS(ScalingViews):
     >>> MDS(metric="precomputed").fit_transform([[0, 1, 5], [1, 0, 4], [5, 4, 0]]).round(9).tolist()
     [[-2.0], [-1.0], [3.0]]
     """
-
 
     def __init__(
         self,
@@ -213,8 +211,7 @@ class MDS(ScalingViews):
     def _null_eigenvalues(self, null: Floats, test: SimulatedTest, eigenvalue: float) -> Floats:
         return self._analysis("test")._null_eigenvalues(null, test, eigenvalue)
 
+
 def _points(table: NumericTable, metric: str) -> np.typing.NDArray[Any]:
     table.require_finite()
     return table.to_numpy() != 0 if metric == "jaccard" else table.to_numpy()
-
-

@@ -61,9 +61,7 @@ class DiscriminantResampler(Resampler):
                 f"The group {listing(fit.groups.labels[fit.sizes < 2])} has one individual, which shows no "
                 "variation to resample. Merge it with another, or drop it."
             )
-        if self._spare_rows < 0 or fit.freedom <= max(
-            len(fit.sizes), len(fit.kept) + 1
-        ):
+        if self._spare_rows < 0 or fit.freedom <= max(len(fit.sizes), len(fit.kept) + 1):
             raise ValueError(
                 f"With {fit.sizes.sum():,.0f} individuals in {len(fit.sizes):,} groups, most replicates "
                 f"have too few distinct rows for {len(fit.kept):,} variable(s). Use fewer, or test()."
@@ -72,7 +70,7 @@ class DiscriminantResampler(Resampler):
     def thinness(self) -> list[str]:
         """Say so if some replicates come near a singular covariance, where distances have no bound."""
         note = (
-            "There are few individuals for these variables, so regions and intervals are much wider than they "
+            "There are few individuals for these variables, so regions and intervals are much wider than "
             "need be. Replicates with a singular covariance are left out of the regions. Rely on test()."
         )
         return [note] if self._spare_rows < _ENOUGH_SPARE else []

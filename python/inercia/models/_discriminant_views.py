@@ -126,7 +126,10 @@ class DiscriminantViews(FactorMethod):
         """Colour the individuals by group, unless the user chose other colours."""
         if any(layer.side != "columns" for layer in scene.layers):
             # Among the individuals, a variable's region would be taken for a group's.
-            plain = [replace(one, ellipses=None, hulls=None) if one.side == "columns" else one for one in scene.layers]
+            plain = [
+                replace(one, ellipses=None, hulls=None) if one.side == "columns" else one
+                for one in scene.layers
+            ]
             scene = replace(scene, layers=plain)
         if scene.groups or scene.limits:
             return scene
