@@ -1,5 +1,7 @@
 """How often the regions and intervals of discriminant analysis hold the truth, on supported axes."""
 
+from collections import defaultdict
+
 import numpy as np
 
 import inercia as ia
@@ -17,7 +19,7 @@ COLUMNS = [
     "Contributions",
     "Shares",
 ]
-RESAMPLES = 299
+RESAMPLES = 199
 UNEVEN = (15, 30, 75)
 
 
@@ -26,49 +28,36 @@ def cases():
     yield Groups((50, 50, 50), 4, (5.6, 0.53))
     yield Groups((20, 40), 4, (0.8,))
     yield Groups((12, 12, 12), 3, (2.5, 1))
-    for law in ("normal", "skewed", "heavy-tailed"):
-        yield Groups(UNEVEN, 4, (1.5, 0.7), law)
-    yield Groups(UNEVEN, 4, (1.5, 0.7), spread="small group wider")
+    yield Groups(UNEVEN, 4, (1.5, 0.7), "skewed")
+    yield Groups(UNEVEN, 4, (1.5, 0.7), "heavy-tailed", "small group wider")
     yield Groups((20, 40, 60, 80, 100), 12, (1.2, 0.7, 0.3))
     yield Groups((50, 50, 50), 4, (1, 1))
 
 
 def measure(population, samples):
     """Return the share of samples whose first plane is supported, and the coverage and area in those."""
+    count, found = min(len(population.strengths), 2), defaultdict(list)
     values, centroids, structure = population.truth()
-    count, found = min(len(population.strengths), 2), []
+    shares = values[:count] / values.sum()
+    values, centroids, structure = values[:count], centroids[:, :count], structure[:, :count]
+    squares = centroids**2 * np.c_[list(population.sizes)], structure**2
+    parts = np.vstack([side / side.sum(axis=0) for side in squares]).ravel()
     for seed in range(samples):
         model = ia.DiscriminantAnalysis(count).fit(*population(np.random.default_rng([seed, 2])))
         boot = model.bootstrap(RESAMPLES, random_state=seed, n_jobs=1)
         if not boot.groups.support.supported[:count].all():
             continue
-        signs = np.sign((boot.groups.centres.T * population.sizes @ centroids[:, :count]).diagonal())
-        limits = boot.intervals.drop(columns="supported").to_numpy().T
-        shares = values[:count] / values.sum()
-        parts = np.vstack(
-            [
-                centroids[:, :count] ** 2
-                * np.array(population.sizes)[:, None]
-                / sum(population.sizes)
-                / values[:count],
-                structure[:, :count] ** 2 / np.square(structure[:, :count]).sum(axis=0),
-            ]
-        ).ravel()
-        ends = np.vstack(
-            [boot.contribution_intervals(side)[["lower", "upper"]] for side in ("rows", "columns")]
-        ).T
-        found.append(
-            {
-                "centroids": boot.groups.contains(centroids[:, :count] * signs).to_numpy(),
-                "area": boot.groups.ellipses["area"].to_numpy(),
-                "variables": boot.columns.contains(structure[:, :count] * signs).to_numpy(),
-                "eigenvalues": (limits[1] <= values[:count]) & (values[:count] <= limits[2]),
-                "contributions": (ends[0] - 1e-12 <= parts) & (parts <= ends[1] + 1e-12),
-                "shares": (limits[4] <= shares) & (shares <= limits[5]),
-            }
-        )
-    means = {key: np.mean([one[key] for one in found], axis=0) for key in (found[0] if found else ())}
-    return len(found) / samples, means
+        signs = np.sign((boot.groups.centres.T * population.sizes @ centroids).diagonal())
+        found["centroids"].append(boot.groups.contains(centroids * signs).to_numpy())
+        found["variables"].append(boot.columns.contains(structure * signs).to_numpy())
+        limits = boot.intervals.to_numpy().T
+        found["eigenvalues"].append((limits[1] <= values) & (values <= limits[2]))
+        found["shares"].append((limits[4] <= shares) & (shares <= limits[5]))
+        if seed % 4 == 0:
+            ends = np.vstack([boot.contribution_intervals(side) for side in ("rows", "columns")]).T
+            found["contributions"].append((ends[1] - 1e-12 <= parts) & (parts <= ends[2] + 1e-12))
+            found["area"].append(boot.groups.ellipses["area"].to_numpy())
+    return len(found["centroids"]) / samples, {key: np.mean(one, axis=0) for key, one in found.items() if one}
 
 
 def line(population, samples):

@@ -158,7 +158,7 @@ def test_a_constant_row_has_no_correlation(frame):
         ({"weights": [1, 1, -2, 1, 1, 1]}, r"negative \(-2\) for row 'Leon'"),
         ({"weights": [1, np.nan, 1, 1, 1, 1]}, "missing .* for row 'Vigo'"),
         ({"weights": [1, 2]}, "2 entries for 6 rows"),
-        ({"weights": [0] * 6}, "0 for every row"),
+        ({"weights": [0] * 6}, "zero for every row"),
         ({"variable_weights": [1, np.inf, 1]}, "infinite for column 'sun'"),
         ({"variable_weights": {"rain": 1, "sun": 1, "wnd": 1}}, "Did you mean 'wind'"),
         ({"variable_weights": {"rain": 1, "sun": 1}}, "lacks 'wind'"),

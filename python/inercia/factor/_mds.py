@@ -146,11 +146,10 @@ class MDS(ScalingViews):
         step = _BLOCK // len(solution.labels) + 1
         for first in range(0, table.shape[0], step):
             block = table.take(slice(first, first + step))
-            cells = (
-                block.to_numpy()
-                if self._points is None
-                else cdist(_points(block, self._metric), self._points, self._metric)
-            )  # type: ignore[call-overload]
+            if self._points is None:
+                cells = block.to_numpy()
+            else:
+                cells = cdist(_points(block, self._metric), self._points, self._metric)  # type: ignore[call-overload]
             if (bad := first_where(~((cells >= 0) & (cells < 1e100)))) is not None:
                 place = Labels(block.rows, solution.labels).cell(*bad)
                 fault = f"{cells[bad]:g}" if 0 < cells[bad] < np.inf else describe(cells[bad])
@@ -175,7 +174,7 @@ class MDS(ScalingViews):
         return self._analysis("bootstrap").bootstrap(n_resamples, **options)
 
     def __sklearn_tags__(self) -> Tags:
-        tags: Tags = super().__sklearn_tags__()
+        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
         return tags
 

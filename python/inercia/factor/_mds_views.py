@@ -73,7 +73,7 @@ class ScalingViews(FactorMethod):
         from inercia.views._shepard import draw_shepard
 
         self._require_axes("draw")
-        pairs, size = self.shepard(max_pairs), np.count_nonzero(self._weights.masses)
+        pairs, size = self.shepard(max_pairs), int(np.count_nonzero(self._weights.masses))
         count = len(self.eigenvalues_)
         titles = (
             "Dissimilarity" + ", with the constant" * bool(self.additive_constant_),
@@ -126,7 +126,7 @@ class ScalingViews(FactorMethod):
         if len(self.rows_) <= QUICK_SPECTRUM:
             spectrum, fit = self.spectrum(), self.goodness_of_fit()
             figures |= {
-                "number below 0": np.count_nonzero(spectrum < 0),
+                "number below 0": int(np.count_nonzero(spectrum < 0)),
                 "their sum": spectrum[spectrum < 0].sum(),
                 "kept axes, over all absolute values": fit["absolute"],
                 "kept axes, over all positive ones": fit["positive"],

@@ -47,7 +47,7 @@ class LinearRule:
         if (unused := np.flatnonzero(groups.counts == 0)).size:
             scores[unused] = self.scores(table.take(unused))
         # Such a row alone spans a direction, so there are hardly more of them than variables.
-        for row in np.flatnonzero((left <= _LEAST_LEFT) & (groups.counts > 0)):
+        for row in np.flatnonzero((left <= _LEAST_LEFT) & (groups.counts > 0)).tolist():
             others = replace(groups, frequencies=groups.counts - (np.arange(len(left)) == row))
             try:
                 refit = Variates.of(table, others)

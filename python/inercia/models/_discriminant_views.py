@@ -119,7 +119,7 @@ class DiscriminantViews(FactorMethod):
             np.argsort(-self._results.fit.sizes, kind="stable"),
         )
         if not principal_rows:
-            points = points / np.sqrt(self.rows_._eigenvalues[plane])
+            points = points.div(np.sqrt(self.rows_._eigenvalues[plane]))
         return [Layer("Centroids", "groups", points, INK, "X", True, "points", order)]
 
     def _finished(self, scene: Scene, plane: list[int]) -> Scene:

@@ -59,7 +59,8 @@ def axis_tests(fit: Variates) -> pd.DataFrame:
 
 def variable_tests(fit: Variates) -> pd.DataFrame:
     """Tabulate the test of each variable alone, and given all the others."""
-    contrasts, roots, columns = len(fit.sizes) - 1, fit.spectrum, {}
+    contrasts, roots = len(fit.sizes) - 1, fit.spectrum
+    columns: dict[str, Floats] = {}
     weights = np.square(fit.coefficients * fit.deviations[:, None])
     alone = fit.correlations**2 @ roots, fit.freedom
     given = weights @ (roots / (1 + roots)) / (weights @ (1 / (1 + roots))), fit.freedom - len(roots) + 1

@@ -135,7 +135,8 @@ def _independent(
             kept.append(column)
         else:
             dependent[column] = slopes, tolerance
-            root = qr_delete(np.eye(len(root)), root, place, which="col")[1] if root.shape[1] > 1 else root
+            if root.shape[1] > 1:
+                root = np.asarray(qr_delete(np.eye(len(root)), root, place, which="col")[1], np.float64)
     return root[: len(kept), : len(kept)], kept, dependent
 
 

@@ -43,7 +43,7 @@ class Groups:
         used = slice(None) if frequencies is None else frequencies > 0
         found, levels = column.iloc[used].factorize()
         if found.min() < 0:
-            row = column.index[used][found.argmin()]
+            row = column.index[used][int(found.argmin())]
             raise ValueError(f"The group of row {quote(row)} is missing (NaN). Fill it in, or drop that row.")
         classes = pd.Index(levels.tolist(), tupleize_cols=False).to_numpy()
         if classes.dtype.kind == "f" and (odd := (classes != np.rint(classes)) | np.isinf(classes)).any():
@@ -78,7 +78,7 @@ class Groups:
                 f"priors is 0 for the group {listing(self.labels[given == 0])}. Raise it, or drop those rows."
             )
         shares: Floats = given / given.max()
-        return shares / shares.sum()
+        return shares / float(shares.sum())
 
 
 def split_column(X: Any, given: Any, option: str) -> tuple[Any, Any]:

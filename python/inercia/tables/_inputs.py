@@ -86,7 +86,7 @@ def read_weights(name: str, weights: Weights, labels: Any, kind: str) -> Floats:
             f"Use a finite weight of at least 0; a {kind} of weight 0 has no influence."
         )
     if not values.any():
-        raise ValueError(f"{name} is 0 for every {kind}. Give at least one a positive weight.")
+        raise ValueError(f"{name} is zero for every {kind}. Give at least one a positive weight.")
     return values
 
 
