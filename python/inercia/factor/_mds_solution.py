@@ -59,7 +59,9 @@ def read_dissimilarities(X: Any) -> tuple[NDArray[Any], Labels]:
     if values.ndim == 2 and (fault := square_fault(values, labels)):
         raise ValueError(fault)
     values = values.T if values.flags.fnc else values
-    return np.require(values, np.float32 if values.dtype == np.float32 else np.float64, ["C", "A", "E"]), labels
+    return np.require(
+        values, np.float32 if values.dtype == np.float32 else np.float64, ["C", "A", "E"]
+    ), labels
 
 
 @dataclass(frozen=True, eq=False)
