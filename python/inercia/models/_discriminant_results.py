@@ -1,7 +1,7 @@
 """The labelled results of a discriminant analysis, each built when first asked for."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from inercia.factor._cloud import Cloud
-from inercia.kernels._arguments import Floats
+from inercia.kernels._arguments import Floats, require_memory
 from inercia.tables._numeric import NumericTable
 from inercia.views._summary import eigenvalue_table
 from inercia.views._tabular import Tabular
@@ -60,7 +60,7 @@ class LeaveOneOut(Confusion):
     posteriors : pandas.DataFrame
     """
 
-    posteriors: pd.DataFrame | None = None
+    posteriors: pd.DataFrame = field(kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,8 @@ class DiscriminantResults:
         return pd.DataFrame(self.fit.moments.means, self.fit.groups.labels, self.fit.columns, copy=True)
 
     def mahalanobis(self) -> pd.DataFrame:
-        fit = self.fit
+        fit, count = self.fit, len(self.fit.sizes)
+        require_memory(16 * count**2, f"The distances between {count:,} groups", "Merge some.")
         return pd.DataFrame(
             cdist(fit.centroids, fit.centroids, "sqeuclidean"), fit.groups.labels, fit.groups.labels
         )
@@ -153,7 +154,7 @@ class DiscriminantResults:
         groups, scores = self.fit.groups, self.rule.leave_one_out()
         counts = Confusion.of(groups.codes, scores.argmax(axis=1), groups.labels, groups.frequencies).counts
         posteriors = pd.DataFrame(softmax(scores, axis=1), self.fit.rows, groups.labels)
-        return LeaveOneOut(counts, "Confusion by leave-one-out", posteriors)
+        return LeaveOneOut(counts, "Confusion by leave-one-out", posteriors=posteriors)
 
     def sections(self) -> dict[str, pd.DataFrame | Confusion | str]:
         """Return what a summary shows. Where the data do not allow a result, there is the reason."""
