@@ -1,5 +1,6 @@
 #include "bindings/columns.hpp"
 #include "bindings/design.hpp"
+#include "inercia/models/drawn_rows.hpp"
 #include "inercia/models/least_squares.hpp"
 #include "inercia/models/logistic.hpp"
 #include "inercia/models/score_test.hpp"
@@ -59,10 +60,13 @@ Simulation bootstrap_regressions(const PlanTuple& plan, const Matrix& whitened, 
   }
   return run_unlocked(
       [&](Watch& watch) {
+        const auto run = [&](const auto& scheme) {
+          return simulate(as_plan(plan), scheme, Regressions(triangle, means, equations, standardized),
+                          {values, thresholds, enough}, watch);
+        };
         Pacer pacer(watch);
-        return simulate(as_plan(plan), ResampledMoments(whitened, design, pacer),
-                        Regressions(triangle, means, equations, standardized), {values, thresholds, enough},
-                        watch);
+        return DrawnRows::suits(whitened, design) ? run(DrawnRows(whitened, design))
+                                                  : run(ResampledMoments(whitened, design, pacer));
       },
       progress);
 }

@@ -3,13 +3,12 @@
 // that the test keeps its level where the errors differ in variance.
 #pragma once
 #include <array>
-#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "inercia/linalg/lane_solve.hpp"
-#include "inercia/random/shuffle.hpp"
+#include "inercia/random/deal.hpp"
 #include "inercia/resample/engine.hpp"
 
 namespace inercia {
@@ -24,7 +23,7 @@ class RearrangedResiduals {
  public:
   /// `model` must outlive the scheme.
   explicit RearrangedResiduals(const NullModel& model)
-      : model_(&model), orders_(kLanes * model.residuals.size()), drawn_(1, model.residuals.size()) {}
+      : model_(&model), dealt_(kLanes * model.residuals.size()), drawn_(1, model.residuals.size()) {}
 
   [[nodiscard]] Count cost() const { return drawn_.cols() * (4 + model_->given.rows() / 2); }
 
@@ -42,13 +41,12 @@ class RearrangedResiduals {
   void permute(const Batch& batch, Pacer& pacer, std::index_sequence<kLane...> /*lanes*/) {
     const Index rows = drawn_.cols();
     for (Index lane = 0; lane < kLanes; ++lane) {
-      const std::span order(orders_.data() + lane * rows, rows);
-      std::iota(order.begin(), order.end(), 0);
       Stream stream = batch.stream(lane);
-      shuffle(order, stream, pacer);
+      deal(model_->residuals.data(), dealt_.data() + lane * rows, rows, stream, pacer);
     }
-    const double* residuals = model_->residuals.data();
-    for (Index i = 0; i < rows; ++i) drawn_(0, i) = Lanes{residuals[orders_[kLane * rows + i]]...};
+    const double* dealt = dealt_.data();
+    Lanes* drawn = drawn_.row(0);
+    for (Index i = 0; i < rows; ++i) drawn[i] = Lanes{dealt[kLane * rows + i]...};
   }
 
   template <std::size_t... kLane>
@@ -63,7 +61,7 @@ class RearrangedResiduals {
   }
 
   const NullModel* model_;
-  std::vector<std::int32_t> orders_;
+  std::vector<double> dealt_;
   LaneMatrix drawn_;
 };
 

@@ -1,12 +1,13 @@
 """Coefficients with their uncertainty, from the model's own assumptions or from the sample's design."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.linalg.lapack import dtrtri
 from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
 
 from inercia import kernels
@@ -16,7 +17,7 @@ from inercia.resample._design import Design
 from inercia.resample._intervals import normal_point
 from inercia.tables._numeric import NumericTable
 
-from ._least_squares import Triangle, upper_of
+from ._least_squares import Triangle, object_index, upper_of
 
 INTERCEPT = "(Intercept)"
 _COLUMNS = pd.Index(["estimate", "standard_error", "statistic", "pvalue", "lower", "upper"])
@@ -52,8 +53,14 @@ class Coefficients:
         return cls(triangle.means[:-1], centred, upper, np.sqrt(triangle.residual / df), np.full(size, df))
 
     def robust(self, design: Design, predictors: NumericTable, response: Floats) -> Self:
-        """Give least-squares coefficients the errors of the design."""
-        return self.under(design, predictors, response - self.predict(predictors), 1.0)
+        """Give least-squares coefficients the errors of the design, or HC2 for a simple random sample."""
+        residuals = response - self.predict(predictors)
+        if not design.exchangeable:
+            return self.under(design, predictors, residuals, 1.0)
+        rows = self.times(predictors, self.whitener)
+        rest = np.maximum(1 - np.einsum("ij,ij->i", rows, rows), 1e-10)
+        rows *= (residuals * np.sqrt(design.weights.frequencies / rest))[:, None]
+        return replace(self, spread=_root(rows.T @ rows), df=self._effective_df(design, predictors, 1.0))
 
     @cached_property
     def uncentring(self) -> Floats:
@@ -65,12 +72,14 @@ class Coefficients:
     @cached_property
     def whitener(self) -> Floats:
         """The inverse of the triangle."""
-        return np.asarray(np.linalg.inv(self.upper), np.float64)
+        return np.asarray(dtrtri(self.upper)[0])
 
     @property
     def values(self) -> Floats:
         """The intercept and the slopes."""
-        return self.uncentring @ self.centred
+        values = self.centred.copy()
+        values[0] -= self.centre @ values[1:]
+        return values
 
     @property
     def errors(self) -> Floats:
@@ -97,11 +106,13 @@ class Coefficients:
         product += matrix[0]
         return product
 
-    def table(self, contrasts: Floats, labels: Iterable[Hashable], confidence: float = 0.95) -> pd.DataFrame:
+    def table(self, contrasts: Floats, labels: pd.Index, confidence: float = 0.95) -> pd.DataFrame:
         """Return the estimate, standard_error, statistic, pvalue, lower and upper of each contrast."""
-        # A combination is no surer than its least sure part.
-        parts = contrasts + np.outer(contrasts[:, 0], np.append(0, self.centre)) != 0
-        df = np.where(parts, self.df, self.df.max()).min(axis=1)
+        df = self.df[:1]
+        if self.from_design:
+            # A combination is no surer than its least sure part.
+            parts = contrasts + np.outer(contrasts[:, 0], np.append(0, self.centre)) != 0
+            df = np.where(parts, self.df, self.df.max()).min(axis=1)
         errors = np.linalg.norm(self.root(contrasts), axis=1)
         return inference_table(contrasts @ self.centred, errors, df, labels, confidence)
 
@@ -122,9 +133,8 @@ class Coefficients:
         if self.from_design:
             # Hotelling's law, since each covariance is estimated apart.
             df, statistic = max(df - count + 1, 1), statistic * max(df - count + 1, 1) / max(df, count)
-        return statistic, float(
-            chdtrc(count, count * statistic) if np.isinf(df) else fdtrc(count, df, statistic)
-        )
+        pvalue = chdtrc(count, count * statistic) if np.isinf(df) else fdtrc(count, df, statistic)
+        return statistic, float(pvalue)
 
     def under(
         self, design: Design, predictors: NumericTable, residuals: Floats, variances: Floats | float
@@ -133,8 +143,7 @@ class Coefficients:
         units, scores = _Units.of(design), self.times(predictors, self.whitener)
         scores *= (design.weights.each * residuals)[:, None]
         found = kernels.moments(units.sums(scores), units.copies, units.strata)
-        values, vectors = np.linalg.eigh(np.tensordot(found.totals / (found.totals - 1), found.matrices, 1))
-        spread = vectors * np.sqrt(np.maximum(values, 0))
+        spread = _root(np.tensordot(found.totals / (found.totals - 1), found.matrices, 1))
         return replace(self, spread=spread, df=self._effective_df(design, predictors, variances))
 
     def widening(
@@ -147,10 +156,8 @@ class Coefficients:
     def _effective_df(self, design: Design, predictors: NumericTable, variances: Floats | float) -> Floats:
         """Count the units behind each coefficient: fewer where some have more leverage (Satterthwaite)."""
         directions = self.whitener.T @ self.uncentring.T
-        units, shares = (
-            _Units.of(design),
-            self.times(predictors, self.whitener @ (directions / np.abs(directions).max(axis=0))),
-        )
+        units = _Units.of(design)
+        shares = self.times(predictors, self.whitener @ (directions / np.abs(directions).max(axis=0)))
         shares *= shares
         shares *= (design.weights.each**2 * variances)[:, None]
         shares = units.sums(shares)
@@ -159,24 +166,26 @@ class Coefficients:
         return np.asarray(np.maximum(effective * most / units.copies.sum(), 1))
 
 
+def with_intercept(labels: list[Hashable]) -> pd.Index:
+    """Label the coefficients of these predictors."""
+    return object_index([INTERCEPT, *labels])
+
+
 def inference_table(
-    estimates: Floats, errors: Floats, df: Floats, labels: Iterable[Hashable], confidence: float
+    estimates: Floats, errors: Floats, df: Floats, labels: pd.Index, confidence: float
 ) -> pd.DataFrame:
     """Add Student's tests and intervals to estimates and their errors."""
     margins = errors * stdtrit(df, (1 + check_fraction("confidence", confidence)) / 2)
     with np.errstate(divide="ignore", invalid="ignore"):
         ratios = estimates / errors
-    columns = (
-        estimates,
-        errors,
-        ratios,
-        2 * stdtr(df, -np.abs(ratios)),
-        estimates - margins,
-        estimates + margins,
-    )
-    return pd.DataFrame(
-        np.array(columns).T, pd.Index(list(labels), object, tupleize_cols=False), _COLUMNS.view(), copy=False
-    )
+    pvalues = 2 * stdtr(df, -np.abs(ratios))
+    columns = np.array([estimates, errors, ratios, pvalues, estimates - margins, estimates + margins])
+    return pd.DataFrame(columns.T, labels.view(), _COLUMNS.view(), copy=False)
+
+
+def _root(covariances: Floats) -> Floats:
+    values, vectors = np.linalg.eigh(covariances)
+    return np.asarray(vectors * np.sqrt(np.maximum(values, 0)))
 
 
 @dataclass(frozen=True)
@@ -190,20 +199,18 @@ class _Units:
     @classmethod
     def of(cls, design: Design) -> Self:
         frequencies, members = design.weights.frequencies, None
-        strata, names = (
-            (np.zeros(len(frequencies), np.int64), pd.Index([0]))
-            if design.strata is None
-            else design.strata.factorize()
-        )
-        copies = frequencies
+        copies, strata, names = frequencies, np.zeros(len(frequencies), np.int64), None
+        if design.strata is not None:
+            strata, names = design.strata.factorize()
         if design.clusters is not None:
             from scipy.sparse import csr_array
 
-            keys, units = np.unique(design.clusters.factorize()[0] * len(names) + strata, return_inverse=True)
+            count = strata.max() + 1
+            keys, units = np.unique(design.clusters.factorize()[0] * count + strata, return_inverse=True)
             members = csr_array((frequencies, (units, np.arange(len(units)))))
-            copies, strata = np.ones(len(keys)), keys % len(names)
+            copies, strata = np.ones(len(keys)), keys % count
         if (alone := np.bincount(strata, copies) < 2).any():
-            where = "The sample" if design.strata is None else f"The stratum {listing(names[alone])}"
+            where = "The sample" if names is None else f"The stratum {listing(names[alone])}"
             raise ValueError(f"{where} has only one unit, which shows no variation. Merge it with another.")
         return cls(copies, strata, members)
 

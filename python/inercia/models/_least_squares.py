@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.linalg.lapack import dpotrf
 
 from inercia import kernels
 from inercia._errors import listing, quote
@@ -152,6 +153,19 @@ def _for_each(name: str, given: Any, labels: pd.Index, columns: list[int]) -> Fl
     for label in numbers.index[~np.isfinite(numbers)]:
         raise ValueError(f"{name} has no finite number for {quote(label)}. Give one.")
     return numbers.to_numpy()
+
+
+def object_index(labels: list[Hashable]) -> pd.Index:
+    """Index labels as they are, which is several times quicker than letting pandas infer their type."""
+    return pd.Index(np.fromiter(labels, object, len(labels)), dtype=np.dtype(object), copy=False)
+
+
+def well_conditioned_factor(products: Floats) -> Floats | None:
+    """Return Cholesky's triangle if it keeps about ten digits, for a caller that can otherwise use QR."""
+    upper, failed = dpotrf(products)
+    return (
+        None if failed or (upper.diagonal() ** 2 <= 1e-6 * products.diagonal()).any() else np.asarray(upper)
+    )
 
 
 def upper_of(columns: Floats) -> Floats:

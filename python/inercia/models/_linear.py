@@ -42,8 +42,8 @@ class LinearRegression(RegressorMixin, Regression):
     interactions : list of pairs of labels, optional
         Products to add, for moderation. Numbers are centred in the product only.
     robust : bool
-        Whether standard errors allow for unequal variances. With sampling weights, strata or clusters they
-        always do.
+        Whether standard errors allow for unequal variances (HC2). With sampling weights, strata or clusters
+        they always do.
     stepwise : {"aic", "bic", "f"}, optional
         Select among the terms. The p-values and intervals that remain are then labelled as nominal.
     direction : {"both", "forward", "backward"}
@@ -126,7 +126,8 @@ class LinearRegression(RegressorMixin, Regression):
 
     def coefficient_table(self, confidence: float = 0.95) -> pd.DataFrame:
         """Return each coefficient's estimate, standard_error, statistic (t), pvalue, lower and upper."""
-        return self._nominal(super().coefficient_table(confidence).iloc[0 if self._located else 1 :])
+        table = super().coefficient_table(confidence)
+        return self._nominal(table if self._located else table.iloc[1:])
 
     @property
     def effect_sizes_(self) -> pd.DataFrame:
@@ -187,7 +188,7 @@ class LinearRegression(RegressorMixin, Regression):
             failure=COLLINEAR_REPLICATE,
         )
 
-    def plot(self, confidence: float = 0.95, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, *, confidence: float = 0.95, ax: "Axes | None" = None) -> "Axes":
         """Draw each standardized coefficient with its interval."""
         from inercia.views._regression import draw_coefficients
 
@@ -201,6 +202,7 @@ class LinearRegression(RegressorMixin, Regression):
     def plot_diagnostics(
         self,
         kind: Literal["residuals", "quantiles", "scale", "influence"] = "residuals",
+        *,
         ax: "Axes | None" = None,
     ) -> "Axes":
         """Draw residuals against fitted values or normal quantiles, their size, or their leverage."""

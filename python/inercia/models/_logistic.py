@@ -1,6 +1,7 @@
 """Logistic regression of an outcome that has two values."""
 
 from collections.abc import Hashable
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -11,16 +12,16 @@ from sklearn.utils import Tags
 
 from inercia._errors import check_choice, check_fraction, listing, quote
 from inercia.kernels._arguments import Floats
-from inercia.kernels._regression import bootstrap_logistic
-from inercia.resample._estimates import ParameterBootstrap, check_bootstrap
+from inercia.resample._estimates import ParameterBootstrap, check_bootstrap, percentiles
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._labelled import Labels
+from inercia.tables._numeric import NumericTable
 from inercia.tables._terms import Given, Interactions
 
 from ._confusion import Confusion
 from ._influence import logistic_influence
 from ._logistic_tables import Span, deviance_table, fit_figures, read_spans
-from ._newton import Likelihood, separation_note, standardized_residuals
+from ._newton import Likelihood, replicates, separation_note, standardized_residuals
 from ._observations import Individuals, Observations
 from ._regression import Reader, Regression, figure, figures
 
@@ -161,29 +162,23 @@ class LogisticRegression(ClassifierMixin, Regression):
     ) -> ParameterBootstrap:
         """Resample individuals or clusters, for intervals of the coefficients or of their ``odds_ratios``."""
         rows, (count, confidence) = self._estimated("A bootstrap"), check_bootstrap(n_resamples, confidence)
-        run, fit, (cells, design) = (
-            Run.start(random_state, n_jobs, client, checkpoint),
-            self._coefficients,
-            rows.distinct(),
+        run, fit = Run.start(random_state, n_jobs, client, checkpoint), self._coefficients
+        values, estimates = (
+            replicates(fit, *rows.distinct(), count, run),
+            pd.Series(fit.values, self._labels()),
         )
-        columns = (fit.whitener[0] + (cells[:, :-1] - fit.centre) @ fit.whitener[1:]).T * (
-            2 * cells[:, -1] - 1
-        )
-        with run.plan(count, 0, "Bootstrap") as plan:
-            values = (
-                bootstrap_logistic(columns, design, fit.upper @ fit.centred, plan)
-                @ (fit.uncentring @ fit.whitener).T
-            )
         predictors, events = rows.split()
         variances = standardized_residuals(fit.predict(predictors), events)[0] ** 2
-        estimates, widening = (
-            pd.Series(fit.values, self._labels()),
-            fit.widening(rows.design, predictors, confidence, variances),
-        )
+        widening = fit.widening(rows.design, predictors, confidence, variances)
         if odds_ratios:
             estimates, values = (
-                np.exp(np.minimum(part, 700)) for part in (estimates.iloc[1:], values[:, 1:])
+                np.exp(estimates.iloc[1:].clip(upper=700)),
+                np.exp(values[:, 1:].clip(max=700)),
             )
+        # Estimates lie too far from 0, and replicates farther again, so plain percentiles would miss.
+        corrected = partial(
+            percentiles, confidence=confidence, widening=widening[-len(estimates) :], estimates=estimates
+        )
         return ParameterBootstrap.of(
             "Odds ratios" if odds_ratios else "Coefficients",
             estimates,
@@ -191,11 +186,11 @@ class LogisticRegression(ClassifierMixin, Regression):
             confidence=confidence,
             unit=rows.design.unit,
             seed=run.seed,
-            widening=widening[-len(estimates) :],
+            interval=corrected,
             failure="their outcomes were separated or their predictors collinear, often by a rare level",
         )
 
-    def plot(self, span: Span = "sd", confidence: float = 0.95, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, span: Span = "sd", *, confidence: float = 0.95, ax: "Axes | None" = None) -> "Axes":
         """Draw the `odds_ratios` with their intervals."""
         from inercia.views._regression import draw_coefficients
 
@@ -207,7 +202,7 @@ class LogisticRegression(ClassifierMixin, Regression):
         )
 
     def plot_diagnostics(
-        self, kind: Literal["calibration", "influence"] = "calibration", ax: "Axes | None" = None
+        self, kind: Literal["calibration", "influence"] = "calibration", *, ax: "Axes | None" = None
     ) -> "Axes":
         """Draw observed rates against fitted probabilities, or residuals against their leverage."""
         from inercia.views._diagnostics import draw_diagnostic
@@ -236,7 +231,7 @@ class LogisticRegression(ClassifierMixin, Regression):
         classes, design = inputs.two_classes(), inputs.design
         place = 1 if self.event is None else _place_of(self.event, classes.tolist())
         events = (inputs.response == classes[place]).astype(np.float64)
-        triangle, rows = inputs.decompose(events)
+        triangle, rows = inputs.decompose(events, quick=True)
         triangle.require_estimable()
         likelihood = Likelihood.of(inputs.predictors, events, design.weights.masses, triangle)
         maximum = likelihood.maximise()
@@ -272,9 +267,12 @@ class LogisticRegression(ClassifierMixin, Regression):
         return rows
 
     def _null_fit(self, individuals: Individuals, given: list[int]) -> tuple[Floats, Floats]:
-        kept = [*given, -1]
-        labels = [self._triangle.labels[k] for k in kept]
-        likelihood = Likelihood.of_cells(individuals.cells[:, kept], individuals.masses, labels)
+        cells, masses, _ = individuals
+        triangle = self._triangle.take([*given, self._triangle.size])
+        predictors = NumericTable(
+            (cells[:, given],), pd.RangeIndex(len(cells)), pd.RangeIndex(len(given)), False
+        )
+        likelihood = Likelihood.of(predictors, cells[:, -1], masses, triangle)
         log_odds = likelihood.maximise().coefficients.predict(likelihood.predictors)
         return standardized_residuals(log_odds, individuals.cells[:, -1])
 

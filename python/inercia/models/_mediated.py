@@ -14,7 +14,7 @@ from inercia.resample._pvalues import SimulatedTest
 from inercia.views._tabular import Tabular
 from inercia.views._text import format_table
 
-from ._coefficients import INTERCEPT, Coefficients, inference_table
+from ._coefficients import Coefficients, inference_table, with_intercept
 from ._least_squares import Triangle
 from ._observations import Observations
 from ._term_tests import as_table
@@ -108,7 +108,7 @@ class Paths:
         errors = self._arranged(total, direct, joint[0], each, a_errors, b_errors)[0]
         total, direct, a, b = self._of_fits([fit.df for fit in self.fits])
         df = self._arranged(total, direct, total * np.inf, a * np.inf, a, b)[0]
-        table = inference_table(self.estimates(False), errors, df, self.labels, 0.95)
+        table = inference_table(self.estimates(False), errors, df, pd.Index(self.labels), 0.95)
         return table.assign(standardized=self.estimates(True))
 
     def regressions(self) -> dict[str, pd.DataFrame]:
@@ -120,7 +120,7 @@ class Paths:
             f"{labels[-1]} with mediators",
         ]
         return {
-            title: fit.table(fit.uncentring, [INTERCEPT, *labels[: len(fit.centre)]])
+            title: fit.table(fit.uncentring, with_intercept(labels[: len(fit.centre)]))
             for title, fit in zip(titles, self.fits, strict=True)
         }
 

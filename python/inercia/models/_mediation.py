@@ -165,7 +165,7 @@ class Mediation(RegressorMixin, FittedTerms):
         }
         return MediationTest(tests, paths.mediators, tester.scheme, rows.design.unit, run.seed)
 
-    def plot(self, standardized: bool = True, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, *, standardized: bool = True, ax: "Axes | None" = None) -> "Axes":
         """Draw the path diagram. A dashed path is not significant at 5%."""
         from inercia.views._regression import draw_mediation
 
@@ -176,7 +176,15 @@ class Mediation(RegressorMixin, FittedTerms):
             f", given {listing(held, 4)}" if held else ""
         )
         parts = paths.parts(values), paths.parts(effects["pvalue"].to_numpy() > 0.05)
-        return draw_mediation(paths.levels, paths.mediators, self._triangle.labels[-1], *parts, title, ax)
+        return draw_mediation(
+            paths.levels,
+            paths.mediators,
+            self._triangle.labels[-1],
+            *parts,
+            "z.2f" if standardized else "z#.3g",
+            title,
+            ax,
+        )
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the effects, and the regressions behind them."""

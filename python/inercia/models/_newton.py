@@ -4,27 +4,28 @@ The maximum exists if one of Newton's steps moves no row's log odds by as much a
 Under separation the likelihood levels off while the steps go on.
 """
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg.lapack import dpotrf
+from scipy.linalg.lapack import dpotrs
 from scipy.special import entr, logit
 
 from inercia import kernels
 from inercia._errors import listing
 from inercia.kernels._arguments import Floats
-from inercia.kernels._regression import logistic_sums
+from inercia.kernels._regression import bootstrap_logistic, logistic_sums
+from inercia.resample._run import Run
 from inercia.tables._numeric import NumericTable
 
 from ._coefficients import Coefficients
-from ._least_squares import COLLINEAR, Triangle
+from ._least_squares import COLLINEAR, Triangle, well_conditioned_factor
 
 _MOST_PASSES = 200
 _CERTAIN = 15  # Log odds that every separated row has passed when the likelihood levels off.
-_WELL_CONDITIONED = 1e-3  # Down to this share of a column's length, cross-products keep ten digits.
 
 
 class Separation(NamedTuple):
@@ -55,13 +56,6 @@ class Likelihood:
         """Take ``events`` of 0 and 1."""
         return cls(predictors, np.copysign(masses, events - 0.5), triangle)
 
-    @classmethod
-    def of_cells(cls, cells: Floats, masses: Floats, labels: list[Hashable]) -> Self:
-        """Take a matrix whose last column holds the events."""
-        table = NumericTable.read(cells)
-        triangle = Triangle.of(table.moments(masses, triangular=True), labels)
-        return cls.of(table.select(range(triangle.size)), cells[:, -1], masses, triangle)
-
     def take(self, columns: list[int]) -> Self:
         """Keep these predictors."""
         triangle = self.triangle.take([*columns, self.triangle.size])
@@ -81,25 +75,23 @@ class Likelihood:
             return Maximum(Coefficients(centre, point, triangle.upper, 1.0, df), self.null_loss, None)
         step, least, moved, careful = self._first_step(), self.null_loss, np.inf, False
         for _ in range(_MOST_PASSES):
-            upper, score, loss = logistic_sums(
+            information, score, loss = logistic_sums(
                 self.predictors.arrays, centre, self.signed, point + step, triangular=careful
             )
             if not loss <= least * (1 + 1e-10):
                 step = step / 2
                 continue
-            if not careful:
-                lengths, (upper, failed) = np.sqrt(upper.diagonal()), dpotrf(upper)
-                if careful := bool(failed or (upper.diagonal() < _WELL_CONDITIONED * lengths).any()):
-                    continue
+            if (upper := information if careful else well_conditioned_factor(information)) is None:
+                careful = True
+                continue
             if not upper.diagonal().all():
                 break
-            point, least, whitened = point + step, loss, np.linalg.solve(upper.T, score)
-            step, before = np.linalg.solve(upper, whitened), moved
-            moved = np.hypot(
-                step[0], np.linalg.norm(triangle.upper[:-1, :-1] @ step[1:]) / np.sqrt(triangle.n)
-            )
+            point, least, before = point + step, loss, moved
+            step = dpotrs(upper, score)[0]
+            shifts = triangle.upper[:-1, :-1] @ step[1:]
+            moved = math.sqrt(step[0] ** 2 + shifts @ shifts / triangle.n)
             found, stalled = Coefficients(centre, point + step, upper, 1.0, df), moved > before / 2
-            if stalled and whitened @ whitened < 1e-9 and (separation := self._separation(found)):
+            if stalled and score @ step < 1e-9 and (separation := self._separation(found)):
                 return Maximum(found, loss, separation)
             if moved < (1e-6 if stalled else 1e-9):
                 return Maximum(found, loss, None)
@@ -152,6 +144,18 @@ class Likelihood:
         separated = (apart > COLLINEAR * apart.max(axis=0)).any(axis=1) & ~doubtful
         intercept = (np.abs(means @ free) > COLLINEAR * (np.abs(means) @ np.abs(free))).any()
         return Separation(float(np.abs(self.signed) @ separated), np.append(intercept, free.any(axis=1)))
+
+
+def replicates(
+    fit: Coefficients, cells: Floats, design: kernels.SurveyDesign, count: int, run: Run
+) -> Floats:
+    """Resample distinct rows, whose last column holds the events, and return each replicate's values."""
+    whitened = fit.whitener[0] + (cells[:, :-1] - fit.centre) @ fit.whitener[1:]
+    with run.plan(count, 0, "Bootstrap") as plan:
+        values = bootstrap_logistic(
+            whitened.T * (2 * cells[:, -1] - 1), design, fit.upper @ fit.centred, plan
+        )
+    return np.asarray(values @ (fit.uncentring @ fit.whitener).T)
 
 
 def standardized_residuals(log_odds: Floats, events: Floats) -> tuple[Floats, Floats]:

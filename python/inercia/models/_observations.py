@@ -23,7 +23,7 @@ from inercia.tables._terms import ColumnTerms, Interactions, Terms
 from inercia.tables._variables import as_frame, in_order_of
 from inercia.tables._weights import RowWeights
 
-from ._least_squares import Triangle
+from ._least_squares import Triangle, object_index, well_conditioned_factor
 
 
 class Inputs(NamedTuple):
@@ -124,16 +124,30 @@ class Inputs(NamedTuple):
                 f"{'continuous ' * bool(numbers)}values {listing(classes, 4)}. Merge them into two, or use "
                 f"{'LinearRegression' if numbers else 'DiscriminantAnalysis'}."
             )
-        return np.asarray(pd.Series(classes).infer_objects().factorize(sort=True)[1])
+        return (
+            np.sort(classes)
+            if classes.dtype != object
+            else np.asarray(pd.Index(classes.tolist()).factorize(sort=True)[1])
+        )
 
-    def decompose(self, response: NDArray[Any]) -> tuple[Triangle, "Observations"]:
-        """Make the one pass over the predictors and this response, and keep them."""
+    def decompose(self, response: NDArray[Any], *, quick: bool = False) -> tuple[Triangle, "Observations"]:
+        """Return the triangle of the predictors and this response, and keep them.
+
+        A ``quick`` one comes from cross-products where they are accurate enough to start an iteration.
+        """
         arrays = (*self.predictors.arrays, response.astype(np.float64, copy=False))
         labels = [*self.predictors.columns, self.name]
-        table = replace(self.predictors, arrays=arrays, columns=pd.Index(labels, object, tupleize_cols=False))
-        moments = table.moments(self.masses, triangular=True)
-        large = len(response) * len(labels) > MOST_COPIED
-        kept = keep_table(table, table.moments() if large else moments)
+        table = NumericTable(arrays, self.predictors.rows, object_index(labels), self.predictors.named)
+        products = table.moments(self.masses) if quick or len(response) * len(labels) > MOST_COPIED else None
+        if (
+            products is not None
+            and quick
+            and (upper := well_conditioned_factor(products.matrices[0])) is not None
+        ):
+            moments = products._replace(matrices=upper[None])
+        else:
+            moments = table.moments(self.masses, triangular=True)
+        kept = keep_table(table, products or moments, self.masses)
         return Triangle.of(moments, labels), Observations(kept, list(range(len(labels))), self.design)
 
 

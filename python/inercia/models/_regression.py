@@ -19,7 +19,7 @@ from inercia.tables._terms import Terms, comparisons
 from inercia.views._tabular import Tabular
 from inercia.views._text import Text, format_table
 
-from ._coefficients import INTERCEPT, Coefficients
+from ._coefficients import Coefficients, with_intercept
 from ._least_squares import Triangle
 from ._observations import Individuals, Inputs, Observations
 from ._slopes import Moderation
@@ -157,13 +157,14 @@ class Regression(FittedTerms):
         numbers are held at their means, and other categories at their baselines.
         """
         contrasts, index = self._moderation(predictor, moderator, at).slopes()
-        return self._coefficients.table(contrasts, range(len(index)), confidence).set_axis(index)
+        return self._coefficients.table(contrasts, index, confidence)
 
     def plot_slopes(
         self,
         predictor: Hashable,
         moderator: Hashable,
         at: Iterable[Any] | None = None,
+        *,
         confidence: float = 0.95,
         ax: "Axes | None" = None,
     ) -> "Axes":
@@ -173,7 +174,7 @@ class Regression(FittedTerms):
         moderation = self._moderation(predictor, moderator, at)
         lines = {
             value: self._on_response(
-                self._coefficients.table(rows, grid, confidence)[["estimate", "lower", "upper"]]
+                self._coefficients.table(rows, pd.Index(grid), confidence)[["estimate", "lower", "upper"]]
             )
             for value, grid, rows in moderation.lines()
         }
@@ -221,8 +222,8 @@ class Regression(FittedTerms):
     def _null_fit(self, individuals: Individuals, given: list[int]) -> tuple[Floats | float, Floats]:
         raise NotImplementedError
 
-    def _labels(self) -> list[Hashable]:
-        return [INTERCEPT, *self._triangle.labels[:-1]]
+    def _labels(self) -> pd.Index:
+        return with_intercept(self._triangle.labels[:-1])
 
     def _estimated(self, purpose: str) -> Observations:
         """Return the rows, unless the estimates are such that their errors would mislead."""

@@ -8,7 +8,7 @@ from typing import Self, TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from inercia._errors import check_fraction, check_integer, warn
 from inercia.kernels._arguments import Floats
@@ -25,22 +25,26 @@ def check_bootstrap(n_resamples: int, confidence: float) -> tuple[int, float]:
     return check_integer("n_resamples", n_resamples, 2), check_fraction("confidence", confidence)
 
 
-def percentiles(replicates: Floats, confidence: float, widening: ArrayLike = 1.0) -> tuple[Floats, Floats]:
+def percentiles(
+    replicates: Floats, confidence: float, widening: ArrayLike = 1.0, estimates: ArrayLike | None = None
+) -> tuple[Floats, Floats]:
     """Return the percentile interval of each column, reaching ``widening`` times as many normal deviates.
 
     Widening moves the percentiles and not the values, so an interval keeps within its parameter's range.
+    With the ``estimates``, the percentiles also move against the replicates' bias (Efron's BC interval).
     """
     ordered = np.array(replicates.T, order="C")
     ordered.sort()
     size, count = ordered.shape
-    tail = ndtr(-normal_point(confidence) * np.broadcast_to(widening, size))
+    centre = np.zeros(size)
+    if estimates is not None:
+        centre = 2 * ndtri(((ordered < np.asarray(estimates)[:, None]).sum(axis=1) + 0.5) / (count + 1))
+    shares = ndtr(centre + normal_point(confidence) * np.outer([-1, 1], np.broadcast_to(widening, size)))
     # The k-th of B values has k / (B + 1) of the distribution below it, on average.
-    place = np.maximum(tail * (count + 1) - 1, 0)
-    outer, parameters = place.astype(np.int64), np.arange(size)
-    lower, upper = (
-        side[parameters, outer] + (place - outer) * (side[parameters, outer + 1] - side[parameters, outer])
-        for side in (ordered, ordered[:, ::-1])
-    )
+    places = np.clip(shares * (count + 1) - 1, 0, count - 1)
+    before = np.minimum(places.astype(np.int64), count - 2)
+    low, high = ordered[np.arange(size), before], ordered[np.arange(size), before + 1]
+    lower, upper = low + (places - before) * (high - low)
     return lower, upper
 
 
@@ -131,7 +135,8 @@ class ParameterBootstrap(Tabular):
     @cached_property
     def intervals(self) -> pd.DataFrame:
         """For each parameter: estimate, standard_error, lower and upper."""
-        columns = self.estimates.to_numpy(), self._values.std(axis=0, ddof=1), *self._limits
+        errors = np.ascontiguousarray(self._values.T).std(axis=1, ddof=1)
+        columns = self.estimates.to_numpy(), errors, *self._limits
         names = ["estimate", "standard_error", "lower", "upper"]
         return pd.DataFrame(np.column_stack(columns), self.estimates.index, names)
 

@@ -27,6 +27,7 @@ def draw_diagnostic(kind: str, influence: pd.DataFrame, masses: Floats, size: in
     table, masses = influence[defined], masses[defined]
     x, y, titles = _coordinates(kind, table, masses)
     points = np.column_stack([x, y])
+    ax.margins(0.08)
     draw_crowd(ax, points, BLUE, weights=masses)
     if kind == "quantiles":
         ax.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
@@ -94,7 +95,10 @@ def _draw_calibration(ax: Axes, fitted: Floats, residuals: Floats, masses: Float
     bars = ax.vlines(expected, (expected - margins).clip(0), (expected + margins).clip(max=1), color=GREY)
     (points,) = ax.plot(expected, expected + gaps, "o", color=BLUE)
     add_legend(
-        ax, [(points, "Rows with similar probabilities"), (bars, "Two binomial errors")], "above", ncols=2
+        ax,
+        [(points, "Rows with similar probabilities"), (bars, "Expected range (2 standard errors)")],
+        "above",
+        ncols=2,
     )
     set_titles(ax, "Fitted probability", "Observed rate")
     return ax

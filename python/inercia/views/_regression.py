@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
 from numpy.typing import NDArray
 
-from ._canvas import BLUE, GREY, add_legend, group_style, name_ticks, open_axes, set_titles
+from ._canvas import BLUE, GREY, INK, add_legend, group_style, name_lines, name_ticks, open_axes, set_titles
 from ._paths import Arrow, Node, draw_paths
 
 _TALLEST = 40
@@ -34,7 +34,7 @@ def draw_coefficients(limits: pd.DataFrame, measure: str, title: str, ratios: bo
         ax.text(
             0.02, place, "no finite estimate", transform=ax.get_yaxis_transform(), va="center", color=GREY
         )
-    name_ticks(ax.yaxis, limits.index)
+    name_lines(ax, limits.index.tolist(), [INK] * len(limits))
     ax.set_ylim(len(limits) - 0.4, -0.6)
     set_titles(ax, measure, title=title)
     return ax
@@ -75,6 +75,7 @@ def draw_mediation(
     response: Hashable,
     values: dict[str, NDArray[Any]],
     doubtful: dict[str, NDArray[Any]],
+    form: str,
     title: str,
     ax: Axes | None,
 ) -> Axes:
@@ -89,10 +90,10 @@ def draw_mediation(
     nodes.append(Node(response, 5.2, 0))
     arrows = []
     for level in range(count):
-        label = f"{values['direct'][level]:z.3g} (total {values['total'][level]:z.3g})"
+        label = f"{values['direct'][level]:{form}} (total {values['total'][level]:{form}})"
         arrows.append(Arrow(level, end, label, dashed=doubtful["direct"][level]))
         for k, (value, dashed) in enumerate(zip(values["a"][:, level], doubtful["a"][:, level], strict=True)):
-            arrows.append(Arrow(level, count + k, f"{value:z.3g}", dashed=dashed, at=0.55))
+            arrows.append(Arrow(level, count + k, f"{value:{form}}", dashed=dashed, at=0.55))
     for k, (value, dashed) in enumerate(zip(values["b"], doubtful["b"], strict=True)):
-        arrows.append(Arrow(count + k, end, f"{value:z.3g}", dashed=dashed, at=0.45))
+        arrows.append(Arrow(count + k, end, f"{value:{form}}", dashed=dashed, at=0.45))
     return draw_paths(nodes, arrows, f"{title}. Dashed: not significant at 5%", ax)
