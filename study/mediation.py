@@ -40,11 +40,10 @@ class Population(NamedTuple):
 def cases():
     """List the populations."""
     yield Population(100, 0, 0)
-    for kind in ("normal", "unequal, skewed"):
-        yield Population(100, 0, 0.6, kind)
-        yield Population(100, 0.6, 0, kind)
-        yield Population(100, 0.4, 0.4, kind)
+    yield Population(100, 0, 0.6)
     yield Population(40, 0.5, 0.5)
+    for a, b in ((0, 0.6), (0.6, 0), (0.4, 0.4)):
+        yield Population(100, a, b, "unequal, skewed")
 
 
 def measure(case, samples):

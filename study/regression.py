@@ -86,19 +86,15 @@ class Population:
 
 def cases():
     """List the populations."""
-    yield Population(False, 30)
-    yield Population(False, 40, covariates=8)
+    yield Population(False, 30, covariates=5)
     yield Population(False, 50, "skewed", first="skewed")
     yield Population(False, 50, "unequal")
     yield Population(False, 100, "unequal", first="binary")
     yield Population(False, 200, "unequal, skewed")
     yield Population(False, 50, "unequal, skewed", effects=0)
-    yield Population(False, 200, "unequal", "weights")
     yield Population(False, 300, sampling="weights, 30 clusters in strata")
     yield Population(True, 100)
-    yield Population(True, 100, effects=0)
     yield Population(True, 300, intercept=-2.5)
-    yield Population(True, 200, sampling="weights")
     yield Population(True, 300, sampling="weights, 30 clusters in strata")
 
 

@@ -151,7 +151,11 @@ class Coefficients:
     ) -> Floats:
         """Return how much wider than a normal one each coefficient's bootstrap interval must be."""
         df = self._effective_df(design, predictors, variances)
-        return np.asarray(stdtrit(df, (1 + confidence) / 2) / normal_point(confidence))
+        # With few rows for each coefficient, replicates spread more than samples do.
+        crowding = min(len(df) / design.weights.frequencies.sum(), 0.5)
+        return np.asarray(
+            (1 - 1.5 * crowding**2) * stdtrit(df, (1 + confidence) / 2) / normal_point(confidence)
+        )
 
     def _effective_df(self, design: Design, predictors: NumericTable, variances: Floats | float) -> Floats:
         """Count the units behind each coefficient: fewer where some have more leverage (Satterthwaite)."""

@@ -48,6 +48,8 @@ class Triangle:
             raise ValueError(
                 f"The matrix is not positive definite: {listing(dependent)} are collinear. Remove one."
             )
+        if deviations is None and means is not None and np.allclose(spreads, 1):
+            raise ValueError("With a matrix of correlations, means need their deviations too. Give both.")
         if deviations is not None:
             spreads = _for_each("deviations", deviations, matrix.labels, columns)
             for label in labels[spreads <= 0]:

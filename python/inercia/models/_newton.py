@@ -68,7 +68,8 @@ class Likelihood:
 
     def maximise(self) -> Maximum:
         """Run Newton's method, halving any step that does harm."""
-        triangle, centre = self.triangle, self.triangle.means[:-1]
+        triangle = self.triangle
+        centre = means = triangle.means[:-1]
         point = np.append(logit(triangle.means[-1]), np.zeros(triangle.size))
         df = np.full(len(point), np.inf)
         if not triangle.size:
@@ -88,13 +89,19 @@ class Likelihood:
                 break
             point, least, before = point + step, loss, moved
             step = dpotrs(upper, score)[0]
-            shifts = triangle.upper[:-1, :-1] @ step[1:]
-            moved = math.sqrt(step[0] ** 2 + shifts @ shifts / triangle.n)
+            shifts, level = triangle.upper[:-1, :-1] @ step[1:], step[0] + (means - centre) @ step[1:]
+            moved, gain = math.sqrt(level**2 + shifts @ shifts / triangle.n), score @ step
             found, stalled = Coefficients(centre, point + step, upper, 1.0, df), moved > before / 2
-            if stalled and score @ step < 1e-9 and (separation := self._separation(found)):
+            if stalled and gain < 1e-9 and (separation := self._separation(found)):
                 return Maximum(found, loss, separation)
-            if moved < (1e-6 if stalled else 1e-9):
+            if moved < 1e-9 or (stalled and (moved < 1e-6 or gain < 1e-20)):
                 return Maximum(found, loss, None)
+            if careful:
+                # Follow the rows that still inform the fit, which a far one may have left off centre.
+                offset = (centre + upper[0, 1:] / upper[0, 0]) - centre
+                centre = centre + offset
+                point[0] += offset @ point[1:]
+                step[0] += offset @ step[1:]
         moving = triangle.labels[np.argmax(np.abs(step[1:]) * triangle.lengths[:-1])]
         raise ValueError(
             f"The fit did not converge, most of all in the coefficient of {listing([moving])}. "

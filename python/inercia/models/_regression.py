@@ -36,6 +36,7 @@ class FittedTerms(Tabular, BaseEstimator):
 
     n_features_in_: int
     notes_: list[str]
+    _located = True  # Not after fit_matrix with no means, which leaves the intercept unknown.
 
     def fit(
         self,
@@ -118,6 +119,8 @@ class FittedTerms(Tabular, BaseEstimator):
 
     def _coded(self, X: Any) -> NumericTable:
         self._require_fit()
+        if not self._located:
+            raise ValueError("A prediction needs the variables' means. Pass them to fit_matrix.")
         fitted = self._terms.fitted
         if not fitted.labels.equals(self._supplied.labels) and not (
             self._supplied.named and hasattr(X, "columns")

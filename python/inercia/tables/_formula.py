@@ -21,7 +21,7 @@ from ._predictors import Term
 from ._terms import ModelTerm, Terms, spread_of
 from ._weights import RowWeights
 
-_NAMES = re.compile(r"`([^`]*)`|(?<![\w.])(\w+)\b(?![.(])")
+_NAMES = re.compile(r"`([^`]*)`|(?<![\w.])(\w+)\b(?!\()")
 _CATEGORY = re.compile(r"C\((?:`([^`]*)`|(\w+))[,)]")
 _FORM = "It must have the form 'y ~ a + b', or 'a + b' where y is given apart."
 
