@@ -26,6 +26,15 @@ def test_odds_ratios_for_any_span():
     assert_allclose(model.odds_ratios({"lwt": -1}, 0.9).loc["lwt", "lower"], np.exp(-logs[2, 2]), rtol=1e-8)
 
 
+def test_bootstrap_odds_ratios_are_those_of_the_coefficients():
+    model = ia.LogisticRegression(FORMULA).fit(BIRTHS)
+    logs, ratios = (
+        model.bootstrap(999, odds_ratios=given, random_state=0).intervals for given in (False, True)
+    )
+    ends = ["estimate", "lower", "upper"]
+    assert_allclose(ratios[ends], np.exp(logs[ends][1:]), rtol=1e-3)  # They interpolate on their own scales.
+
+
 def test_likelihood_ratios_and_the_classification_table():
     model, without = (
         ia.LogisticRegression(FORMULA).fit(BIRTHS),

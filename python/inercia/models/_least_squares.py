@@ -159,7 +159,8 @@ def _for_each(name: str, given: Any, labels: pd.Index, columns: list[int]) -> Fl
 
 def object_index(labels: list[Hashable]) -> pd.Index:
     """Index labels as they are, which is several times quicker than letting pandas infer their type."""
-    return pd.Index(np.fromiter(labels, object, len(labels)), dtype=np.dtype(object), copy=False)
+    index: pd.Index = pd.Index(np.fromiter(labels, object, len(labels)), np.dtype(object), copy=False)
+    return index
 
 
 def well_conditioned_factor(products: Floats) -> Floats | None:
@@ -172,5 +173,5 @@ def well_conditioned_factor(products: Floats) -> Floats | None:
 
 def upper_of(columns: Floats) -> Floats:
     """Return the R of a QR decomposition, with no negative entry on its diagonal."""
-    upper = np.linalg.qr(columns, mode="r")
+    upper = np.asarray(np.linalg.qr(columns, mode="r"))
     return np.asarray(upper * np.copysign(1, upper.diagonal())[:, None], np.float64)

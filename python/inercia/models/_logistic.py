@@ -96,9 +96,12 @@ class LogisticRegression(ClassifierMixin, Regression):
         """Return each coefficient's estimate, standard_error, statistic (Wald's), pvalue, lower and upper."""
         table = super().coefficient_table(confidence)
         if self._maximum.separation is not None:
-            limits = np.copysign(np.inf, table.loc[self.separating_, "estimate"])
-            table.loc[self._maximum.separation.undetermined] = np.nan
-            table.loc[self.separating_, "estimate"] = limits
+            limits = np.where(
+                table.index.isin(self.separating_), np.copysign(np.inf, table["estimate"]), np.nan
+            )
+            lost = self._maximum.separation.undetermined
+            table.loc[lost] = np.nan
+            table.loc[lost, "estimate"] = limits[lost]
         return table
 
     def odds_ratios(self, span: Span = "unit", confidence: float = 0.95) -> pd.DataFrame:
@@ -171,9 +174,10 @@ class LogisticRegression(ClassifierMixin, Regression):
         variances = standardized_residuals(fit.predict(predictors), events)[0] ** 2
         widening = fit.widening(rows.design, predictors, confidence, variances)
         if odds_ratios:
+            # The limit keeps a huge ratio from passing for a failed replicate.
             estimates, values = (
-                np.exp(estimates.iloc[1:].clip(upper=700)),
-                np.exp(values[:, 1:].clip(max=700)),
+                estimates.iloc[1:].clip(upper=300).apply(np.exp),
+                np.exp(values[:, 1:].clip(max=300)),
             )
         # Estimates lie too far from 0, and replicates farther again, so plain percentiles would miss.
         corrected = partial(
@@ -221,7 +225,7 @@ class LogisticRegression(ClassifierMixin, Regression):
         return tables | {"Tests of the terms": self.anova()} | self.classification().tables()
 
     def __sklearn_tags__(self) -> Tags:
-        tags: Tags = super().__sklearn_tags__()
+        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
         assert tags.classifier_tags is not None
         tags.classifier_tags.multi_class = False
         return tags

@@ -38,7 +38,7 @@ class Paths:
     def of(cls, triangle: Triangle, first: int, count: int, rows: Observations | None) -> Self:
         """Solve the regressions of ``count`` mediators, with robust errors if the ``rows`` are given."""
         size, end = triangle.size, triangle.size - count
-        table = rows and rows.table()
+        table = None if rows is None else rows.table()
 
         def solve(width: int, mix: Floats) -> Coefficients:
             """Regress a combination of the columns on the first few."""
@@ -92,9 +92,8 @@ class Paths:
         """Return the effects of the fit."""
         lengths = self.triangle.lengths if standardized else np.ones(self.triangle.size + 1)
         scales = [np.append(0, lengths[:width] / lengths[response]) for width, response in self.equations]
-        return self.effects(
-            (np.concatenate([fit.values for fit in self.fits]) * np.concatenate(scales))[None]
-        )[0]
+        values = np.concatenate([fit.values for fit in self.fits]) * np.concatenate(scales)
+        return self.effects(values[None]).ravel()
 
     def table(self) -> pd.DataFrame:
         """Return the effects with their standard errors, Sobel's for the indirect ones, and their tests."""
@@ -133,9 +132,9 @@ class Paths:
         )
         total, direct, a, b = self._of_fits([*[short] * (len(self.fits) - 1), long])
         products = (a + b[:, None]) / 2
-        return self._arranged(total, direct, products.mean(axis=0), products, a, b)[0]
+        return self._arranged(total, direct, products.mean(axis=0), products, a, b).ravel()
 
-    def hypotheses(self) -> Iterator[tuple[str, list[int], list[int], int]]:
+    def hypotheses(self) -> Iterator[tuple[Hashable, list[int], list[int], int]]:
         """Yield each path's name, its columns, those given, and its response."""
         size, tested = self.triangle.size, list(range(self.first, self.end))
         yield "total", tested, list(range(self.first)), size

@@ -31,7 +31,7 @@ _CERTAIN = 15  # Log odds that every separated row has passed when the likelihoo
 class Separation(NamedTuple):
     """How many individuals are predicted perfectly, and which coefficients are left ``undetermined``."""
 
-    count: float
+    individuals: float
     undetermined: NDArray[np.bool_]
 
 
@@ -115,7 +115,7 @@ class Likelihood:
 
         def suffice(columns: list[int]) -> bool:
             separation = self.take(columns).maximise().separation
-            return separation is not None and separation.count >= wanted * (1 - 1e-12)
+            return separation is not None and separation.individuals >= wanted * (1 - 1e-12)
 
         sizes = np.abs(maximum.coefficients.centred[1:]) * self.triangle.lengths[:-1]
         ranked = [int(k) for k in np.argsort(-sizes) if undetermined[k + 1]]
@@ -173,11 +173,11 @@ def standardized_residuals(log_odds: Floats, events: Floats) -> tuple[Floats, Fl
 
 def separation_note(separation: Separation, n: float, names: list[Hashable]) -> str:
     """Say what separates the outcomes, and what follows."""
-    complete = separation.count >= n * (1 - 1e-12)
+    complete = separation.individuals >= n * (1 - 1e-12)
     kind, share = (
         ("Complete", "every individual")
         if complete
-        else ("Quasi-complete", f"{separation.count:,.0f} of {n:,.0f} individuals")
+        else ("Quasi-complete", f"{separation.individuals:,.0f} of {n:,.0f} individuals")
     )
     return (
         f"{kind} separation: the outcome of {share} is predicted perfectly by {listing(names)}, whose effect "

@@ -68,6 +68,7 @@ class Inputs(NamedTuple):
         whole, data = data, pd.DataFrame(data, copy=False).drop(columns=used) if used else data
         labels = data.columns if isinstance(data, pd.DataFrame) else pd.RangeIndex(data.shape[1])
         supplied = FittedColumns(labels, hasattr(X, "columns") or is_series(X), owner)
+        terms: Terms
         if formula is None:
             data = data if choose is None else as_frame(data)[choose(labels)]
             coding, table = Coding.learn(
@@ -87,7 +88,7 @@ class Inputs(NamedTuple):
             if response is not None and not np.array_equal(left, response):
                 raise ValueError(f"y differs from the formula's response, {quote(left.name)}. Give only one.")
             response, name = left.to_numpy(), left.name
-            supplied = replace(supplied, labels=labels.drop(name, errors="ignore"))
+            supplied = replace(supplied, labels=labels.drop([name], errors="ignore"))
         if response is None:
             raise ValueError(
                 f"{owner} requires y to be passed, but the target y is None. Give the response, or its label."

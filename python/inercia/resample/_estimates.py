@@ -104,7 +104,7 @@ class ParameterBootstrap(Tabular):
         """
         count, indices, notes = len(values), pd.Index(range(len(values))), list(notes or ())
         if not np.isfinite(values).all():
-            succeeded = np.isfinite(values).all(axis=1)
+            succeeded = np.flatnonzero(np.isfinite(values).all(axis=1))
             values, indices = values[succeeded], indices[succeeded]
             if len(values) < 2:
                 raise ValueError(

@@ -39,7 +39,7 @@ def draw_diagnostic(kind: str, influence: pd.DataFrame, masses: Floats, size: in
     if kind in ("residuals", "influence"):
         ax.axhline(0, color=GREY, linewidth=0.8)
     extreme = np.argsort(-np.abs(table["cooks_distance"].to_numpy() if kind == "influence" else y))[:_NAMED]
-    place_labels(ax, points[extreme], table.index[extreme], INK)
+    place_labels(ax, points[extreme], table.index[extreme].tolist(), INK)
     set_titles(ax, *titles)
     return ax
 
@@ -69,10 +69,9 @@ def _binned(x: Floats, y: Floats, masses: Floats) -> tuple[Floats, Floats, Float
     """Return the mean x, the mean y and the mass of groups of about equal mass. Equal x stay together."""
     distinct, codes = np.unique(x, return_inverse=True)
     count = int(np.clip(masses.sum() // 25, 3, _MOST_BINS))
-    bins = np.unique(
-        (count * _shares_below(distinct, np.bincount(codes, masses))).astype(int), return_inverse=True
-    )[1][codes]
-    totals = np.bincount(bins, masses)
+    shares = _shares_below(distinct, np.bincount(codes, masses).astype(np.float64))
+    bins = pd.factorize((count * shares).astype(np.int64))[0][codes]
+    totals = np.bincount(bins, masses).astype(np.float64)
     return np.bincount(bins, masses * x) / totals, np.bincount(bins, masses * y) / totals, totals
 
 

@@ -30,7 +30,7 @@ def draw_coefficients(limits: pd.DataFrame, measure: str, title: str, ratios: bo
         ax.xaxis.set_major_locator(LogLocator(subs=[1] if decades > 3 else [1, 2, 5]))
         ax.xaxis.set_major_formatter("{x:g}")
         ax.xaxis.set_minor_formatter(NullFormatter())
-    for place in np.flatnonzero(~shown):
+    for place in np.flatnonzero(~shown).tolist():
         ax.text(
             0.02, place, "no finite estimate", transform=ax.get_yaxis_transform(), va="center", color=GREY
         )
