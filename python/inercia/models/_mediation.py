@@ -20,7 +20,7 @@ from ._least_squares import COLLINEAR_REPLICATE, Triangle
 from ._mediated import MediationTest, Paths
 from ._observations import Observations, read_matrix
 from ._regression import FittedTerms, Reader
-from ._term_tests import Tester, centred_response
+from ._term_tests import ScoreTester, centred_response
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -158,7 +158,7 @@ class Mediation(RegressorMixin, FittedTerms):
     ) -> MediationTest:
         """Test each path as `LinearRegression.test` does. An indirect effect needs both of its own."""
         rows, run = self._rows("A test"), Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
-        tester, paths = Tester(rows.individuals(), n_resamples, robust, early_stopping, run), self._paths
+        tester, paths = ScoreTester(rows.individuals(), n_resamples, robust, early_stopping, run), self._paths
         tests = {
             name: tester.test(tested, given, partial(centred_response, response), stream)
             for stream, (name, tested, given, response) in enumerate(paths.hypotheses())

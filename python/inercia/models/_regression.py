@@ -23,7 +23,7 @@ from ._coefficients import Coefficients, with_intercept
 from ._least_squares import Triangle
 from ._observations import Individuals, Inputs, Observations
 from ._slopes import Moderation
-from ._term_tests import TermsTest, Tester
+from ._term_tests import ScoreTester, TermsTest
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -212,7 +212,7 @@ class Regression(FittedTerms):
         """
         individuals = self._testable().individuals()
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
-        tester = Tester(individuals, n_resamples, robust, early_stopping, run)
+        tester = ScoreTester(individuals, n_resamples, robust, early_stopping, run)
         total = tester.test(self._columns, [], self._null_fit, 0)
         by_term = {
             term.name: total

@@ -67,7 +67,7 @@ class TermsTest(Tabular):
 
 
 @dataclass(frozen=True, eq=False)
-class Tester:
+class ScoreTester:
     """What the tests of one call share."""
 
     individuals: Individuals
