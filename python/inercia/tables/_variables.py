@@ -110,7 +110,7 @@ def in_order_of(rows: pd.Index, data: Any, *, labelled: bool = True, name: str =
     if len(frame) == len(rows) and not (labelled and has_index):
         return frame.set_axis(rows)
     need = f"It needs one for each of the {len(rows):,} that were analysed."
-    if not labelled or not frame.index.is_unique:
+    if not labelled or not has_index or not frame.index.is_unique:
         raise ValueError(f"{name} has {len(frame):,} rows, which cannot be matched by label. {need}")
     order = frame.index.get_indexer(rows)
     if (order >= 0).all():
