@@ -39,7 +39,7 @@ study: build
 	$(BIN)/python -m study $(ARGS)
 
 build: .venv/tools
-	$(BIN)/pip install -q --no-build-isolation -e . -Cbuild-dir=build/cmake \
+	$(BIN)/pip install -q --no-build-isolation -e '.[dask,parquet,spss]' -Cbuild-dir=build/cmake \
 	  -Ccmake.define.INERCIA_WERROR=ON '-Ccmake.define.INERCIA_ISAS=$(ISAS)'
 
 .venv/tools: pyproject.toml
