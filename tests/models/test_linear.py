@@ -220,3 +220,11 @@ def test_units_and_origins_change_no_test():
         *(model.bootstrap(99, standardized=True, random_state=0).intervals for model in (ours, plain)),
         rtol=1e-5,
     )
+
+
+def test_one_predictor_may_be_a_series_and_rows_may_have_several_labels():
+    data = BIRTHS.set_index(["race", "ftv"])
+    model = ia.LinearRegression().fit(data.age, data.bwt, data.lwt.to_numpy())
+    line = np.polyfit(data.age, data.bwt, 1, w=np.sqrt(data.lwt))
+    assert_allclose(model.predict(data.age[:3]), np.polyval(line, data.age[:3]), rtol=1e-10)
+    assert model.plot_diagnostics().texts

@@ -122,6 +122,8 @@ class FittedTerms(Tabular, BaseEstimator):
         if not self._located:
             raise ValueError("A prediction needs the variables' means. Pass them to fit_matrix.")
         fitted = self._terms.fitted
+        if isinstance(X, pd.Series) and fitted.labels.tolist() == [X.name]:
+            X = X.to_frame()  # The one predictor's column. Any other series is a row.
         if not fitted.labels.equals(self._supplied.labels) and not (
             self._supplied.named and hasattr(X, "columns")
         ):

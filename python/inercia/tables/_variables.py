@@ -101,7 +101,7 @@ def in_order_of(rows: pd.Index, data: Any, *, labelled: bool = True, name: str =
     Outside pandas, a first column that holds all of ``rows`` gives the labels.
     """
     frame, has_index = as_frame(data), isinstance(data, pd.DataFrame | pd.Series)
-    if not has_index and rows.dtype.kind == "O" and rows.isin(frame.iloc[:, 0]).all():
+    if not has_index and rows.nlevels == 1 and rows.dtype.kind == "O" and rows.isin(frame.iloc[:, 0]).all():
         frame, has_index = as_frame(frame.set_index(frame.columns[0])), True
     if frame.index.equals(rows):
         return frame
