@@ -114,9 +114,16 @@ def test_na_among_codes_stays_an_answer_until_it_is_called_missing(read):
     assert_frame_equal(read(content, missing={"q": ["NA", 9]}), expected)
 
 
-def test_a_file_without_labels_does_not_lose_its_first_row(read):
-    with pytest.raises(ValueError, match="Row 1 looks like data"):
-        read("5.1,3.5,setosa\n4.9,3.0,setosa\n")
+@pytest.mark.parametrize(
+    "content", ["5.1,3.5,setosa\n4.9,3.0,setosa", "1,4,9\n2,3,5", "score\n1,5\n2,5\n3,2"]
+)
+def test_a_row_of_data_is_not_taken_for_labels(read, content):
+    with pytest.raises(ValueError, match="looks like data"):
+        read(content)
+
+
+def test_labels_may_be_numbers_or_end_with_a_colon(read):
+    assert read("0,1\n5,7\n6,2").shape == read("Age:,Sex\n1,f\n2,m").shape == (2, 2)
 
 
 def test_rows_are_labelled_by_an_unnamed_first_column_or_by_index(read):

@@ -32,8 +32,8 @@ def _ca(options: Namespace) -> Fit:
     )
     unit = {"unit": options.unit} if options.unit else {}
     if options.cross:
-        data = Individuals.load(options)
-        return Fit(model.fit(ia.crosstab(data.frame, *options.cross, **data.design)), None, unit)
+        data, (rows, columns) = Individuals.load(options), options.cross
+        return Fit(model.fit(ia.crosstab(data.frame, rows, columns, **data.design)), None, unit)
     table = model.fit(load_table(options))._fitted.table
     if options.unit or (table.holds_counts and not table.is_sparse):
         return Fit(model, None, unit)

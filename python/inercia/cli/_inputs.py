@@ -11,6 +11,7 @@ import pandas as pd
 from inercia._errors import listing, quote, warn
 from inercia.tables._labelled import positions
 from inercia.tables._read import read_data, read_table
+from inercia.tables.reading._counts import Empty
 from inercia.tables.reading._numerals import Contents
 
 _DESIGN = {"sample_weight": "weights", "frequency": "frequency", "strata": "strata", "clusters": "psu"}
@@ -23,12 +24,12 @@ def load_table(options: Namespace) -> pd.DataFrame:
     if given := [f"--{name}" for name in _DESIGN.values() if getattr(options, name)]:
         raise ValueError(f"A table's counts are its weights. {given[0]} needs individuals, and --cross.")
     # Only where supplementary rows meet supplementary columns can a cell stay empty.
-    empty = options.empty or ("missing" if options.supplementary and options.supplementary_rows else "refuse")
+    empty: Empty = "missing" if options.supplementary and options.supplementary_rows else "refuse"
     return read_table(
         options.file,
         long=None if options.long is None else options.long or True,
         columns=options.columns and list(dict.fromkeys([*options.columns, *(options.supplementary or ())])),
-        empty=empty,
+        empty=options.empty or empty,
         duplicates=options.duplicates,
         totals="keep",
         row_labels=options.row_labels,
@@ -44,7 +45,7 @@ class Individuals:
     frame: pd.DataFrame
     active: list[str]
     extra: list[str]
-    design: dict[str, "pd.Series[Any]"]
+    design: dict[str, Any]
 
     @classmethod
     def load(cls, options: Namespace) -> Self:
@@ -85,8 +86,8 @@ class Individuals:
 
     def refuse_spoilt_numbers(self) -> None:
         """Refuse numbers that an NA has turned into text, where a method would take them for categories."""
-        for name, cells in self.frame[self.active].select_dtypes("str").items():
-            if gap := _gap_among_numbers(cells):
+        for name in self.active:
+            if gap := _gap_among_numbers(self.frame[name]):
                 raise ValueError(
                     f'Column {quote(name)} has numbers and {quote(gap)}. Pass missing=["{gap}"] if that '
                     "means no answer."
@@ -137,6 +138,8 @@ def _reading(options: Namespace) -> dict[str, Any]:
 
 
 def _gap_among_numbers(cells: "pd.Series[Any]") -> str | None:
+    if not isinstance(cells.dtype, pd.StringDtype):
+        return None
     contents = Contents.of(cells.dropna().unique(), ".")
     return contents.gaps[0] if contents.numbers and contents.gaps and not contents.words else None
 

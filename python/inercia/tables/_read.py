@@ -1,6 +1,5 @@
 """Reads tables and data from files, as people save them."""
 
-import codecs
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -200,7 +199,7 @@ def _options(
             f"separator= must be one character, such as a semicolon or a tab, not {separator!r}."
         )
     try:
-        codecs.lookup(encoding or "utf-8")
+        "text".encode(encoding or "utf-8")
     except LookupError:
         raise ValueError(f'The encoding {encoding!r} is not known. Try encoding="cp1252".') from None
     if not isinstance(skip_rows, Iterable):

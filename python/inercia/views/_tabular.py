@@ -89,7 +89,7 @@ def _as_html(table: pd.DataFrame) -> str:
     return table.to_html(
         max_rows=_MOST_ROWS,
         max_cols=_MOST_COLUMNS,
-        show_dimensions="truncate",
+        show_dimensions=len(table) > _MOST_ROWS or table.shape[1] > _MOST_COLUMNS,
         float_format=lambda value: f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}",
         na_rep="",
         border=0,

@@ -97,8 +97,8 @@ def from_wide(sheet: Sheet, index: str | None, chosen: list[str] | None, rules: 
     if len(sheet.columns) < 2:
         raise ValueError("There is only one column. If its cells run together, pass separator=.")
     if rules.empty != "missing" and len(headings := rows_empty_in(sheet.columns[1:])):
-        names = sheet.columns[0].cells[headings].tolist()
-        sheet.notes.append(f"Rows with a label and no numbers were left out: {listing(names)}.")
+        lone = sheet.columns[0].cells[headings].tolist()
+        sheet.notes.append(f"Rows with a label and no numbers were left out: {listing(lone)}.")
         sheet.drop(headings)
     labels, *columns = sheet.columns
     columns = blank_missing(sheet, columns, rules.missing)
@@ -197,7 +197,9 @@ def _numbers(
             contents = Contents.of(column.holding(cells).levels, mark)
             for word in contents.words[:1]:
                 remedy = "If it means that nothing was counted, list it in missing="
-                if rows is not None and _holds_labels(column):
+                if word.endswith("%"):
+                    remedy = "Use the counts behind the percentages, or remove the signs"
+                elif rows is not None and _holds_labels(column):
                     remedy = (
                         "Pass index= if that column labels the rows, list the others in columns= to leave it "
                         "out, or name a row, a column and a count in long="

@@ -120,6 +120,7 @@ class _Body:
 
     def _parse(self, text: set[int], gaps: dict[int, list[str]]) -> pd.DataFrame:
         places = range(len(self.names))
+        blanks: Any = {place: [*BLANKS, *gaps.get(place, ())] for place in places} if gaps else BLANKS
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame: pd.DataFrame = pd.read_csv(
                 self.path,
@@ -134,13 +135,13 @@ class _Body:
                 dtype=dict.fromkeys(text, "str") or None,
                 decimal=self.mark if self.mark not in (None, self.separator) else _NO_MARK,
                 keep_default_na=False,
-                na_values={place: [*BLANKS, *gaps.get(place, ())] for place in places} if gaps else BLANKS,
+                na_values=blanks,
             )
         return frame
 
     def _spoilt(self, frame: pd.DataFrame, numeric: set[int], gaps: dict[int, list[str]]) -> set[int]:
         """Find the columns in which later rows held something that the conversion lost."""
-        spoilt, whole, texts = set(), set(), []
+        spoilt, whole, texts = set[int](), set[int](), []
         for place, (_, cells) in enumerate(frame.items()):
             if isinstance(cells.dtype, pd.StringDtype):
                 texts.append(cells)
@@ -161,5 +162,5 @@ class _Body:
         found = count_leading_zeros(np.memmap(self.path, np.uint8, "r"), self.separator)
         for cells in texts:
             if found > 0:
-                found -= np.count_nonzero((cells >= "00") & (cells < "0:"))
+                found -= int(((cells >= "00") & (cells < "0:")).sum())
         return found > 0

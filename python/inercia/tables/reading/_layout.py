@@ -15,7 +15,7 @@ from ._sheet import Column, Options, Sheet, as_label, letters, rows_empty_in
 
 Rows = dict[int, list[str]]  # By their numbers, without the blank ones.
 
-_LEAST_HEAD, _HEAD_CELLS, _FOOT = 30, 600, 30
+_LEAST_HEAD, _HEAD_CELLS, _FOOT = 15, 600, 30
 _NOTE = re.compile(
     r"[*\u2020`]|# |(sources?|notes?|fuentes?|notas?|fonte|quelle|base|exported|generated)\s*[:.]",
     re.IGNORECASE,
@@ -75,7 +75,7 @@ def _guess_row(head: Rows) -> int:
         if number not in wide and set(_filled(row)) != core:
             continue
         places, below = _filled(row), _after(head, number)
-        if len(places) == 2 and row[places[0]].endswith(":") and not row[places[1]].endswith(":"):
+        if _is_detail(row) and (number + 1 not in head or _is_detail(head[number + 1]) or len(core) > 1):
             continue
         if 2 * len(core.intersection(places)) <= len(core) > 0 and not _lacks_corner(row, below):
             continue
@@ -87,13 +87,20 @@ def _guess_row(head: Rows) -> int:
                 f"to use the second, skip_rows=[{number + 1}] to use the first, or header_row={number} if "
                 "the second holds data."
             )
-        if _is_data(row, below) or (number - 1 in wide and any(is_number(cell) for cell in row[1:])):
+        # Years may label columns, but beside a doubtful row above they may as well be data.
+        is_doubtful = any(map(is_number, row if number - 1 in wide else row[:1])) and number - 1 in head
+        if is_doubtful or _is_data(row, below):
             raise ValueError(
                 f"Row {number} looks like data, not like column labels. Put a label above each column, or "
                 "pass header_row= with the number of the row that has them."
             )
         return number
     return next(iter(head))
+
+
+def _is_detail(row: list[str]) -> bool:
+    """Whether it is a line such as "Exported:", "today"."""
+    return [cell.endswith(":") for cell in row if cell] == [True, False]
 
 
 def _lacks_corner(row: list[str], below: Rows) -> bool:
@@ -125,7 +132,8 @@ def _starts_with_labels(rows: Rows) -> bool:
 
 def _is_data(row: list[str], below: Rows) -> bool:
     """Whether every label is a number or comes back in its column, as in a file that has no labels."""
-    if not all(row) or (all(map(str.isdecimal, row)) and row == sorted(set(row), key=int)):
+    is_count = row[0].isdecimal() and row == [str(int(row[0]) + step) for step in range(len(row))]
+    if not all(row) or is_count:
         return False
     return all(is_number(cell) or cell in _cells_at(below.values(), place) for place, cell in enumerate(row))
 
@@ -139,7 +147,7 @@ def trim(sheet: Sheet, options: Options) -> None:
     sheet.drop(_repeated_headers(sheet))
     if all(pd.isna(cell := one.cells.array[0]) or not str(cell).strip("-=") for one in sheet.columns):
         sheet.drop(sheet.rows[:1])  # A rule under the labels, or a row of units that has none.
-    foot = _footnotes(sheet)
+    foot = _footnotes(sheet, options.is_table)
     sheet.drop(foot)
     sheet.notes += _left_out(foot, "under")
     used = [column for column in sheet.columns if column.name or column.cells.count()]
@@ -180,7 +188,7 @@ def _repeated_headers(sheet: Sheet) -> Any:
     return sheet.rows[pd.concat([column.cells == column.name for column in named], axis=1).all(axis=1)]
 
 
-def _footnotes(sheet: Sheet) -> Rows:
+def _footnotes(sheet: Sheet, is_table: bool) -> Rows:
     """Find the last rows that are notes, and not individuals who gave one answer."""
     numbers = sheet.rows[-_FOOT:].tolist()
     tails = [column.cells.array[-_FOOT:].tolist() for column in sheet.columns]
@@ -195,9 +203,13 @@ def _footnotes(sheet: Sheet) -> Rows:
             for later in range(1, at + 1)
         )
         is_alone = len(places) == 1 < len(row) and places[0] <= start
-        unlike = is_apart or ":" in text or len(text.split()) > 3 or not any(map(is_word, above[:3]))
-        is_marked = _NOTE.match(text) and (is_apart or len(places) < len(row))
-        if not is_word(text) or not (is_marked or (is_alone and unlike and text not in above)):
+        is_long = len(text.split()) > 2 + max(
+            (len(str(cell).split()) for cell in above if not _NOTE.match(str(cell))), default=0
+        )
+        is_unlike = is_apart or is_long or ":" in text or not any(map(is_word, above[:3]))
+        is_prose = is_table and (is_apart or is_long) and all(is_word(row[place]) for place in places)
+        is_marked = (is_prose or _NOTE.match(text)) and (is_apart or len(places) < len(row))
+        if not is_word(text) or not (is_marked or (is_alone and is_unlike and text not in above)):
             break
         foot[numbers[at]] = row
     return dict(reversed(foot.items()))

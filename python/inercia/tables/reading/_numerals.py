@@ -92,9 +92,11 @@ def are_measured(values: Collection[float]) -> bool:
     return len(values) > _MOST_CODES or any(value % 1 for value in values)
 
 
-def is_worded(column: Column) -> bool:
-    """Whether the first rows already show a column of text."""
+def is_surely_text(column: Column) -> bool:
+    """Whether the first rows already show a column of words or of codes."""
     levels = column.first_levels
+    if any(isinstance(level, str) and _CODE.fullmatch(level) for level in levels):
+        return True
     return any(map(is_word, levels)) and not any(map(is_number, levels))
 
 
@@ -144,7 +146,7 @@ def settle_mark(sheet: Sheet, columns: list[Column], is_table: bool) -> Mark:
     """Return the decimal mark of these columns, or name the cells that leave it open."""
     if sheet.mark:
         return sheet.mark
-    texts = [column for column in columns if column.is_text and not is_worded(column)]
+    texts = [column for column in columns if column.is_text and not is_surely_text(column)]
     if not texts:
         return "."
     # Whole numbers that are already read still count as neighbours.

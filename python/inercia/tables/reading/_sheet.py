@@ -114,7 +114,7 @@ class Column:
 
     def first(self, where: Any) -> str:
         """Name the first cell where a condition holds."""
-        return self.at(self.cells.index[np.asarray(where).argmax()])
+        return self.at(self.cells.index[int(np.asarray(where).argmax())])
 
     def where(self, value: object) -> str:
         """Name the first cell that holds ``value``."""

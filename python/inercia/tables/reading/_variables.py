@@ -11,7 +11,7 @@ from inercia._errors import listing, quote
 from inercia.tables._totals import says_total
 
 from ._layout import require_names
-from ._numerals import Contents, are_whole, is_worded, parse, settle_mark
+from ._numerals import Contents, are_whole, is_surely_text, parse, settle_mark
 from ._sheet import Column, Mark, Sheet, as_label, has_repeats, tidy
 from ._spellings import Spellings, settle_spellings
 
@@ -118,7 +118,7 @@ def _variable(column: Column, mark: Mark, coded: list[Column]) -> Column:
     """Choose between numbers and text. Add to ``coded`` a column that is text only because of an NA."""
     if not column.is_text or column.place is None:
         return column
-    if not is_worded(column):
+    if not is_surely_text(column):
         contents = Contents.of(column.levels, mark)
         if contents.is_numeric:
             return column.holding(contents.convert(column.cells))
@@ -143,7 +143,7 @@ def _narrowed(column: Column) -> Column:
 def _as_index(column: Column, mark: Mark) -> "pd.Index[Any]":
     """Keep whole numbers as they are, and all else as typed."""
     require_labels(column)
-    if column.is_text and column.place is not None and not is_worded(column):
+    if column.is_text and column.place is not None and not is_surely_text(column):
         contents = Contents.of(column.levels, mark)
         if all(as_label(level).isdecimal() for level in column.levels) and not contents.has_codes:
             column = column.holding(contents.convert(column.cells))
@@ -169,7 +169,7 @@ def require_labels(column: Column) -> None:
 def repetition(column: Column, labels: "pd.Index[Any]") -> str:
     """Name the first label that comes twice, and its two cells."""
     again = labels.duplicated()
-    label = labels[again.argmax()]
+    label = labels[int(again.argmax())]
     cells = f"{column.first(labels == label)} and {column.first(again)}"
     return f"More than one row is labelled {quote(label)}: in {cells}."
 
