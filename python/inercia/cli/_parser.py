@@ -105,12 +105,13 @@ def _add_analysis(add: Any, name: str) -> None:
         add("--supplementary-rows", metavar="ROW", **_NAMES, help="rows that are only placed on the map")
     if name in ("mca", "pca", "famd", "cluster"):
         add("--categorical", metavar="COLUMN", **_NAMES, help="columns whose numbers are codes")
+    when = " (with --cross)" if name == "ca" else ""
     if name != "lda":
-        add("--weights", metavar="COLUMN", help="sampling weights" + " (with --cross)" * (name == "ca"))
-    add("--frequency", metavar="COLUMN", help="how many individuals each row stands for")
+        add("--weights", metavar="COLUMN", help=f"sampling weights{when}")
+    add("--frequency", metavar="COLUMN", help=f"how many individuals each row stands for{when}")
     if name in ("ca", "mca", "pca", "famd"):
-        add("--strata", metavar="COLUMN", help="the strata of a survey")
-        add("--psu", metavar="COLUMN", help="the clusters in which a survey was sampled")
+        add("--strata", metavar="COLUMN", help=f"the strata of a survey{when}")
+        add("--psu", metavar="COLUMN", help=f"the clusters in which a survey was sampled{when}")
 
 
 def _add_inference(add: Any, name: str) -> None:

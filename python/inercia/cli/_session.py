@@ -54,7 +54,7 @@ def _client(address: str | None) -> Iterator[Client]:
         raise ImportError(
             '--scheduler needs Dask. Run `pip install distributed`, or `pip install ".[dask]"` in a clone.'
         ) from None
-    with distributed.Client(address, set_as_default=False) as client:
+    with distributed.Client(address, set_as_default=False) as client:  # type: ignore[no-untyped-call]
         yield client
 
 

@@ -21,8 +21,14 @@ _OPTIONS = {
     "supplementary_columns": ["--supplementary"],
     "client": ["--scheduler"],
 }
-_NO_OPTION = " nominal=True gives nominal ones."
-_VALUE = r'"[^"]*"|\[[^\]]*\]|True|False|[\d,]*\d'
+_PHRASES = {
+    " nominal=True gives nominal ones.": "",
+    " in long=.": " in long=. If each line is an individual, pass --cross.",
+    "columns= names": "The command names",  # Several options add to the columns that are read.
+    "n_resamples must": "The number of replicates must",
+    "Drop it": "Leave it out with --drop",
+}
+_VALUE = r"'[^']*'|" r'"[^"]*"|\[[^\]]*\]|True|False|[\d,]*\d'
 # In single quotes are the user's own labels. A keyword has a value, an underscore, or "names" after it.
 _KEYWORD = re.compile(
     rf"(?<!\w)'[^']*'(?!\w)|(?<![\w/.-])([a-z_]+)(?:(=)({_VALUE})?|(?= names ')|(?<=[a-z])(?![\w/]|\.\w))"
@@ -42,9 +48,14 @@ def in_options(text: str, options: Namespace) -> str:
                 return option if whole else " ".join([option, *_words(value or "")])
         return found[0]
 
-    return _KEYWORD.sub(rewrite, text).replace(_NO_OPTION, "")
+    for phrase, rewritten in _PHRASES.items():
+        if "--drop" not in rewritten or "drop" in options:
+            text = text.replace(phrase, rewritten)
+    return _KEYWORD.sub(rewrite, text)
 
 
 def _words(value: str) -> list[str]:
+    if value.startswith("'"):
+        return [value]
     words = re.findall(r'"([^"]*)"', value) or re.findall(r"\d+", re.sub(r",(?=\d)", "", value))
     return [f"'{word}'" if word in (".", ",") else shlex.quote(word) for word in words]

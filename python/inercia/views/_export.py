@@ -60,7 +60,7 @@ def check_workbook_name(path: str | os.PathLike[str]) -> None:
 
 def write_workbook(tables: Tables, path: str | os.PathLike[str]) -> None:
     """Write a sheet for each table."""
-    import xlsxwriter
+    import xlsxwriter  # type: ignore[import-untyped]
 
     check_workbook_name(path)
     for title, table in tables.items():
