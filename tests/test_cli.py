@@ -7,6 +7,8 @@ import matplotlib.image
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.io
+import scipy.sparse
 from scipy.spatial.distance import pdist, squareform
 
 import inercia as ia
@@ -149,6 +151,17 @@ def test_cluster_scales_describes_and_resamples(tables):
     assert result["Merges"]["gain"].sum() == pytest.approx(150 * 4)
     assert "Species:setosa" in result["Description - V-tests"].index
     assert result["Stability"]["jaccard"]["0"] > 0.9
+
+
+def test_a_sparse_table_is_clustered_and_tested_only_once_its_unit_is_known(tables):
+    counts = np.random.default_rng(0).poisson(0.1, (300, 400))
+    scipy.io.mmwrite("counts.mtx", scipy.sparse.coo_array(counts))
+
+    untested = tables("ca", "counts.mtx", "--axes", "2", "--clusters", "3")
+    assert ia.CA(2).fit(counts).eigenvalues_.tolist() == eigenvalues(untested)
+    assert len(untested["Tree - Clusters"]) == 3
+    tested = tables("ca", "counts.mtx", "--axes", "1", "--unit", "rows", "--test", "19")
+    assert [any(title.startswith("Test") for title in one) for one in (untested, tested)] == [False, True]
 
 
 def test_exports_agree_with_each_other(tables):

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from inercia._errors import InerciaWarning
+from inercia.cluster._table_tree import TableTree
 from inercia.resample._run import Client, Run
 from inercia.views._text import check_plane, format_table
 
@@ -87,7 +88,7 @@ class _Session:
             is_table = options.command == "ca"
             own = {**self.seeded, **self.fit.resampling} if is_table else {"n_jobs": options.jobs}
             results.tree = self._show(model.cluster(None if clusters is True else clusters, **own))
-            if is_table or self.fit.variables is not None:
+            if isinstance(results.tree, TableTree) or self.fit.variables is not None:
                 self._describe(results.tree)
 
     def judge_tree(self) -> None:
