@@ -78,9 +78,9 @@ class Cloud:
         return pd.Series(np.sqrt(self._squared_distances), self.labels, name="distance")
 
     @cached_property
-    def largest_inertia(self) -> float:
-        """The most that one point has, which bounds what it adds to any eigenvalue."""
-        return float(np.max(self._masses * self._squared_distances, initial=0))
+    def inertia_bound(self) -> float:
+        """What no point's inertia exceeds, nor so what it adds to any eigenvalue."""
+        return float(self._masses.max(initial=0) * self._squared_distances.max(initial=0))
 
     def coincides_with(self, other: "Cloud") -> bool:
         """Tell whether two clouds have exactly the same places and distances."""

@@ -131,7 +131,7 @@ def suspicions(solution: NumericSolution, individuals: Cloud, count: float) -> l
         constant = coding.variables[by_variable(solution, solution.inertias[:, None])["Dim1"] == 0]
         notes.append(f"These columns are constant, and have no part in the axes: {listing(constant)}.")
     for axis in range(min(_MAIN_AXES, len(solution.eigenvalues)) if len(individuals) else 0):
-        if count * _RARE > 1 and individuals.largest_inertia > solution.eigenvalues[axis] / 2:
+        if count * _RARE > 1 and individuals.inertia_bound > solution.eigenvalues[axis] / 2:
             row, mass, share = individuals.largest_contribution(axis)
             if share > 0.5 and mass < _RARE:
                 notes.append(

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from inercia import kernels
 from inercia.kernels import _components as compiled
 from inercia.kernels._arguments import Floats, Integers, require_memory
+from inercia.resample._design import widening
 from inercia.resample._pvalues import SimulatedTest, simulated_tests
 from inercia.resample._run import Run
 
@@ -28,6 +29,7 @@ from ._survey_tests import MOST_SHUFFLED, IndividualsTester, Scheme
 # Takes how many eigenvalues to measure, a plan and a tally.
 Null: TypeAlias = Callable[[int, kernels.Plan, kernels.Tally], kernels.Simulation]
 _ROUNDING = 1e-9
+_MOST_FACTORED = 200  # Past this many columns, wide data are tested without their covariances.
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,22 +75,20 @@ class NumericTester(IndividualsTester):
         observed, sample = self.observed, self.sample
         if sample is None:
             return partial(compiled.simulate_independent_normals, np.sqrt(observed.inertias), self.n)
-        ends = observed.layout.block_ends
+        ends, factors = observed.layout.block_ends, observed.metric.factors
+        cells = (sample.as_observed.arrays[0] - observed.spread.means) * factors
         if not shuffle:
-            sizes = np.sqrt(observed.inertias) / np.sqrt(
-                np.where(observed.inertias > 0, self._unit.diagonal(), 1)
+            # Scaling each replicate anew would shrink the noise most where a correlation is high by chance.
+            rows = compiled.NumericRows(cells, sample.design, np.full(len(factors), compiled.CENTRED))
+            weights, none = self._between * widening(sample.design), np.empty((0, len(factors)))
+            model = compiled.NoiseModel(
+                self._analysed, weights, self._analysed * ~self._between, none, none[:, :0]
             )
-            scale, none = np.outer(sizes, sizes), np.empty((0, len(sizes)))
-            parts = scale * self._between, scale * self._unit * ~self._between, none, none[:, :0]
-            return partial(
-                compiled.simulate_covariance_noise, self._rows, ends, compiled.NoiseModel(self._unit, *parts)
-            )
+            return partial(compiled.simulate_covariance_noise, rows, ends, model)
         require_memory(
             32 * self.n * len(observed.vectors), f"Shuffling {self.n:,} rows", 'Use scheme="bootstrap".'
         )
-        cells = (sample.as_observed.arrays[0] - observed.spread.means) * (
-            observed.metric.factors / np.sqrt(self.n)
-        )
+        cells /= np.sqrt(self.n)
         patterns = (
             np.repeat(_patterns(sample.missing, ends), sample.copies, axis=1)
             if sample.missing.any()
@@ -115,7 +115,9 @@ class NumericTester(IndividualsTester):
         yield from (total, first)
         for axis in range(1, len(self.eigenvalues)):
             # The sum of squares comes along, and must not hold up an early stop.
-            if self.sample is not None and not (shuffle and self._is_wide):
+            if self.sample is not None and not (
+                shuffle and self._is_wide and len(self.fitted.vectors) > _MOST_FACTORED
+            ):
                 null, link = self._beyond(axis)
                 yield against(null, axis, [0.0, link])[1]
             elif len(first.null) == n_resamples:
@@ -128,10 +130,7 @@ class NumericTester(IndividualsTester):
         observed = self.observed
         if shuffle and self._is_wide:
             return float(observed.spread.block_squares(observed.metric.factors, np.zeros(1, np.int64))[0, 0])
-        factors = observed.metric.factors
-        return float(
-            np.sum((observed.spread.covariances() * factors * factors[:, None]) ** 2, where=self._between)
-        )
+        return float(np.sum((self._between * self._analysed) ** 2))
 
     def _beyond(self, axis: int) -> tuple[Null, float]:
         """Return the noise that ``axis`` common factors leave, and the link left along the next axis."""
@@ -156,6 +155,12 @@ class NumericTester(IndividualsTester):
         require_memory(64 * len(varies) ** 2, f"Testing {len(varies):,} columns this way", "Use fewer.")
         blocks = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
         return np.asarray((blocks[:, None] != blocks) & np.outer(varies, varies))
+
+    @cached_property
+    def _analysed(self) -> Floats:
+        """The covariances that the analysis decomposes."""
+        factors = self.observed.metric.factors
+        return self.observed.spread.covariances() * factors * factors[:, None]
 
     @cached_property
     def _unit(self) -> Floats:
