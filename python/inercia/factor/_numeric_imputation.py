@@ -39,6 +39,11 @@ class Completion:
                 return model
         return replace(model, converged=False)
 
+    @property
+    def noise_axes(self) -> int:
+        """How many dimensions share the inertia that the axes leave."""
+        return max(self.fitted.layout.dimensions(self.fitted.metric) - len(self.fitted.eigenvalues), 1)
+
     def fill(self, table: NumericTable) -> tuple[NumericTable, NDArray[np.bool_]]:
         """Return a completed copy of the table, and which of its cells were missing."""
         cells, missing = _cells_and_gaps(table)
@@ -53,7 +58,7 @@ class Completion:
         require_memory(
             24 * (len(cells) + len(vectors)) * size**2, f"Imputing on {size:,} axes", "Lower n_components."
         )
-        noise = (fitted.inertias.sum() - fitted.eigenvalues.sum()) / max(fitted.most_axes - size, 1)
+        noise = (fitted.inertias.sum() - fitted.eigenvalues.sum()) / self.noise_axes
         shrunken = vectors * np.clip(1 - noise / fitted.eigenvalues, 0, 1 - _LEAST_NOISE)
         feedback = missing @ (vectors[:, :, None] * shrunken[:, None, :]).reshape(len(vectors), size**2)
         known = np.where(missing, 0, cells - fitted.spread.means) @ fitted.coefficients

@@ -68,9 +68,11 @@ class NumericSample:
         rows = NumericRows(in_units(table.arrays[0], fitted), self.design, kinds(layout), layout.group_ends)
         if completion is None:
             return rows
-        axes = len(completion.fitted.eigenvalues)
-        noise_axes = max(completion.fitted.most_axes - axes, 1)
-        return rows._replace(gaps=np.flatnonzero(self.missing), imputed_axes=axes, noise_axes=noise_axes)
+        return rows._replace(
+            gaps=np.flatnonzero(self.missing),
+            imputed_axes=len(completion.fitted.eigenvalues),
+            noise_axes=completion.noise_axes,
+        )
 
 
 def kinds(layout: Layout) -> Integers:

@@ -52,6 +52,11 @@ class Layout:
         """One past the last column of each group or, without groups, of each variable."""
         return self.group_ends if self.group_sizes.size else self.coding.sizes.cumsum()
 
+    def dimensions(self, metric: "Metric") -> int:
+        """Count the varying columns, less one for each variable whose indicators add up to 1."""
+        tied = np.count_nonzero(self.coding.categorical & (self.coding.sizes > 1))
+        return int(np.count_nonzero(metric.factors) - tied)
+
     def standardised(self) -> Self:
         """Scale every number, and forget the groups."""
         return type(self)(self.coding, np.ones_like(self.scaled))
@@ -112,9 +117,7 @@ class NumericSolution:
     ) -> Self:
         """Analyse the covariances of ``rows`` rows."""
         coding, metric = layout.coding, layout.weigh(spread, root)
-        # The indicators of a variable add up to 1, which takes a dimension from them.
-        tied = np.count_nonzero(coding.categorical & (coding.sizes > 1))
-        most = max(min(rows - 1, int(np.count_nonzero(metric.factors) - tied)), 0)
+        most = max(min(rows - 1, layout.dimensions(metric)), 0)
         axes = spread.axes(
             metric.factors,
             min(count, most),

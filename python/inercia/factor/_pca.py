@@ -152,7 +152,7 @@ class PCA(NumericInference):
         source = FittedColumns(
             whole.columns, not whole.columns.equals(pd.RangeIndex(len(whole.columns))), "PCA"
         )
-        weighted = whole.lightest < (1 - 1e-12) * whole.heaviest
+        weighted = bool(whole.lightest < (1 - 1e-12) * whole.heaviest)
         return self._fit_spread("chunks", source, whole.variables, whole.spread, whole.individuals, weighted)
 
     def _refuse_options(self, origin: str, others: dict[str, Any]) -> None:

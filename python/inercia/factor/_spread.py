@@ -136,13 +136,18 @@ class Spread:
         real = singular > np.maximum(blur, 64 * _EPSILON * np.sqrt(len(varying)) * singular[0])
         real[0] = True
         graded = right[real].T * singular[real] * (deviations * factors[varying])[:, None]
-        lengths, left, _, scale, _, failure = lapack.dgejsv(graded, joba=2)
+        lengths, left, scores, scale, _, failure = lapack.dgejsv(graded, joba=2)
         if failure:
             raise np.linalg.LinAlgError("The singular value decomposition did not converge.")
+        lengths *= scale[0] / scale[1]
+        kept = lengths**2 > 0
+        lengths, left, scores = lengths[kept], left[:, kept], scores[:, kept]
+        # A rounding error's worth of a large axis would swamp the scores on a small one, so it is taken out.
+        for _ in range(2):
+            left -= left @ (np.triu(scores.T @ (graded.T @ left), 1) / lengths[:, None])
         vectors = np.zeros((len(factors), len(lengths)))
         vectors[varying] = left
-        values = (lengths * scale[0] / scale[1]) ** 2
-        return Axes(values[values > 0], vectors[:, values > 0])
+        return Axes(lengths**2, vectors)
 
 
 def leading_pairs(matrix: Floats, count: int) -> Axes:
