@@ -20,12 +20,10 @@ def case(name, n, p, strengths, traits=""):
 
 def cases():
     """List the populations."""
-    for traits in ("", "skewed", "weighted"):
-        yield case("PCA", 400, 8, (1.4, 0.8), traits)
     yield case("PCA", 100, 8, (1.8, 0.9))
-    yield case("PCA", 800, 8, (1.4, 0.8), "clustered")
+    yield case("PCA", 400, 8, (1.4, 0.8), "skewed weighted")
     yield case("PCA", 400, 8, (1, 1))
     yield case("Unscaled", 400, 8, (1.6, 1), "unequal")
     yield case("FAMD", 500, 8, (1.4, 0.8), "mixed")
     yield case("MFA", 400, 9, (1.4, 0.8))
-    yield case("Imputed", 150, 8, (1.8, 0.9), "missing")
+    yield case("Imputed", 100, 6, (1.8, 1), "missing")

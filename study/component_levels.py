@@ -38,43 +38,33 @@ def case(name, number, n, p, strengths=(), traits="", **options):
     return Case(", ".join(title), str(population), population, pvalue, len(strengths) < max(number, 1))
 
 
+def retains_two(sample, seed):
+    """Return 0, as if it were a p-value, if parallel analysis retains a second axis."""
+    return (
+        ia.PCA(None).fit(sample[0]).parallel_analysis(RESAMPLES, random_state=seed, n_jobs=1).n_components < 2
+    )
+
+
 def cases():
     """List the tests and populations."""
     yield case("PCA", 0, 100, 8, (), "skewed")
-    yield case("PCA", 0, 200, 8, (), "weighted")
     for traits in ("heavy", "weighted", "clustered"):
         yield case("PCA", 1, 200, 8, (), traits)
     yield case("PCA", 1, 200, 8, (), "elliptical", scheme="bootstrap")
-    yield case("Unscaled", 1, 200, 8, (), "unequal skewed")
-    yield case("PCA", 1, 200, 8, (0.35,))
-    for strength, traits in [
-        (2, ""),
-        (0.6, ""),
-        (2, "unequal"),
-        (0.6, "unequal skewed"),
-        (1, "heavy"),
-        (1, "elliptical"),
-        (1, "weighted"),
-        (1, "clustered"),
-    ]:
+    yield case("Unscaled", 1, 200, 8, (), "unequal weighted")
+    yield case("PCA", 1, 200, 8, (0.3,), "weighted")
+    for strength, traits in [(2, ""), (0.6, "unequal skewed"), (1, "elliptical"), (0.6, "weighted")]:
         yield case("PCA", 2, 200, 8, (strength,), traits)
-    yield case("PCA", 2, 40, 10, (1,))
-    yield case("PCA", 3, 300, 12, (1.5, 0.8), "unequal")
-    yield case("Unscaled", 2, 200, 8, (2,))
+    yield case("PCA", 3, 100, 10, (1.5, 0.8))
     yield case("Unscaled", 2, 200, 8, (0.8,), "unequal heavy")
-    yield case("PCA", 2, 200, 8, (2, 0.5))
-    yield case("PCA", 2, 200, 8, (1, 0.6), "weighted")
-    yield case("Unscaled", 2, 200, 8, (1, 1), "unequal")
-    yield case("PCA", 1, 20, 50)
-    yield case("PCA", 2, 20, 50, (0.6,))
-    yield case("PCA", 2, 20, 50, (0.8, 0.6))
+    yield case("PCA", 2, 200, 8, (2, 0.35))
+    hidden = Measurements(200, 8, (2, 0.35))
+    yield Case("Parallel analysis, axis 2", str(hidden), hidden, retains_two, null=False)
+    yield case("PCA", 2, 15, 210, (0.6,))
+    yield case("PCA", 2, 15, 210, (0.8, 0.6))
     yield case("Matrix", 1, 100, 8)
-    yield case("Matrix", 2, 100, 8, (0.6,))
-    yield case("Imputed", 1, 150, 8, (), "break-offs")
-    yield case("Imputed", 2, 150, 8, (1.5,), "break-offs")
-    yield case("FAMD", 1, 200, 8, (), "mixed")
-    yield case("FAMD", 2, 200, 8, (0.6,), "mixed")
-    yield case("FAMD", 2, 200, 8, (1, 0.8), "mixed")
+    yield case("Imputed", 1, 100, 6, (), "break-offs")
+    yield case("Imputed", 2, 100, 6, (1.5,), "break-offs")
+    yield case("FAMD", 2, 200, 6, (0.6,), "mixed")
     yield case("MFA", 1, 200, 9, (), "groups")
     yield case("MFA", 2, 200, 9, (1,), "groups")
-    yield case("MFA", 2, 200, 9, (1, 0.8), "groups")

@@ -66,7 +66,8 @@ class NumericResampler(Resampler):
 
     @property
     def widening(self) -> float:
-        return widening(self.sample.design)
+        # The spread of covariances rests on fourth moments, for which a unit tells about a third as much.
+        return 1 + 3 * (widening(self.sample.design) - 1)
 
     def labels(self, side: Side) -> pd.Index:
         return self.followed_labels if side == "rows" else self.fitted.layout.coding.labels
@@ -88,7 +89,7 @@ class NumericResampler(Resampler):
         count = np.count_nonzero(values > RESOLVED * values[0])
         with pilot(self.run) as plan:
             noise = compiled.simulate_score_covariances(self._rows, self.wider.vectors[:, :count], plan)
-        return gaps_in_errors(values[:count] / values[0], noise / values[0], self.widening)
+        return gaps_in_errors(values[:count] / values[0], noise / values[0], widening(self.sample.design))
 
     def _count_significant(self, axes: int, n_resamples: int) -> int:
         return NumericTester(self.wider, self.sample, self.n, self.run).count_significant(axes, n_resamples)
