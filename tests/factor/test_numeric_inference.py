@@ -145,6 +145,24 @@ def test_close_axes_are_rotated_and_intervals_pass_1():
     assert (boot.intervals["lower"] > 2.5).all()
 
 
+@pytest.mark.parametrize("unit", [1e-12, 1e12])
+def test_the_unit_of_unscaled_data_changes_no_inference(unit):
+    fits = [ia.PCA(2, False).fit(numbers() * size, sample_weight=1 + np.arange(60)) for size in (1, unit)]
+    np.testing.assert_allclose(*(fit.test(99, random_state=0).pvalues for fit in fits))
+    first, second = (fit.bootstrap(99, random_state=0) for fit in fits)
+    np.testing.assert_allclose(first.columns.covariances * unit**2, second.columns.covariances, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("columns", "ends", "axes"),
+    [(np.eye(3), [2, 1, 3], 1), (np.eye(3), [1, 2], 1), (np.eye(3), [1, 3], 4), (np.eye(3) * np.nan, [3], 1)],
+    ids=["falling", "short", "axes", "nan"],
+)
+def test_the_shuffle_checks_its_arguments(columns, ends, axes):
+    with pytest.raises(ValueError, match=r"block|eigenvalues|finite"):
+        compiled.simulate_shuffled_columns(columns, ends, axes, kernels.Plan(1, 0))
+
+
 def test_what_cannot_be_valid_is_refused():
     with pytest.raises(ValueError, match="do not allow a permutation"):
         ia.PCA().fit(numbers(), sample_weight=np.arange(60)).test(scheme="permutation")

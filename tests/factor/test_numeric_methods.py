@@ -223,4 +223,5 @@ def test_nothing_works_before_the_fit(method):
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("estimator", [ia.PCA(), ia.FAMD()], ids=repr)
 def test_scikit_learns_checks(estimator):
-    check_estimator(estimator)
+    objects = {"check_dtype_object": "objects are categories"} if isinstance(estimator, ia.FAMD) else {}
+    check_estimator(estimator, expected_failed_checks=objects)

@@ -27,7 +27,7 @@ _MOST_INDIVIDUALS = 30
 
 def coordinates_like(X: Any, cloud: Cloud) -> Any:
     """Return the cloud's coordinates as a frame if ``X`` is one, else as an array."""
-    return cloud.coordinates if hasattr(X, "columns") else cloud.coordinates.to_numpy(copy=True)
+    return cloud.coordinates.copy(deep=False) if hasattr(X, "columns") else cloud.to_numpy()
 
 
 class FactorMethod(FactorPlots, Tabular, TransformerMixin, BaseEstimator):

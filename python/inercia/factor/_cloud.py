@@ -42,7 +42,7 @@ class Cloud:
     @cached_property
     def coordinates(self) -> pd.DataFrame:
         """Principal coordinates: for active points, the weighted variance on an axis is its eigenvalue."""
-        return self._frame(self._principal.copy(order="K"))
+        return self._frame(self.to_numpy())
 
     @cached_property
     def standard_coordinates(self) -> pd.DataFrame:
@@ -81,6 +81,10 @@ class Cloud:
     def inertia_bound(self) -> float:
         """What no point's inertia exceeds, nor so what it adds to any eigenvalue."""
         return float(self._masses.max(initial=0) * self._squared_distances.max(initial=0))
+
+    def to_numpy(self) -> Floats:
+        """Return a copy of the principal coordinates."""
+        return self._principal.copy(order="K")
 
     def coincides_with(self, other: "Cloud") -> bool:
         """Tell whether two clouds have exactly the same places and distances."""

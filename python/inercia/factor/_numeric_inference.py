@@ -177,7 +177,7 @@ class NumericInference(NumericMethod):
 
     def _null_eigenvalues(self, null: Floats, test: SimulatedTest, eigenvalue: float) -> Floats:
         # A later axis's statistic leaves out the variables' own variance, which its eigenvalue includes.
-        scaled = self._solution.layout.scaled.all() and not self._solution.layout.group_sizes.size
+        scaled = self._is_scaled and not self._solution.layout.group_sizes.size
         return (
             null + (eigenvalue - test.statistic)
             if scaled

@@ -16,14 +16,13 @@ from inercia.tables._kept import MOST_COPIED, Kept
 from inercia.tables._labelled import NO_LINES, Labels, positions
 from inercia.tables._mixed import MixedCoding, frame_of
 from inercia.tables._numeric import FittedColumns, NumericTable
-from inercia.tables._variables import Category, Number, in_order_of, read_variables
-from inercia.views._text import axis_names
+from inercia.tables._variables import in_order_of, read_variables
 
 from ._base import coordinates_like
 from ._cloud import Cloud
-from ._numeric_description import NumericDescription, by_variable, mistaken_matrix, suspicions
+from ._numeric_description import NumericDescription, mistaken_matrix, suspicions
 from ._numeric_imputation import Completion
-from ._numeric_plots import NumericPlots
+from ._numeric_results import NumericResults
 from ._numeric_solution import Layout, NumericSolution
 from ._solution import EVERY_AXIS, axes_wanted
 
@@ -47,14 +46,13 @@ class Roles(NamedTuple):
     group_sizes: Integers = NO_LINES
 
 
-class NumericMethod(NumericPlots):
+class NumericMethod(NumericResults):
     """Individuals by variables, each centred, scaled and weighted as the subclass says."""
 
     n_components: int | None
     supplementary_rows: Labels | None
     missing: Missing
     _rows_are_individuals = True
-    _title: str
     _origin = "a table"
 
     def fit(
@@ -148,47 +146,6 @@ class NumericMethod(NumericPlots):
         """Return every eigenvalue, however few axes were kept."""
         return self._with_axes(EVERY_AXIS).eigenvalues
 
-    @property
-    def correlations_(self) -> pd.DataFrame:
-        """The correlation of each active number with each axis."""
-        fitted, coding = self._fitted, self._fitted.layout.coding
-        numbers = ~coding.is_level
-        return pd.DataFrame(
-            fitted.correlations[numbers], coding.labels[numbers], axis_names(len(fitted.eigenvalues))
-        )
-
-    @property
-    def eta2_(self) -> pd.DataFrame:
-        """The share of each axis's variance that each variable explains: for a number, r squared."""
-        fitted = self._fitted
-        others = np.where(fitted.layout.coding.is_level, 1 - fitted.spread.means, 1)
-        return by_variable(fitted, fitted.correlations**2 * others[:, None])
-
-    @property
-    def supplementary_columns_(self) -> Cloud:  # type: ignore[override]
-        """The supplementary numbers, placed as active ones are."""
-        return self._described.extra_numbers(self._scales_supplementary)
-
-    @property
-    def supplementary_categories_(self) -> Cloud:
-        """The supplementary categories, each at the mean of its individuals."""
-        return self._described.extra_categories
-
-    @property
-    def supplementary_correlations_(self) -> pd.DataFrame:
-        """The correlation of each supplementary number with each axis."""
-        return self._described.supplementary.only(Number).places()
-
-    @property
-    def supplementary_eta2_(self) -> pd.DataFrame:
-        """The share of each axis's variance that each supplementary variable explains."""
-        return self._described.supplementary.eta2()
-
-    @property
-    def supplementary_v_tests_(self) -> pd.DataFrame:
-        """The v-test of each supplementary category and number, allowing for weights but not clusters."""
-        return self._described.supplementary.v_tests()
-
     def __sklearn_tags__(self) -> Tags:
         tags: Tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = self.missing == "impute"
@@ -223,20 +180,6 @@ class NumericMethod(NumericPlots):
         self.n_features_in_ = len(solution.layout.coding.source.labels)
         for note in notes:
             warn(note)
-
-    @property
-    def _scales_supplementary(self) -> bool:
-        return True
-
-    @property
-    def _fitted(self) -> NumericSolution:
-        self._require_fit()
-        return self._solution
-
-    @property
-    def _described(self) -> NumericDescription:
-        self._require_fit()
-        return self._description
 
     def _given(self, verb: str) -> NumericTable:
         """Return the active rows and columns, with any missing cells."""
@@ -278,23 +221,6 @@ class NumericMethod(NumericPlots):
 
     def _row_frequencies(self) -> Floats | None:
         return self._design.weights.frequencies
-
-    def _heading(self) -> list[str]:
-        coding = self._solution.layout.coding
-        kinds = {"numeric": np.sum(~coding.categorical), "categorical": np.sum(coding.categorical)}
-        variables = " and ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
-        lines = [
-            f"{self._title} of {self._n_individuals:,.0f} {'weighted ' * self._weighted}individuals "
-            f"and {variables} variables",
-            f"Total inertia {self.total_inertia_:.4g}",
-        ]
-        return [*lines, f"{self._n_imputed:,} missing values are imputed"] if self._n_imputed else lines
-
-    def _own_tables(self) -> dict[str, pd.DataFrame]:
-        return {
-            "Supplementary categories": self.supplementary_categories_.coordinates,
-            "Supplementary categories: v-tests": self._description.supplementary.only(Category).v_tests(),
-        }
 
 
 def _keep(

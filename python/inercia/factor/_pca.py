@@ -95,7 +95,7 @@ class PCA(NumericInference):
         It is for the covariances of a simple random sample of normal data.
         """
         self._require_simple_sample(2)
-        if self._scales_supplementary:
+        if self._is_scaled:
             raise ValueError("This test is not valid for correlations. Fit with scale=False, or use test().")
         if len(eigenvalues := self.spectrum()) < len(self.columns_):
             raise ValueError(
@@ -215,15 +215,9 @@ class PCA(NumericInference):
             raise ValueError(f"This test needs {variables} variables, but there are {len(self.columns_)}.")
 
     @property
-    def _scales_supplementary(self) -> bool:
-        return bool(self._solution.layout.scaled.all())
-
-    @property
     def _title(self) -> str:  # type: ignore[override]
-        return f"Principal component analysis ({'scaled' if self._scales_supplementary else 'not scaled'})"
+        return f"Principal component analysis ({'scaled' if self._is_scaled else 'not scaled'})"
 
     def _own_tables(self) -> dict[str, pd.DataFrame]:
-        correlations = (
-            {} if self._scales_supplementary else {"Correlations with the axes": self.correlations_}
-        )
+        correlations = {} if self._is_scaled else {"Correlations with the axes": self.correlations_}
         return correlations | super()._own_tables()

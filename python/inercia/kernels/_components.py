@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from inercia._errors import check_choice, check_integer
 
-from ._arguments import Floats, Integers, as_bounded, as_integers, require_memory, thread_count
+from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers, require_memory, thread_count
 from ._bootstrap import TableReplicates, count_flagged, follow_points, orthonormal
 from ._loader import native
 from ._plan import Plan
@@ -109,7 +109,9 @@ def simulate_covariance_noise(
 ) -> Simulation:
     """Do the same for the noise in the covariances of reweighted rows. Nothing is imputed."""
     _require_room(6 * np.size(model.centre), plan)
-    parts = tuple(as_bounded(name, part, 2) for name, part in model._asdict().items())
+    parts = tuple(as_floats(name, part, 2) for name, part in model._asdict().items())
+    if not all(np.abs(part).max(initial=0) <= 1e50 for part in parts):
+        raise ValueError("model must be finite, and at most 1e50 in size.")
     arguments = _checked(rows, plan), as_integers("block_ends", block_ends, 1), parts
     return run_simulation(native.simulate_covariance_noise, arguments, _width(axes), plan, tally)
 
