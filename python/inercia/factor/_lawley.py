@@ -34,4 +34,4 @@ def equal_correlations(correlations: Floats, n: float) -> pd.DataFrame:
 
 
 def _chi_square(statistic: float, df: int) -> dict[str, float]:
-    return {"statistic": statistic, "df": df, "pvalue": chdtrc(df, statistic)}
+    return {"statistic": statistic, "df": df, "pvalue": float(chdtrc(df, statistic))}

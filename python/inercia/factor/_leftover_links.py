@@ -41,7 +41,7 @@ def fit_common_factors(links: Floats, linked: NDArray[np.bool_], count: int) -> 
     normal = linked[None, :, None, :] * loadings[:, None, None, :] * loadings.T[None, :, :, None]
     own = np.arange(size)
     normal[:, own, :, own] += np.tensordot(linked, loadings.T[:, :, None] * loadings.T[:, None, :], 1)
-    solver = np.linalg.pinv(normal.reshape(count * size, -1), rtol=1e-9, hermitian=True)
+    solver = np.asarray(np.linalg.pinv(normal.reshape(count * size, -1), 1e-9, hermitian=True), np.float64)
     residuals = links - loadings.T @ loadings * linked
     change = loadings.T @ (solver @ (loadings @ residuals).ravel()).reshape(count, size)
     return CommonFactors(loadings, solver, residuals - (change + change.T) * linked)

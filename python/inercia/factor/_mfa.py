@@ -93,7 +93,7 @@ class MFA(MixedMethod):
     @property
     def group_contributions_(self) -> pd.DataFrame:
         """The fraction of each axis that each group makes."""
-        return self.group_coordinates_ / self.eigenvalues_
+        return self.group_coordinates_.div(self.eigenvalues_)
 
     @property
     def lg_(self) -> pd.DataFrame:
@@ -104,7 +104,7 @@ class MFA(MixedMethod):
     def rv_(self) -> pd.DataFrame:
         """The RV coefficient of each pair of groups: 0 if unrelated, and 1 if their clouds are alike."""
         lengths = np.sqrt(np.diag(self.lg_))
-        return self.lg_ / np.outer(lengths, lengths)
+        return self.lg_.div(np.outer(lengths, lengths))
 
     @property
     def partial_rows_(self) -> dict[Hashable, pd.DataFrame]:

@@ -147,7 +147,7 @@ class NumericMethod(NumericResults):
         return self._with_axes(EVERY_AXIS).eigenvalues
 
     def __sklearn_tags__(self) -> Tags:
-        tags: Tags = super().__sklearn_tags__()
+        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
         tags.input_tags.allow_nan = self.missing == "impute"
         return tags
 

@@ -32,11 +32,7 @@ class NumericSample:
         """Merge identical rows."""
         require_memory(40 * np.prod(table.shape, dtype=float), "Resampling these data", "Use fewer rows.")
         cells = table.to_numpy()
-        cells += 0  # Now -0 has the bytes of 0.
-        cells[np.isnan(cells)] = np.nan
-        # One sort of whole rows by their bytes, in place of a sort for each column.
-        ranks = np.unique(cells.view(f"V{cells.strides[0]}").ravel(), return_inverse=True)[1]
-        rows, merged = design.merged([ranks])
+        rows, merged = design.merged([_ranks(cells)])
         distinct = NumericTable((cells[rows],), pd.RangeIndex(len(rows)), table.columns, table.named)
         return cls(distinct, merged, design.exchangeable, design.unit)
 
@@ -73,6 +69,14 @@ class NumericSample:
             imputed_axes=len(completion.fitted.eigenvalues),
             noise_axes=completion.noise_axes,
         )
+
+
+def _ranks(cells: Floats) -> Integers:
+    """Rank the rows by their values, in one sort of bytes and not one sort for each column."""
+    bits = np.where(np.isnan(cells), np.inf, cells + 0).view(np.int64)  # Adding 0 turns -0 into 0.
+    bits ^= (bits >> 63) | np.iinfo(np.int64).min
+    keys = bits.astype(">i8").view(f"V{8 * cells.shape[1]}").ravel()
+    return np.unique(keys, return_inverse=True)[1].astype(np.int64)
 
 
 def kinds(layout: Layout) -> Integers:

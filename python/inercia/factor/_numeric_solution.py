@@ -40,7 +40,7 @@ class Layout:
     @cached_property
     def group_ends(self) -> Integers:
         """One past the last column of each group."""
-        return self.coding.sizes.cumsum()[self.group_sizes.cumsum() - 1]
+        return np.asarray(self.coding.sizes.cumsum()[self.group_sizes.cumsum() - 1])
 
     @property
     def groups(self) -> list[slice]:

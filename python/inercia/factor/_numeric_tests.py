@@ -80,7 +80,7 @@ class NumericTester(IndividualsTester):
         if not shuffle:
             # Scaling each replicate anew would shrink the noise most where a correlation is high by chance.
             rows = compiled.NumericRows(cells, sample.design, np.full(len(factors), compiled.CENTRED))
-            weights, none = self._between * widening(sample.design), np.empty((0, len(factors)))
+            weights, none = np.where(self._between, widening(sample.design), 0), np.empty((0, len(factors)))
             model = compiled.NoiseModel(
                 self._analysed, weights, self._analysed * ~self._between, none, none[:, :0]
             )
@@ -134,12 +134,12 @@ class NumericTester(IndividualsTester):
 
     def _beyond(self, axis: int) -> tuple[Null, float]:
         """Return the noise that ``axis`` common factors leave, and the link left along the next axis."""
-        weights = self._between * self._pairwise
+        weights = np.where(self._between, self._pairwise, 0)
         factors = fit_common_factors(weights * self._unit, weights > 0, axis)
         # An axis that only follows one block's own variance has no link along it.
         direction = self.fitted.correlations[:, axis] * np.sqrt(self._unit.diagonal())
         direction -= np.linalg.lstsq(factors.loadings.T, direction)[0] @ factors.loadings
-        link = direction @ factors.residuals @ direction / max(direction @ direction, _ROUNDING**2)
+        link = direction @ factors.residuals @ direction / max(float(direction @ direction), _ROUNDING**2)
         model = compiled.NoiseModel(self._unit, weights, 0 * weights, factors.loadings, factors.solver)
         null = partial(compiled.simulate_covariance_noise, self._rows, self.fitted.layout.block_ends, model)
         return null, float(link) if link > _ROUNDING else 0.0

@@ -50,7 +50,7 @@ class ChunkSpread:
             frame.columns,
             variables,
             spread,
-            sizes @ copies,
+            float(sizes @ copies),
             weights.frequencies.sum(),
             counted.min(),
             counted.max(),
@@ -69,7 +69,7 @@ class ChunkSpread:
             apart * np.sqrt(share * rest),
         )
         root = np.vstack(parts)
-        root = np.linalg.qr(root, mode="r") if len(root) > root.shape[1] else root
+        root = np.asarray(np.linalg.qr(root, mode="r")) if len(root) > root.shape[1] else root
         return type(self)(
             self.columns,
             self.variables,

@@ -1,6 +1,6 @@
 """Numeric and categorical variables as columns of numbers: a category is its indicator."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
@@ -46,7 +46,7 @@ class MixedCoding:
     variables: pd.Index
     categorical: NDArray[np.bool_]
     answers: Responses | None = None
-    shown: NDArray[np.bool_] | None = None
+    shown: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, bool))
 
     @classmethod
     def read(
@@ -92,7 +92,8 @@ class MixedCoding:
             return self.variables
         labels = np.repeat(self.variables.to_flat_index().to_numpy(object), self.sizes)
         labels[self.is_level] = self.answers.labels[self.shown]
-        return pd.Index(labels.tolist(), tupleize_cols=False)
+        names: pd.Index = pd.Index(labels.tolist(), tupleize_cols=False)
+        return names
 
     def categories(self, rows: Integers | None, used: NDArray[np.bool_]) -> list[Category]:
         """Return the categorical variables on some or all of the fitted ``rows``."""
@@ -125,7 +126,7 @@ class MixedCoding:
     def require_complete(self, table: NumericTable, weights: Floats | None = None) -> None:
         """Name the first missing answer by its variable, and not by one of its indicators."""
         vectors = table.vectors() if self.answers is not None else []
-        for place in np.flatnonzero(self.categorical):
+        for place in np.flatnonzero(self.categorical).tolist():
             first = vectors[self.sizes[:place].sum()]
             alone = NumericTable((first,), table.rows, self.variables[[place]], table.named)
             alone.require_finite(weights, IMPUTE_OR_DROP)

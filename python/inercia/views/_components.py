@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Circle
@@ -37,18 +38,20 @@ def draw_partial_points(
 ) -> Axes:
     """Join each point to the places where the groups put it."""
     ax, centres = open_axes(ax, (8, 6)), points.to_numpy()
-    entries: list[tuple[LineCollection | object, object]] = []
+    entries: list[tuple[Artist, object]] = []
     spokes = [np.stack([centres, places.to_numpy()], axis=1) for places in partial.values()]
     for group, (name, ends) in enumerate(zip(partial, spokes, strict=True)):
         colour, marker = group_style(group)
         ax.add_collection(LineCollection(list(ends), colors=colour, linewidths=0.8, alpha=0.6, zorder=1))
-        entries.append((ax.scatter(*ends[:, 1].T, 20, colour, marker=marker, zorder=2), name))
-    entries.append((ax.scatter(*centres.T, 34, INK, edgecolors="white", zorder=3), "All groups"))
+        entries.append((ax.scatter(ends[:, 1, 0], ends[:, 1, 1], 20, colour, marker=marker, zorder=2), name))
+    entries.append(
+        (ax.scatter(centres[:, 0], centres[:, 1], 34, INK, edgecolors="white", zorder=3), "All groups")
+    )
     draw_origin(ax)
     others = [ends[:, 1] for ends in spokes]
     place_labels(ax, np.vstack([centres, *others]), list(points.index), lines=np.vstack(spokes))
     set_titles(ax, *titles)
-    add_legend(ax, entries, "right", "Group")  # type: ignore[arg-type]
+    add_legend(ax, entries, "right", "Group")
     return ax
 
 
