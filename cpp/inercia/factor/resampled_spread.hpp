@@ -8,7 +8,7 @@
 
 namespace inercia {
 struct NumericSample {
-  Matrix cells;  // Numbers are centred, and indicators are not. Missing cells hold the fit's values.
+  Matrix cells;  // Numbers are centred, and indicators are not. Missing cells hold starting values.
   SurveyDesign design;
   ColumnLayout layout;
   IndexVector gaps;  // The missing cells, by ascending position.

@@ -59,9 +59,12 @@ class NumericSample:
         return replace(self.table, arrays=(filled_with_means(self.table, self.masses)[0],))
 
     def rows(self, fitted: NumericSolution, completion: Completion | None) -> NumericRows:
-        """Lay the rows out for replicates of the whole analysis."""
-        layout, table = fitted.layout, self.table if completion is None else completion.fill(self.table)[0]
-        rows = NumericRows(in_units(table.arrays[0], fitted), self.design, kinds(layout), layout.group_ends)
+        """Lay the rows out for replicates of the whole analysis.
+
+        Imputation starts from the means, as a fit does: from the fit's own values it could stay near them.
+        """
+        cells, layout = in_units(self.as_observed.arrays[0], fitted), fitted.layout
+        rows = NumericRows(cells, self.design, kinds(layout), layout.group_ends)
         if completion is None:
             return rows
         return rows._replace(
