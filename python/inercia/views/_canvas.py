@@ -50,6 +50,7 @@ __all__ = [
     "SEQUENTIAL",
     "SKY",
     "VERMILION",
+    "ElasticFigure",
     "add_colour_bar",
     "add_legend",
     "draw_origin",
@@ -71,6 +72,10 @@ _LEGENDS: dict[str, dict[str, Any]] = {
 }
 
 
+class ElasticFigure(Figure):
+    """A figure, unknown to pyplot, that takes the size which its plot asks for."""
+
+
 def open_axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
     """Start a plot on ``ax``, or on a new figure of ``size`` inches. As PDF or SVG, it keeps its text."""
     if ax is None:
@@ -82,6 +87,9 @@ def open_axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
         raise ValueError(f"ax must be one Matplotlib Axes, not {type(ax).__name__}.")
     figure = ax.get_figure(root=True)
     assert figure is not None
+    if isinstance(figure, ElasticFigure):
+        figure.set_size_inches(size)
+        ax.spines[["top", "right"]].set_visible(False)
     # Matplotlib has only global settings for fonts in files, so this figure changes them while it is saved.
     vars(figure).setdefault("savefig", partial(_save_with_text, figure))
     return ax
