@@ -1,5 +1,6 @@
 """Extraction and rotation of common factors, each from enough starts to pass by poor local optima."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -31,9 +32,14 @@ class Extracted(NamedTuple):
     discrepancy: float
 
     @property
+    def method(self) -> str:
+        """The name of the extraction."""
+        return EXTRACTIONS[self.extraction.method]
+
+    @property
     def heywood(self) -> np.typing.NDArray[np.bool_]:
         """Which uniquenesses are held at their floor."""
-        iterative = EXTRACTIONS[self.extraction.method] != "principal_components"
+        iterative = self.method != "principal_components"
         return iterative & (self.uniquenesses <= self.extraction.floors * (1 + 1e-9))
 
     @property
@@ -76,10 +82,8 @@ def extract(sample: CovarianceSample, method: str, factors: int, iterations: int
     size, ceilings = len(sample.labels), unexplained(sample)
     # A variable that the others all but determine has a true uniqueness below the usual floor.
     extraction = Extraction(EXTRACTIONS.index(method), factors, np.minimum(_FLOOR, ceilings / 20), iterations)
-    shares = np.random.default_rng(0).uniform(0.05, 1, (_FIRST_STARTS + _MORE_STARTS, size))
-    shares[0] = 1 - factors / size / 2
     # Going by rank, the starts do not depend on the order of the columns.
-    starts = shares[:, ceilings.argsort().argsort()] * ceilings
+    starts = _shares(size, factors)[:, ceilings.argsort().argsort()] * ceilings
     direct = method == "principal_components"
     fits = extract_factors(sample.correlations, extraction, starts[: 1 if direct else _FIRST_STARTS])
     if fits.outcomes.any() or np.ptp(fits.minima) > 1e-9:
@@ -107,14 +111,15 @@ def require_room_for(sample: CovarianceSample, method: str, factors: int) -> Non
         )
     if factors > rank:
         raise ValueError(
-            f"n_components={factors} is too many factors for correlations of rank {rank}. Ask for at most {rank}."
+            f"n_components={factors} is too many factors for correlations of rank {rank}. Ask for at most "
+            f"{rank}."
         )
 
 
 def diagnose(sample: CovarianceSample, extracted: Extracted) -> list[str]:
     """Refuse a solution that is not unique, and return the notes on one that is."""
     factors, notes = extracted.extraction.factors, []
-    if EXTRACTIONS[extracted.extraction.method] != "principal_components":
+    if extracted.method != "principal_components":
         if np.square(extracted.loadings[:, -1]).sum() < 1e-7 or extracted.undetermined:
             raise ValueError(
                 f"n_components={factors} is too many common factors for these correlations: many different "
@@ -123,9 +128,10 @@ def diagnose(sample: CovarianceSample, extracted: Extracted) -> list[str]:
             )
         if extracted.heywood.any():
             notes.append(
-                f"Heywood case: the factors take all the variance of {listing(sample.labels[extracted.heywood])}, "
-                "whose uniqueness is held just above 0. The usual causes are too many factors, a factor with "
-                "fewer than three variables, or a small sample."
+                "Heywood case: the factors take all the variance of "
+                f"{listing(sample.labels[extracted.heywood])}, whose uniqueness is held just above 0. The "
+                "usual causes are too many factors, a factor with fewer than three variables, or a small "
+                "sample."
             )
     if sample.singularity:
         notes.append(f"{sample.singularity}, so the KMO and Bartlett's test are not defined.")
@@ -137,14 +143,12 @@ def rotate(loadings: Floats, rotation: Rotation) -> tuple[Floats, Floats]:
     size, factors = loadings.shape
     if factors == 1 or not rotation.method:
         return loadings, np.eye(factors)
-    turns = np.linalg.qr(np.random.default_rng(0).standard_normal((_ROTATION_STARTS, factors, factors))).Q
-    turns[0] = np.eye(factors)
-    fits = rotate_factors(rotation, turns @ loadings.T)
+    fits = rotate_factors(rotation, _turns(factors) @ loadings.T)
     best = fits.best()
     if fits.outcomes[best] == FAILED:
         raise ValueError(
-            f"The rotation of {factors} factors did not converge, which happens when some of them are too weak "
-            'to be told apart. Ask for fewer, or use rotation="varimax".'
+            f"The rotation of {factors} factors did not converge, which happens when some of them are too "
+            'weak to be told apart. Ask for fewer, or use rotation="varimax".'
         )
     rotated, correlations = np.split(fits.values[best], [loadings.size])
     return _arranged(rotated.reshape(factors, size).T, correlations.reshape(factors, factors))
@@ -154,6 +158,24 @@ def variances(loadings: Floats, correlations: Floats) -> Floats:
     """Share the common variance among factors that may be correlated."""
     shares: Floats = (loadings * (loadings @ correlations)).sum(axis=0)
     return shares
+
+
+@lru_cache(maxsize=8)
+def _shares(size: int, factors: int) -> Floats:
+    """Return starts for the uniquenesses, as shares of their ceilings: Jöreskog's, then arbitrary ones."""
+    shares = np.random.default_rng(0).uniform(0.05, 1, (_FIRST_STARTS + _MORE_STARTS, size))
+    shares[0] = 1 - factors / size / 2
+    return shares
+
+
+@lru_cache(maxsize=8)
+def _turns(factors: int) -> Floats:
+    """Return orthogonal matrices: the identity, then arbitrary ones."""
+    turns: Floats = np.linalg.qr(
+        np.random.default_rng(0).standard_normal((_ROTATION_STARTS, factors, factors))
+    ).Q
+    turns[0] = np.eye(factors)
+    return turns
 
 
 def _arranged(loadings: Floats, correlations: Floats) -> tuple[Floats, Floats]:

@@ -10,25 +10,20 @@ from inercia.kernels._arguments import Floats
 from inercia.kernels._latent import EXTRACTIONS, ROTATIONS, Rotation
 from inercia.resample._estimates import check_bootstrap
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
-from inercia.views._text import Text, axis_names, format_table
+from inercia.views._text import Text, format_table
 
 from . import _common_factors as common
 from ._factor_resampling import bootstrap_factors, fit_tests
-from ._factorability import sampling_adequacy, sphericity
+from ._factor_solution import FactorSolution
 from ._latent_bootstrap import FactorBootstrap
-from ._latent_model import LatentModel
-from ._latent_sample import CovarianceSample
+from ._latent_model import LatentModel, Reader, Result
 from ._latent_tests import ChiSquare, FactorsTest
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_TITLES = dict(
-    zip(EXTRACTIONS, ("principal components", "principal axes", "maximum likelihood"), strict=True)
-)
 
-
-class FactorAnalysis(LatentModel):
+class FactorAnalysis(LatentModel[FactorSolution]):
     """Exploratory factor analysis of correlations.
 
     Factors are ordered by their variance, and the largest loading of each is positive.
@@ -71,6 +66,18 @@ class FactorAnalysis(LatentModel):
     [0.9, 0.8, 0.7]
     """
 
+    structure_ = Result[pd.DataFrame]()
+    unrotated_loadings_ = Result[pd.DataFrame]()
+    eigenvalues_ = Result[Floats]()
+    explained_variance_ = Result[Floats]()
+    correlation_eigenvalues_ = Result[Floats]()
+    squared_multiple_correlations_ = Result["pd.Series[float]"]()
+    variable_kmo_ = Result["pd.Series[float]"]()
+    kmo_ = Result[float]()
+    chi_square_ = Result[ChiSquare | None]()
+    sphericity_ = Result[ChiSquare]()
+    heywood_ = Result[pd.Index]()
+
     def __init__(
         self,
         n_components: int = 2,
@@ -105,8 +112,7 @@ class FactorAnalysis(LatentModel):
         The statistic is that of maximum likelihood, whatever the ``method``. By default the tests stop at the
         first factor that is not needed, or at one more than was fitted. ``n_axes`` tests that many.
         """
-        self._require_fit()
-        sample, count = self._sample, check_integer("n_resamples", n_resamples)
+        sample, count = self._fitted.sample, check_integer("n_resamples", n_resamples)
         sample.require_inverse()
         most = common.most_factors(len(sample.labels), df=1) + 1
         wanted = (
@@ -115,7 +121,7 @@ class FactorAnalysis(LatentModel):
             else check_integer("n_axes", n_axes, 1, most)
         )
         level, run = check_fraction("alpha", alpha), Run.start(random_state, n_jobs, client, checkpoint)
-        tests = fit_tests(sample, self._extracted.extraction.iterations, count, early_stopping, run)
+        tests = fit_tests(sample, self._fitted.extracted.extraction.iterations, count, early_stopping, run)
         eigenvalues = self.correlation_eigenvalues_[:wanted]
         return FactorsTest.in_turn(tests, eigenvalues, level, n_axes is None, sample.unit, run.seed)
 
@@ -133,34 +139,28 @@ class FactorAnalysis(LatentModel):
 
         Each replicate is extracted and rotated again, and its factors matched to these in order and sign.
         """
-        self._require_fit()
-        options = (
-            *check_bootstrap(n_resamples, confidence),
-            Run.start(random_state, n_jobs, client, checkpoint),
+        solution, (count, confidence) = self._fitted, check_bootstrap(n_resamples, confidence)
+        return bootstrap_factors(
+            solution, count, confidence, Run.start(random_state, n_jobs, client, checkpoint)
         )
-        correlations = self.factor_correlations_.to_numpy() if self._oblique else None
-        solution = self._extracted, self._rotation, self.loadings_.to_numpy(), correlations
-        return bootstrap_factors(self._sample, *solution, *options)
 
     def plot(self, *, regions: FactorBootstrap | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw the loadings of each variable, with the intervals of a ``bootstrap`` if given."""
         from inercia.views._loadings import draw_loadings
 
-        self._require_fit()
         if regions is None:
-            return draw_loadings(self.loadings_, title=self._heading, ax=ax)
-        loadings = self.loadings_.to_numpy().T
+            return draw_loadings(self.loadings_, title=self._fitted.methods.capitalize(), ax=ax)
+        loadings = self._fitted.pattern.T
         if not isinstance(regions, FactorBootstrap) or not np.array_equal(
             regions.estimates.iloc[: loadings.size], loadings.ravel()
         ):
             raise ValueError("regions must come from the bootstrap of this fit. Call bootstrap again.")
         limits = regions.intervals[["lower", "upper"]].to_numpy()[: loadings.size].reshape(*loadings.shape, 2)
-        title = f"{self._heading}\nLines are {100 * regions.confidence:g}% bootstrap intervals"
+        title = f"{self._fitted.methods.capitalize()}, with {100 * regions.confidence:g}% intervals"
         return draw_loadings(self.loadings_, limits, regions.factors["stable"].tolist(), title, ax)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the factors' variances, the loadings, the tests, and the other matrices."""
-        self._require_fit()
         shares = self.explained_variance_ / len(self.loadings_)
         variances = {"variance": self.explained_variance_, "share": shares, "cumulative": shares.cumsum()}
         variables = {
@@ -173,7 +173,7 @@ class FactorAnalysis(LatentModel):
         return {
             "Factors": pd.DataFrame(variances, self.loadings_.columns),
             "Loadings": self.loadings_.assign(**variables).dropna(axis="columns"),
-            **(oblique if self._oblique else {}),
+            **(oblique if self._fitted.oblique else {}),
             **({"Tests": pd.DataFrame(list(tests.values()), list(tests))} if tests else {}),
             "Residual correlations": self.residual_correlations_,
             "Score coefficients": self.score_coefficients_,
@@ -182,79 +182,36 @@ class FactorAnalysis(LatentModel):
     def summary(self) -> Text:
         """Describe the factors, the loadings, the fit, and anything suspicious."""
         tables = self.tables()
-        parts = [self._heading, format_table(tables["Factors"], shares=["share", "cumulative"])]
-        for title in ("Loadings", "Factor correlations")[: 1 + self._oblique]:
+        heading = (
+            f"Factor analysis of {len(self.loadings_):,} variables (n = {self.n_samples_:,}): "
+            f"{self._fitted.methods}"
+        )
+        parts = [heading, format_table(tables["Factors"], shares=["share", "cumulative"])]
+        for title in ("Loadings", "Factor correlations")[: 1 + self._fitted.oblique]:
             parts.append(f"{title}\n{format_table(tables[title], fixed=tables[title].columns)}")
         residuals = self.residual_correlations_.to_numpy()[np.triu_indices(len(self.loadings_), 1)]
         lines = [f"Residual correlations: root mean square {np.sqrt(np.mean(residuals**2)):.3f}"]
-        if not self._sample.singularity:
+        if not self._fitted.sample.singularity:
             lines += [f"KMO: {self.kmo_:.3f}", *(f"{title}: {test}" for title, test in self._tests().items())]
         return Text("\n\n".join([*parts, "\n".join([*lines, *self._closing_lines()])]))
 
     def _tests(self) -> dict[str, ChiSquare]:
         return {"Sphericity": self.sphericity_} | ({"Fit": self.chi_square_} if self.chi_square_ else {})
 
-    @property
-    def _oblique(self) -> bool:
-        return ROTATIONS[self._rotation.method] in ("promax", "oblimin")
-
-    @property
-    def _heading(self) -> str:
-        method, rotation = EXTRACTIONS[self._extracted.extraction.method], ROTATIONS[self._rotation.method]
-        return (
-            f"Factor analysis of {len(self.loadings_):,} variables (n = {self.n_samples_:,}): {_TITLES[method]}, "
-            f"{rotation or 'not rotated'}"
-        )
-
-    def _choose(self, offered: pd.Index) -> pd.Index:
+    def _solve(self, read: Reader) -> FactorSolution:
+        factors = check_integer("n_components", self.n_components)
+        iterations = check_integer("max_iter", self.max_iter, 1, 10**6)
         check_choice("method", self.method, EXTRACTIONS)
         if self.rotation is not None:
             check_choice("rotation", self.rotation, [name for name in ROTATIONS if name])
         check_choice("scores", self.scores, ("regression", "bartlett"))
-        if len(offered) < 2:
-            raise ValueError(f"There are no correlations among {len(offered)} feature(s). Give more columns.")
-        return offered
-
-    def _solve(self, sample: CovarianceSample) -> list[str]:
-        factors, labels = check_integer("n_components", self.n_components), sample.labels
-        iterations, size = check_integer("max_iter", self.max_iter, 1, 10**6), len(labels)
+        sample = read(lambda offered: offered)
         common.require_room_for(sample, self.method, factors)
         extracted = common.extract(sample, self.method, factors, iterations)
         notes = common.diagnose(sample, extracted)
         normalize = self.rotation != "oblimin" if self.normalize is None else bool(self.normalize)
         rotation = Rotation(ROTATIONS.index(self.rotation), normalize) if factors > 1 else Rotation()
-        loadings, correlations = common.rotate(extracted.loadings, rotation)
-        structure, axes = loadings @ correlations, axis_names(factors)
-        self._extracted, self._rotation, self._implied = extracted, rotation, extracted.implied
-        self.loadings_, self.structure_, self.unrotated_loadings_, self.score_coefficients_ = (
-            pd.DataFrame(matrix, labels, axes)
-            for matrix in (
-                loadings,
-                structure,
-                extracted.loadings,
-                self._weights(sample, loadings, structure),
-            )
+        bartlett = self.scores == "bartlett" and self.method != "principal_components"
+        return FactorSolution(
+            sample, notes, extracted, rotation, *common.rotate(extracted.loadings, rotation), bartlett
         )
-        self.factor_correlations_ = pd.DataFrame(correlations, axes, axes)
-        self.residual_correlations_ = pd.DataFrame(
-            sample.correlations - loadings @ structure.T, labels, labels
-        )
-        self.eigenvalues_ = np.square(extracted.loadings).sum(axis=0)
-        self.explained_variance_ = common.variances(loadings, correlations)
-        self.correlation_eigenvalues_ = sample.eigenvalues[::-1].copy()
-        self.communalities_ = pd.Series(np.square(extracted.loadings).sum(axis=1), labels, name="communality")
-        self.uniquenesses_ = pd.Series(extracted.uniquenesses, labels, name="uniqueness")
-        self.squared_multiple_correlations_ = pd.Series(1 - common.unexplained(sample), labels, name="smc")
-        self.kmo_, adequacy = sampling_adequacy(sample)
-        self.variable_kmo_ = pd.Series(adequacy, labels, name="kmo")
-        self.sphericity_, self.heywood_ = sphericity(sample), labels[extracted.heywood]
-        statistic = common.bartlett_multiplier(sample.n, size, factors) * extracted.discrepancy
-        df = common.degrees_of_freedom(size, factors)
-        self.chi_square_ = ChiSquare.of(statistic, df, sample.simple) if self.method == "ml" else None
-        return notes
-
-    def _weights(self, sample: CovarianceSample, loadings: Floats, structure: Floats) -> Floats:
-        if self.scores == "regression" or self.method == "principal_components":
-            return sample.power(-1) @ structure
-        weighted = loadings / self._extracted.uniquenesses[:, None]
-        return np.asarray(np.linalg.solve(loadings.T @ weighted, weighted.T).T, float)

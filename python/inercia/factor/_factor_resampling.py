@@ -9,42 +9,35 @@ import numpy as np
 import pandas as pd
 
 from inercia._errors import listing
-from inercia.kernels._arguments import Floats
-from inercia.kernels._latent import Rotation, refit_factors
+from inercia.kernels._latent import refit_factors
 from inercia.resample._run import Run
-from inercia.views._text import axis_names
 
-from ._common_factors import Extracted, bartlett_multiplier, degrees_of_freedom, extract
+from ._common_factors import bartlett_multiplier, degrees_of_freedom, extract
+from ._factor_solution import FactorSolution
 from ._latent_bootstrap import FactorBootstrap, stability
 from ._latent_sample import CovarianceSample
 from ._latent_tests import ChiSquare, FitTest
 
 
-def bootstrap_factors(
-    sample: CovarianceSample,
-    extracted: Extracted,
-    rotation: Rotation,
-    loadings: Floats,
-    correlations: Floats | None,
-    count: int,
-    confidence: float,
-    run: Run,
-) -> FactorBootstrap:
-    """Refit and match replicates. ``correlations`` are those of oblique factors."""
+def bootstrap_factors(solution: FactorSolution, count: int, confidence: float, run: Run) -> FactorBootstrap:
+    """Refit replicates, and match their factors to those of the ``solution``."""
+    sample, extracted, loadings, axes = (
+        solution.sample,
+        solution.extracted,
+        solution.pattern,
+        solution.factors,
+    )
     (size, factors), source = loadings.shape, sample.standardized()
     with run.plan(count, 0, "Bootstrap") as plan:
-        rotated = rotation, np.ascontiguousarray(loadings.T)
+        rotated = solution.rotation, np.ascontiguousarray(loadings.T)
         fits = refit_factors(source, extracted.extraction, extracted.uniquenesses, plan, rotated=rotated)
-    axes = axis_names(factors)
-    first, second = np.triu_indices(0 if correlations is None else factors, 1)
+    first, second = np.triu_indices(factors if solution.oblique else 0, 1)
     names = [f"{axis}=~{label}" for axis in axes for label in sample.labels]
     names += [f"{axes[a]}~~{axes[b]}" for a, b in zip(first, second, strict=True)]
     names += [f"{label}~~{label}" for label in sample.labels]
     end = size + loadings.size
     places = np.r_[size:end, end + first * factors + second, :size]
-    observed = np.r_[
-        extracted.uniquenesses, loadings.T.ravel(), [] if correlations is None else correlations.ravel()
-    ]
+    observed = np.r_[extracted.uniquenesses, loadings.T.ravel(), solution.correlations.ravel()][places]
     verdicts, notes = stability(fits, axes), []
     if not verdicts["stable"].all():
         notes.append(
@@ -53,13 +46,14 @@ def bootstrap_factors(
         )
     result = FactorBootstrap.of_fits(
         "Factor analysis",
-        pd.Series(observed[places], names),
+        pd.Series(observed, names),
         fits.values[:, places],
         fits.outcomes,
         confidence=confidence,
         unit=sample.unit,
         seed=run.seed,
         widening=sample.widening(source),
+        biased=places >= end,
         notes=notes,
     )
     return replace(result, factors=verdicts)

@@ -1,14 +1,18 @@
 """Bootstrap intervals of factor models, with the count of improper replicates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from inercia.kernels._arguments import Floats
 from inercia.kernels._latent import FAILED, IMPROPER, Fits
 from inercia.resample._estimates import ParameterBootstrap, percentiles
+from inercia.resample._intervals import normal_point
 from inercia.views._text import format_table
 
 STABLE_COSINE = 0.9  # What nine replicates in ten must reach, for a factor to count as stable.
@@ -39,9 +43,13 @@ class LatentBootstrap(ParameterBootstrap):
         unit: str,
         seed: int,
         widening: float,
-        notes: list[str],
+        biased: np.typing.NDArray[np.bool_],
+        notes: Sequence[str] = (),
     ) -> Self:
-        """Summarise ``values``, which it takes over, for replicates with these ``outcomes``."""
+        """Summarise ``values``, which it takes over, for replicates with these ``outcomes``.
+
+        ``biased`` marks the variances and oblique correlations, which percentiles alone would often miss.
+        """
         values[outcomes == FAILED] = np.nan
         improper = int(np.count_nonzero(outcomes == IMPROPER))
         if improper > _MANY_IMPROPER * len(values):
@@ -57,9 +65,9 @@ class LatentBootstrap(ParameterBootstrap):
             confidence=confidence,
             unit=unit,
             seed=seed,
-            widening=widening,
+            interval=partial(_limits, estimates.to_numpy(), biased, confidence, widening),
             failure="their fit did not converge to a solution",
-            notes=notes,
+            notes=list(notes),
         )
         return replace(result, n_improper=improper)
 
@@ -110,6 +118,21 @@ class StructureBootstrap(LatentBootstrap):
 
     def _more_tables(self) -> dict[str, pd.DataFrame]:
         return {"Standardized": self.standardized}
+
+
+def _limits(
+    observed: Floats, biased: np.typing.NDArray[np.bool_], confidence: float, widening: float, values: Floats
+) -> tuple[Floats, Floats]:
+    """Return percentiles. For ``biased`` parameters, reach as far as Efron's bias-corrected ones as well."""
+    lower, upper = percentiles(values, confidence, widening)
+    chosen = values[:, biased]
+    bias = np.clip(ndtri(np.mean(chosen < observed[biased], axis=0)), -1, 1)
+    low, high = percentiles(chosen, confidence, widening + 2 * np.abs(bias) / normal_point(confidence))
+    lower[biased], upper[biased] = (
+        np.where(bias < 0, low, lower[biased]),
+        np.where(bias > 0, high, upper[biased]),
+    )
+    return lower, upper
 
 
 def stability(fits: Fits, names: pd.Index) -> pd.DataFrame:

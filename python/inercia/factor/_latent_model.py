@@ -1,6 +1,9 @@
 """What the exploratory and the confirmatory factor model share: their input, scores and likelihood."""
 
-from typing import Any, Self
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, Generic, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -12,15 +15,70 @@ from inercia.kernels._arguments import Floats
 from inercia.tables._numeric import FittedColumns, NumericTable
 from inercia.views._tabular import Tabular
 
-from ._latent_sample import CovarianceSample
+from ._latent_sample import Chooser, CovarianceSample
+
+Reader = Callable[[Chooser], CovarianceSample]
+_Value = TypeVar("_Value")
 
 
-class LatentModel(Tabular, TransformerMixin, BaseEstimator):
-    """A subclass picks its variables, and sets its results in ``_solve``."""
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """All that a fit finds."""
 
-    score_coefficients_: pd.DataFrame
-    notes_: list[str]
-    _implied: Floats  # The model's covariances of the standardized variables.
+    sample: CovarianceSample
+    notes: list[str]
+
+    @property
+    def factors(self) -> pd.Index:
+        """The names of the factors."""
+        raise NotImplementedError
+
+    @cached_property
+    def implied(self) -> Floats:
+        """The model's covariances of the standardized variables."""
+        raise NotImplementedError
+
+    @cached_property
+    def weights(self) -> Floats:
+        """What turns standardized variables into scores."""
+        raise NotImplementedError
+
+    @cached_property
+    def score_coefficients(self) -> pd.DataFrame:
+        return self.by_factor(self.weights)
+
+    def by_factor(self, values: Floats) -> pd.DataFrame:
+        return pd.DataFrame(values, self.sample.labels, self.factors)
+
+    def by_pair(self, values: Floats) -> pd.DataFrame:
+        return pd.DataFrame(values, self.sample.labels, self.sample.labels)
+
+    def by_variable(self, values: Floats, name: str) -> "pd.Series[float]":
+        return pd.Series(values, self.sample.labels, name=name)
+
+
+_Solved = TypeVar("_Solved", bound=Solution)
+
+
+class Result(Generic[_Value]):
+    """A fitted attribute, which the solution has under the same name without the underscore."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name.removesuffix("_")
+
+    def __get__(self, model: "LatentModel[Any] | None", owner: type) -> _Value:
+        return cast(_Value, self if model is None else getattr(model._fitted, self._name))
+
+
+class LatentModel(Tabular, TransformerMixin, BaseEstimator, Generic[_Solved]):
+    """A subclass picks its variables and finds their solution, in ``_solve``."""
+
+    communalities_ = Result["pd.Series[float]"]()
+    uniquenesses_ = Result["pd.Series[float]"]()
+    loadings_ = Result[pd.DataFrame]()
+    factor_correlations_ = Result[pd.DataFrame]()
+    residual_correlations_ = Result[pd.DataFrame]()
+    score_coefficients_ = Result[pd.DataFrame]()
 
     def fit(
         self,
@@ -43,66 +101,63 @@ class LatentModel(Tabular, TransformerMixin, BaseEstimator):
             "strata": strata,
             "clusters": clusters,
         }
-        return self._fit(CovarianceSample.of_rows(X, self._choose, **design))
+        return self._fit(partial(CovarianceSample.of_rows, X, **design))
 
     def fit_matrix(self, matrix: Any, n: int) -> Self:
         """Fit the model to the correlations of ``n`` individuals, or their covariances with divisor n - 1.
 
         ``test`` and ``bootstrap`` then draw normal samples, since there are no rows to resample.
         """
-        return self._fit(CovarianceSample.of_matrix(matrix, n, self._choose))
+        return self._fit(partial(CovarianceSample.of_matrix, matrix, n))
 
     def transform(self, X: Any) -> Any:
         """Return the factor scores of the rows of ``X``: a frame for a frame, else an array."""
         table, means = self._new_rows(X)
-        coefficients = self.score_coefficients_
-        scores, _ = table.project(means, coefficients.to_numpy() / self._sample.deviations[:, None])
-        return pd.DataFrame(scores, table.rows, coefficients.columns) if hasattr(X, "columns") else scores
+        solution = self._fitted
+        scores, _ = table.project(means, solution.weights / solution.sample.deviations[:, None])
+        return pd.DataFrame(scores, table.rows, solution.factors) if hasattr(X, "columns") else scores
 
     def score(self, X: Any, y: Any = None) -> float:
         """Return the mean normal log-likelihood of the rows of ``X``, by which models are cross-validated."""
         table, means = self._new_rows(X)
-        self._sample.require_inverse()
-        found, deviations = table.moments(), self._sample.deviations
+        self._fitted.sample.require_inverse()
+        found, deviations = table.moments(), self._fitted.sample.deviations
         shift = found.means[0] - means
         products = found.matrices[0] / found.totals[0] + np.outer(shift, shift)
-        return mean_log_likelihood(self._implied, products / np.outer(deviations, deviations), deviations)
+        return mean_log_likelihood(
+            self._fitted.implied, products / np.outer(deviations, deviations), deviations
+        )
 
     @property
     def feature_names_in_(self) -> np.typing.NDArray[np.object_]:
         """The column labels of the fitted frame, if they are all text."""
-        self._require_fit()
-        if not all(isinstance(label, str) for label in self._sample.offered):
+        if not all(isinstance(label, str) for label in self._fitted.sample.offered):
             raise AttributeError("The fitted data have no column names.")
-        return np.array(self._sample.offered, object)
+        return np.array(self._fitted.sample.offered, object)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.typing.NDArray[np.object_]:
         """Name the columns of ``transform``'s result."""
-        self._require_fit()
-        return np.array(self.score_coefficients_.columns, object)
+        return np.array(self._fitted.factors, object)
 
-    def _choose(self, offered: pd.Index) -> pd.Index:
-        """Check the options, and return the columns to analyse."""
+    def _solve(self, read: Reader) -> _Solved:
         raise NotImplementedError
 
-    def _solve(self, sample: CovarianceSample) -> list[str]:
-        """Set the results, once nothing more can fail, and return the notes."""
-        raise NotImplementedError
-
-    def _fit(self, sample: CovarianceSample) -> Self:
-        self.notes_ = self._solve(sample)
-        self._sample, self.n_samples_, self.n_features_in_ = sample, sample.n, len(sample.offered)
+    def _fit(self, read: Reader) -> Self:
+        solution = self._solution = self._solve(read)
+        self.n_samples_, self.n_features_in_ = solution.sample.n, len(solution.sample.offered)
+        self.notes_ = list(solution.notes)
         for note in self.notes_:
             warn(note)
         return self
 
-    def _require_fit(self) -> None:
-        if not hasattr(self, "_sample"):
+    @property
+    def _fitted(self) -> _Solved:
+        if not hasattr(self, "_solution"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self._solution
 
     def _new_rows(self, X: Any) -> tuple[NumericTable, Floats]:
-        self._require_fit()
-        sample = self._sample
+        sample = self._fitted.sample
         if sample.individuals is None:
             raise ValueError(
                 "The model was fitted to a matrix, which holds no means. Fit it to the rows, or multiply "
@@ -113,10 +168,10 @@ class LatentModel(Tabular, TransformerMixin, BaseEstimator):
 
     def _closing_lines(self) -> list[str]:
         caveat = (
-            "With weights, strata or clusters the normal-theory standard errors and p-values do not hold, and "
-            "are left out. Use bootstrap() and test()."
+            "With weights, strata or clusters the normal-theory standard errors and p-values do not hold, "
+            "and are left out. Use bootstrap() and test()."
         )
-        return [*([] if self._sample.simple else [caveat]), *(f"Note: {note}" for note in self.notes_)]
+        return [*([] if self._fitted.sample.simple else [caveat]), *(f"Note: {note}" for note in self.notes_)]
 
 
 def mean_log_likelihood(implied: Floats, products: Floats, deviations: Floats) -> float:

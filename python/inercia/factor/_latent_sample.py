@@ -52,11 +52,15 @@ class CovarianceSample:
         """Read the columns that ``choose`` picks, with the ``options`` of `Design.read`."""
         named, plain = hasattr(X, "columns"), all(given is None for given in options.values())
         frame = as_frame(X) if named else pd.DataFrame(NumericTable.read(X).arrays[0], copy=False)
-        design, used = Design.read(frame, None, **options) if not plain else (_simple(frame.index), [])
+        design, used = (_simple(frame.index), []) if plain else Design.read(frame, None, **options)
         offered = frame.columns.drop(used) if used else frame.columns
         labels = choose(offered)
         whole = labels.equals(frame.columns)
-        table = NumericTable.read(X if whole and not named else frame if whole else frame[labels])
+        table = NumericTable.read((frame if named else X) if whole else frame[labels])
+        if table.shape[0] == table.shape[1] > 1 and np.allclose(cells := table.to_numpy(), cells.T, atol=0):
+            raise ValueError(
+                "X is symmetric, like correlations and unlike rows of data. Use fit_matrix(X, n)."
+            )
         weights, n = None if plain else design.weights.masses, int(design.weights.frequencies.sum())
         moments = table.moments(weights)
         if n < 3:
@@ -92,6 +96,10 @@ class CovarianceSample:
         covariances: Floats,
         rows: Individuals | None,
     ) -> Self:
+        if len(labels) < 2:
+            raise ValueError(
+                f"There are no correlations among {len(labels)} feature(s). Give more variables."
+            )
         correlations, deviations = correlations_of(covariances)
         return cls(offered, named, labels, n, correlations, deviations, *spectrum(correlations, labels), rows)
 

@@ -33,7 +33,7 @@ class ChiSquare(NamedTuple):
         return cls(statistic, df, float(chdtrc(df, statistic)) if valid and df > 0 else np.nan)
 
     def __str__(self) -> str:
-        verdict = "" if np.isnan(self.pvalue) else f", p = {self.pvalue:.4g}"
+        verdict = "" if np.isnan(self.pvalue) else f", p = {self.pvalue:.3g}"
         return f"chi-square = {self.statistic:.5g} on {self.df:,} df{verdict}"
 
 
@@ -90,7 +90,7 @@ class FitTest(SimulatedTest):
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the figures of the test."""
         names = "statistic", "df", "pvalue", "standard_error", "n_resamples", "n_improper", "n_failed"
-        return {"Test of fit": figures(self, *names, "unit", "seed")}
+        return {"Test": figures(self, *names, "unit", "seed")}
 
     def __repr__(self) -> str:
         return (
@@ -106,7 +106,7 @@ class FactorsTest(AxesTest):
 
     @cached_property
     def axes(self) -> pd.DataFrame:
-        """The columns of `AxesTest.axes`, then chi_square, df, n_improper and n_failed without that factor."""
+        """Those of `AxesTest.axes`, then the chi_square, df, n_improper and n_failed without that factor."""
         rows = [(t.statistic, t.df, t.n_improper, t.n_failed) for t in self.by_axis if isinstance(t, FitTest)]
         fits = pd.DataFrame(rows, axis_names(len(rows)), ["chi_square", "df", "n_improper", "n_failed"])
         return super().axes.join(fits)

@@ -1,12 +1,10 @@
-"""A confirmatory model in full: the cells that were written, those that lavaan's defaults add, and their ties."""
+"""A confirmatory model in full: the cells that were written, those that defaults add, and their ties."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
 from typing import Self
-
-import pandas as pd
 
 from inercia._errors import listing, nearest, quote
 
@@ -48,10 +46,10 @@ class MeasurementModel:
     notes: list[str]
 
     @classmethod
-    def of(cls, terms: list[Term], columns: pd.Index, unit_variances: bool, orthogonal: bool) -> Self:
+    def of(cls, terms: list[Term], observed: list[Hashable], unit_variances: bool, orthogonal: bool) -> Self:
         """Complete ``terms`` with variances, the covariances of factors, and a scale for each factor."""
-        relations = [term for term in terms if term.operator != "=="]
-        observed, factors, places = _variables(relations, columns)
+        relations, factors = [term for term in terms if term.operator != "=="], _factors(terms)
+        places = _places([*observed, *factors])
         names, size, notes = [*observed, *factors], len(observed), []
         cells: dict[tuple[bool, int, int], Cell] = {}
 
@@ -65,16 +63,18 @@ class MeasurementModel:
         variances = [cell("~~", variable, variable) for variable in range(len(names))]
         explained = [loading.row for loading in loadings]
         for pair in combinations(sorted(set(range(size, len(names))) - set(explained)), 2):
-            if not orthogonal:
-                cell("~~", *pair)
+            covariance = cell("~~", *pair)
+            if orthogonal and (False, *pair) not in written:
+                covariance.default_to(0)
         for factor in range(size, len(names)):
             first, *others = (loading for loading in loadings if loading.column == factor)
             (variances[factor] if unit_variances else first).default_to(1)
             alone = not others and first.row < size and explained.count(first.row) == 1
             if alone and (False, first.row, first.row) not in written and variances[first.row].default_to(0):
                 notes.append(
-                    f"The factor {quote(names[factor])} has only {quote(names[first.row])} to measure it, so that "
-                    "variable is taken to have no error. Fix its error variance with ~~ to allow for some."
+                    f"The factor {quote(names[factor])} has only {quote(names[first.row])} to measure it, "
+                    "so that variable is taken to have no error. Fix its error variance with ~~ to allow "
+                    "for some."
                 )
         _number(list(cells.values()), [term for term in terms if term.operator == "=="])
         return cls(observed, factors, list(cells.values()), notes)
@@ -90,39 +90,47 @@ class MeasurementModel:
         return len(self.observed) * (len(self.observed) + 1) // 2 - self.parameter_count
 
 
-def _variables(
-    terms: list[Term], columns: pd.Index
-) -> tuple[list[Hashable], list[Hashable], dict[Hashable, int]]:
-    """Return the columns used, the factors, and the number of each name as it was written."""
-    known = {str(label): label for label in columns} | {label: label for label in columns}
+def used_columns(terms: list[Term], columns: list[Hashable]) -> list[int]:
+    """Return the positions of the columns that the model names, in its own order."""
+    places, factors = _places(columns), {term.left for term in terms if term.operator == "=~"}
+    used = []
+    for term in (term for term in terms if term.operator != "=="):
+        if term.operator == "=~" and (term.left in places or str(term.left) in places):
+            raise ValueError(
+                f"{term.where} uses the column {quote(term.left)} as a factor. Rename the factor."
+            )
+        for name in (name for name in (term.left, term.right) if name not in factors):
+            if name not in places:
+                raise ValueError(
+                    f"{term.where} names {quote(name)}, which is neither a column nor a factor. The nearest "
+                    f"is {nearest(name, [*columns, *factors])}."
+                )
+            used.append(places[name])
+    return list(dict.fromkeys(used))
+
+
+def _places(names: list[Hashable]) -> dict[Hashable, int]:
+    """Find each name as it is, or as text."""
+    return {str(name): k for k, name in enumerate(names)} | {name: k for k, name in enumerate(names)}
+
+
+def _factors(terms: list[Term]) -> list[Hashable]:
+    """List the factors as they were written, but each after those that load on it."""
     below: dict[Hashable, list[Hashable]] = {}
     for term in terms:
         if term.operator == "=~":
-            if term.left in known:
-                raise ValueError(
-                    f"{term.where} has the name of a column, {quote(term.left)}. Rename the factor."
-                )
             below.setdefault(term.left, []).append(term.right)
-    written: dict[Hashable, Hashable] = {}
-    for term in terms:
-        for name in (name for name in (term.left, term.right) if name not in below):
-            if name not in known:
-                raise ValueError(
-                    f"{term.where} names {quote(name)}, which is neither a column nor a factor. The nearest is "
-                    f"{nearest(name, [*columns, *below])}."
-                )
-            written[name] = known[name]
+    below = {factor: [name for name in names if name in below] for factor, names in below.items()}
     depths: dict[Hashable, int] = {}
     try:
-        for name in TopologicalSorter(below).static_order():
-            depths[name] = 1 + max((depths[lower] for lower in below.get(name, ())), default=0)
+        for factor in TopologicalSorter(below).static_order():
+            depths[factor] = 1 + max((depths[lower] for lower in below[factor]), default=0)
     except CycleError as error:
         raise ValueError(
-            f"The factors {listing(error.args[1][:-1])} load on one another in a circle. Remove one such loading."
+            f"The factors {listing(error.args[1][:-1])} load on one another in a circle. Remove one such "
+            "loading."
         ) from None
-    observed, factors = list(dict.fromkeys(written.values())), sorted(below, key=depths.__getitem__)
-    numbers = {name: number for number, name in enumerate([*observed, *factors])}
-    return observed, factors, numbers | {name: numbers[label] for name, label in written.items()}
+    return sorted(below, key=depths.__getitem__)
 
 
 def _modify(cell: Cell, term: Term) -> None:
@@ -155,8 +163,8 @@ def _number(cells: list[Cell], equalities: list[Term]) -> None:
         values = {other.value for other in group} - {None}
         if len(values) > 1:
             raise ValueError(
-                f"{listing([other.name for other in group])} are to be equal, but are fixed at different values. "
-                "Free one with NA*, or remove its label."
+                f"{listing([other.name for other in group])} are to be equal, but are fixed at different "
+                "values. Free one with NA*, or remove its label."
             )
         if values:
             cell.value = values.pop()

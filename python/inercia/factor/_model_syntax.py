@@ -41,8 +41,8 @@ def read_model(model: Any, covariances: Any) -> list[Term]:
         terms = [term for factor, indicators in model.items() for term in _loadings(factor, indicators)]
     else:
         raise ValueError(
-            f'model must be text such as "f =~ x1 + x2 + x3", or a mapping from each factor to its variables, '
-            f"not {type(model).__name__}."
+            'model must be text such as "f =~ x1 + x2 + x3", or a mapping from each factor to its '
+            f"variables, not {type(model).__name__}."
         )
     for pair in () if covariances is None else covariances:
         if isinstance(pair, str) or not isinstance(pair, Sequence) or len(pair) != 2:
@@ -106,8 +106,8 @@ def _terms(number: int, text: str) -> Iterator[Term]:
         return
     if operator not in ("=~", "~~"):
         raise ValueError(
-            f"{where} uses {operator}, which is no part of a measurement model. Use =~ for loadings, and ~~ for "
-            "variances and covariances."
+            f"{where} uses {operator}, which is no part of a measurement model. Use =~ for loadings, and ~~ "
+            "for variances and covariances."
         )
     for name, misplaced in _sum(left, where):
         if misplaced:
@@ -132,9 +132,10 @@ def _sum(text: str, where: str) -> Iterator[tuple[str, dict[str, Any]]]:
                 modifiers["start" if found["start"] else "value"] = _finite(number, where)
         if not (found := _NAME.match(text, position)):
             rest = text[position:].strip()
+            fault = f"cannot be read from {rest[:30]!r}" if rest else "lacks a variable"
             raise ValueError(
-                f"{where} {f'cannot be read from {rest[:30]!r}' if rest else 'lacks a variable'}. Join variables "
-                "with +. Before one may stand a number, NA, a label or start(number), followed by *."
+                f"{where} {fault}. Join variables with +. Before one may stand a number, NA, a label or "
+                "start(number), followed by *."
             )
         position, more = found.end(), found["more"]
         yield found["quoted"] or found["plain"].strip(), modifiers

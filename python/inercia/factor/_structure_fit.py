@@ -61,9 +61,9 @@ class StructureFit:
         inverse, flat = _inverse(curvature)
         if flat.any():
             raise ValueError(
-                f"These data do not identify the model: {_names(model, flat)} can change without changing the fit. "
-                "That happens when a loading, or a covariance that ties a factor of two variables to the others, "
-                "is 0. Add variables to that factor, or fix or equate some of these."
+                f"These data do not identify the model: {_names(model, flat)} can change without changing "
+                "the fit. That happens when a loading, or a covariance that ties a factor of two variables "
+                "to the others, is 0. Add variables to that factor, or fix or equate some of these."
             )
         outcome = float(fits.minima[best]), fits.outcomes[best] == IMPROPER
         return cls(model, scaled, parameters, standardized, *outcome, effects, covariances, 2 * inverse)
@@ -81,7 +81,7 @@ class StructureFit:
         return both[1], both[0] + np.triu(both[0], 1).T
 
     def standard_errors(self, n: float) -> tuple[Floats, Floats]:
-        """Return those of the cells in the user's units, and by the delta method of the standardized cells."""
+        """Return those of the cells in the user's units, and of the standardized cells (delta method)."""
         layout, values = self.scaled.layout, self.cells
         is_loading, rows, columns, parameters = layout.cells.T
         loading, diagonal = is_loading == 1, rows == columns
@@ -125,8 +125,8 @@ class StructureFit:
                 f"the correlations among {listing(names[direction > 0.2 * direction.max()])} are impossible"
             )
         return [
-            f"Heywood case: {fault}, so the solution is improper. The usual causes are a wrong model, factors "
-            "that are not distinct or have two variables, and a small sample."
+            f"Heywood case: {fault}, so the solution is improper. The usual causes are a wrong model, "
+            "factors that are not distinct or have two variables, and a small sample."
         ]
 
 
@@ -137,7 +137,7 @@ def _identified_point(
     variances: np.typing.NDArray[np.bool_],
     rng: np.random.Generator,
 ) -> Floats:
-    """Return arbitrary parameters, or refuse a model whose information is singular there, and so everywhere."""
+    """Return arbitrary parameters. If the information is singular there, it is so everywhere: refuse."""
     size = scaled.layout.observed
     point = rng.uniform(0.6, 1, len(loadings)) * np.where(variances, 1.5, np.where(loadings, 1, 0.2))
     for _ in range(12):
@@ -151,15 +151,15 @@ def _identified_point(
             name for name, share in zip(model.observed, vectors[:, 0], strict=True) if abs(share) > 0.01
         ]
         raise ValueError(
-            f"The fixed values leave {listing(faulty)} with covariances that are not positive definite. Free a "
-            "variance, or correct those values."
+            f"The fixed values leave {listing(faulty)} with covariances that are not positive definite. "
+            "Free a variance, or correct those values."
         )
     if (flat := _inverse(curvature)[1]).any():
         excess = f" It has {-model.df} more than there are variances and covariances." if model.df < 0 else ""
         raise ValueError(
-            f"The model is not identified: the parameters {_names(model, flat)} can change without changing the "
-            f"fit.{excess} Fix or equate some of them. A factor needs a fixed loading or variance, and three "
-            "variables, or two and a covariance with another factor."
+            f"The model is not identified: the parameters {_names(model, flat)} can change without changing "
+            f"the fit.{excess} Fix or equate some of them. A factor needs a fixed loading or variance, and "
+            "three variables, or two and a covariance with another factor."
         )
     return point
 
@@ -183,7 +183,7 @@ def _not_converged(model: MeasurementModel, sizes: Floats, iterations: int) -> s
     if sizes.max(initial=0) < 10:
         return f"{opening}. Raise max_iter, or check the model's fixed values."
     return (
-        f"{opening}: {_names(model, sizes > sizes.max() / 10)} kept growing, so the likelihood has no maximum "
-        "there. Their factor's variables may be barely correlated, or correlated with signs that one factor "
-        "cannot give. Revise that factor, or list its strongest variable first."
+        f"{opening}: {_names(model, sizes > sizes.max() / 10)} kept growing, so the likelihood has no "
+        "maximum there. Their factor's variables may be barely correlated, or correlated with signs that "
+        "one factor cannot give. Revise that factor, or list its strongest variable first."
     )

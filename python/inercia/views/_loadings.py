@@ -11,7 +11,7 @@ from inercia.kernels._arguments import Floats
 from ._canvas import FAINT, GREY, add_legend, group_style, name_ticks, open_axes, set_titles
 from ._paths import Arrow, Node, draw_paths
 
-_ROW, _FACTOR_GAP, _LEVEL = 0.5, 1.0, 3.0  # Inches.
+_ROW, _FACTOR_GAP, _LEVEL = 0.55, 1.0, 2.6  # Inches.
 
 
 def draw_loadings(
@@ -72,7 +72,7 @@ def draw_measurement_model(
     }
     for factor, rows in below.items():
         levels[factor], heights[factor] = 1 + levels[rows].max(), heights[rows].mean()
-        # A factor over the variables of several others stands on their other side, where its arrows are clear.
+        # A factor over the variables of several others stands on their other side, clear of those.
         if max(rows) < size and sum(set(other) < set(rows) for other in below.values()) > 1:
             levels[factor] = -1
     for level in set(levels[size:]):
@@ -83,29 +83,37 @@ def draw_measurement_model(
         heights[column] = spread - (spread - heights[column]).mean()
     variances = {row: _written(value) for _, row, column, value, _ in cells if row == column}
     explained = {row for rows in below.values() for row in rows}
-    nodes = [
-        Node(
-            name,
-            -_LEVEL * levels[k],
-            heights[k],
-            "box" if k < size else "oval",
-            variances[k] if k in explained or variances[k] != "1.00" else "",
-        )
-        for k, name in enumerate(names)
-    ]
+    notes = [variances[k] if k in explained or variances[k] != "1.00" else "" for k in range(len(names))]
+    nodes = [Node(name, -_LEVEL * levels[k], heights[k], "oval", notes[k]) for k, name in enumerate(names)]
+    # Boxes of one width let every arrow end at their edge, and cross none of them.
+    half = 0.1 + 0.042 * max(len(line) for node in nodes[:size] for line in node.text.splitlines())
+    nodes[:size] = [node._replace(shape="box", width=2 * half) for node in nodes[:size]]
+    nodes[size:] = [node._replace(x=node.x + np.copysign(half, node.x)) for node in nodes[size:]]
+    edges = np.where(levels == 0, half - 0.03, 0)
     arrows = []
     for is_loading, row, column, value, fixed in cells:
         if row == column or (fixed and value == 0):
             continue
         if is_loading:
-            arrows.append(Arrow(column, row, _written(value), dashed=fixed, at=0.62))
+            offsets = 0, np.copysign(edges[row], nodes[column].x)
+            arrows.append(Arrow(column, row, _written(value), dashed=fixed, at=0.75, offsets=offsets))
             continue
         # Covariances curve outward: to the right of the variables, and to the left of the factors.
         upper, lower = sorted((row, column), key=lambda k: -heights[k])
         span = max(heights[upper] - heights[lower], _ROW)
-        bend = (0.3 + 1.3 / span) * (-1 if column < size else 1)
-        arrows.append(Arrow(upper, lower, _written(value), both=True, bend=bend, dashed=fixed))
-    return draw_paths(nodes, arrows, title, ax)
+        bend = -0.3 - 0.5 / span if column < size else 0.75 + 0.55 / span
+        arrows.append(
+            Arrow(
+                upper,
+                lower,
+                _written(value),
+                both=True,
+                bend=bend,
+                dashed=fixed,
+                offsets=(edges[upper], edges[lower]),
+            )
+        )
+    return draw_paths(nodes, arrows, f"{title}\nDashed: fixed. In brackets: residual variance", ax)
 
 
 def _written(value: float) -> str:

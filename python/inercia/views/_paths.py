@@ -1,12 +1,13 @@
 """Path diagrams: boxes for what is observed, ovals for what is not, and labelled arrows between them."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import FancyArrowPatch, Patch
+from matplotlib.patches import FancyArrowPatch, Patch, Rectangle
 
 from ._canvas import BLUE, GREY, INK, LITERAL, open_axes, set_titles, shortened
 
@@ -16,20 +17,31 @@ _OUTLINES = {"box": ("square,pad=0.4", INK), "oval": ("ellipse,pad=0.45", BLUE)}
 
 
 class Node(NamedTuple):
-    """A variable, at a place measured in inches. Its ``note`` follows its label in brackets."""
+    """A variable, at a place measured in inches. Its ``note`` follows its label in brackets.
+
+    A box fits its text, unless it is given a ``width``.
+    """
 
     label: object
     x: float
     y: float
     shape: Literal["box", "oval"] = "box"
     note: str = ""
+    width: float | None = None
+
+    @property
+    def text(self) -> str:
+        """What is written in the node."""
+        return textwrap.fill(shortened(self.label), 20) + (
+            f" ({_with_minus(self.note)})" if self.note else ""
+        )
 
 
 class Arrow(NamedTuple):
     """A path between two nodes, given by their positions in the list. With ``both`` it has two heads.
 
     ``bend`` curves it to the right of its way, by half that share of its length. The label is ``at`` that
-    share of the way along.
+    share of the way along. ``offsets`` move its two ends sideways from the centres of the nodes.
     """
 
     source: int
@@ -39,6 +51,7 @@ class Arrow(NamedTuple):
     bend: float = 0.0
     dashed: bool = False
     at: float = 0.5
+    offsets: tuple[float, float] = (0.0, 0.0)
 
 
 def draw_paths(
@@ -46,20 +59,23 @@ def draw_paths(
 ) -> Axes:
     """Draw the diagram, on a new figure that fits it unless ``ax`` is given."""
     places = np.array([(node.x, node.y) for node in nodes], float)
-    on_arrows = [_along(arrow, *places[[arrow.source, arrow.target]]) for arrow in arrows]
-    drawn = np.vstack([places, *on_arrows])
-    low, high = drawn.min(axis=0) - _MARGINS, drawn.max(axis=0) + _MARGINS
+    ends = [places[[arrow.source, arrow.target]] + np.outer(arrow.offsets, [1, 0]) for arrow in arrows]
+    on_arrows = [_along(arrow, *pair) for arrow, pair in zip(arrows, ends, strict=True)]
+    drawn = np.vstack([places, *ends, *on_arrows])
+    reach = max((node.width or 0) / 2 for node in nodes)
+    margins = np.maximum(_MARGINS, [reach + 0.1, 0])
+    low, high = drawn.min(axis=0) - margins, drawn.max(axis=0) + margins
     width, height = np.minimum(high - low + 0.4, _LARGEST_FIGURE)
     ax = open_axes(ax, size=(width, height))
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
     ax.set_axis_off()
     outlines = [_draw_node(ax, node) for node in nodes]
-    for arrow, place in zip(arrows, on_arrows, strict=True):
+    for arrow, (start, end), place in zip(arrows, ends, on_arrows, strict=True):
         # An outline gets its size when its text is drawn, so the arrows that end on it are drawn later.
         ax.add_artist(
             FancyArrowPatch(
-                tuple(places[arrow.source]),
-                tuple(places[arrow.target]),
+                tuple(start),
+                tuple(end),
                 patchA=outlines[arrow.source],
                 patchB=outlines[arrow.target],
                 arrowstyle="<|-|>" if arrow.both else "-|>",
@@ -75,10 +91,21 @@ def draw_paths(
         if arrow.label:
             backing = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "none"}
             ax.text(
-                *place, arrow.label, ha="center", va="center", size="small", bbox=backing, zorder=4, **LITERAL
+                *place,
+                _with_minus(arrow.label),
+                ha="center",
+                va="center",
+                size="small",
+                bbox=backing,
+                zorder=4,
+                **LITERAL,
             )
     set_titles(ax, title=title)
     return ax
+
+
+def _with_minus(figures: str) -> str:
+    return re.sub(r"(?<!\w)-(?=[\d.])", "\N{MINUS SIGN}", figures)
 
 
 def _along(arrow: Arrow, start: np.ndarray, end: np.ndarray) -> np.ndarray:
@@ -93,9 +120,10 @@ def _along(arrow: Arrow, start: np.ndarray, end: np.ndarray) -> np.ndarray:
 
 def _draw_node(ax: Axes, node: Node) -> Patch | None:
     style, colour = _OUTLINES[node.shape]
-    label = textwrap.fill(shortened(node.label), 20) + (f" ({node.note})" if node.note else "")
-    outline = {"boxstyle": style, "facecolor": "white", "edgecolor": colour}
-    text = ax.text(
-        node.x, node.y, label, ha="center", va="center", color=INK, bbox=outline, zorder=2, **LITERAL
-    )
-    return text.get_bbox_patch()
+    text = ax.text(node.x, node.y, node.text, ha="center", va="center", color=INK, zorder=2, **LITERAL)
+    if node.width is None:
+        text.set_bbox({"boxstyle": style, "facecolor": "white", "edgecolor": colour})
+        return text.get_bbox_patch()
+    height = 0.13 + 0.17 * len(node.text.splitlines())
+    corner = node.x - node.width / 2, node.y - height / 2
+    return ax.add_patch(Rectangle(corner, node.width, height, facecolor="white", edgecolor=colour))
