@@ -49,7 +49,8 @@ def test_richer_models_agree_with_lavaan(name):
         "visual=~x1+x2+x3;textual=~x4+x5+x6;speed=~x7+x8+x9;",
         "# Three; of them\nvisual =~ x1 + x2 + # x4 ~~ x5\n\n x3 ! note\ntextual =~ x4\n + x5 + x6\r\n"
         "speed =~\n x7 + x8 + x9",
-        "visual =~ x1 + x2; textual = ~ 1*x4 + b*x5 + `x6`; speed =~ 1e+0*x7 + x8 + start(-2)*x9; visual =~ x3",
+        "visual =~ x1 + x2; textual = ~ 1*x4 + b*x5 + `x6`; speed =~ 1e+0*x7 + x8 + start(-2)*x9;"
+        "visual =~ x3",
         THREE + "\nx1 + x2 ~~ 0*x4 + (-0.0)*x5\nspeed ~~ NA*visual + label('r')*visual",
     ],
     ids=["semicolons", "comments and continuations", "modifiers", "several on the left"],

@@ -13,7 +13,7 @@ from statsmodels.multivariate.factor_rotation import rotate_factors
 
 import inercia as ia
 from inercia.factor._common_factors import rotate
-from inercia.kernels._latent import EXTRACTIONS, ROTATIONS, Rotation
+from inercia.kernels._latent import EXTRACTIONS, ROTATIONS, Rotation, extract_factors
 from inercia.kernels._latent import rotate_factors as rotate_from
 
 PUPILS = pd.read_csv(Path(__file__).parents[1] / "reference" / "data" / "holzinger.csv", index_col=0)
@@ -75,6 +75,18 @@ def test_a_rotation_passes_by_local_optima(name):
         squares = rotate(loadings, rotation)[0] ** 2
         rows, columns = (np.sum(squares.sum(axis=axis) ** 2) - np.sum(squares**2) for axis in (1, 0))
         assert (0.95 * rows + 0.05 * columns if name == "varimax" else rows) < minima.min() + 1e-8
+        trapped += minima[0] > minima.min() + 1e-3
+    assert trapped
+
+
+@pytest.mark.filterwarnings("ignore:Heywood")
+def test_an_extraction_passes_by_local_optima():
+    rng, trapped = np.random.default_rng(0), 0
+    for seed in range(10):
+        solution = ia.FactorAnalysis(4).fit(simulated(60, 10, 2, seed))._fitted
+        starts = rng.uniform(0.1, 0.9, (12, 10))
+        minima = extract_factors(solution.sample.correlations, solution.extracted.extraction, starts).minima
+        assert solution.extracted.discrepancy < minima.min() + 1e-8
         trapped += minima[0] > minima.min() + 1e-3
     assert trapped
 

@@ -10,6 +10,7 @@ from inercia.kernels._arguments import Floats
 from inercia.kernels._latent import (
     EXTRACTIONS,
     FAILED,
+    PROPER,
     Extraction,
     Rotation,
     extract_factors,
@@ -20,7 +21,8 @@ from inercia.tables._matrix import SINGULAR
 from ._latent_sample import CovarianceSample
 
 _FLOOR = 0.005
-_FIRST_STARTS, _MORE_STARTS, _ROTATION_STARTS = 4, 28, 32
+_STARTS = 32
+_CLEAR = 1.5  # The ratio of two eigenvalues past which the first one's factor has no rival.
 
 
 class Extracted(NamedTuple):
@@ -51,6 +53,8 @@ class Extracted(NamedTuple):
     def undetermined(self) -> bool:
         """Whether the uniquenesses could change, along with the loadings, and give the same correlations."""
         basis = np.linalg.qr(self.loadings).Q
+        if np.square(basis).sum(axis=1).max() < 0.49:  # The curvature is then diagonally dominant.
+            return False
         free = np.ix_(~self.heywood, ~self.heywood)
         curvature = np.square(np.eye(len(basis)) - basis @ basis.T)[free]
         return bool(np.linalg.eigvalsh(curvature).min(initial=1) < 1e-11)
@@ -78,15 +82,18 @@ def unexplained(sample: CovarianceSample) -> Floats:
 
 
 def extract(sample: CovarianceSample, method: str, factors: int, iterations: int) -> Extracted:
-    """Find the best solution of several starts, and of many more if those disagree or meet a floor."""
+    """Fit from the usual start, and from many if the last factor has a rival or the solution is improper."""
     size, ceilings = len(sample.labels), unexplained(sample)
     # A variable that the others all but determine has a true uniqueness below the usual floor.
     extraction = Extraction(EXTRACTIONS.index(method), factors, np.minimum(_FLOOR, ceilings / 20), iterations)
     # Going by rank, the starts do not depend on the order of the columns.
     starts = _shares(size, factors)[:, ceilings.argsort().argsort()] * ceilings
-    direct = method == "principal_components"
-    fits = extract_factors(sample.correlations, extraction, starts[: 1 if direct else _FIRST_STARTS])
-    if fits.outcomes.any() or np.ptp(fits.minima) > 1e-9:
+    spectrum = sample.eigenvalues[::-1]
+    clear = (
+        method == "principal_components" or not factors or spectrum[factors - 1] > _CLEAR * spectrum[factors]
+    )
+    fits = extract_factors(sample.correlations, extraction, starts[:1]) if clear else None
+    if fits is None or fits.outcomes[0] != PROPER:
         fits = extract_factors(sample.correlations, extraction, starts)
     best = fits.best()
     if fits.outcomes[best] == FAILED:
@@ -163,7 +170,7 @@ def variances(loadings: Floats, correlations: Floats) -> Floats:
 @lru_cache(maxsize=8)
 def _shares(size: int, factors: int) -> Floats:
     """Return starts for the uniquenesses, as shares of their ceilings: Jöreskog's, then arbitrary ones."""
-    shares = np.random.default_rng(0).uniform(0.05, 1, (_FIRST_STARTS + _MORE_STARTS, size))
+    shares = np.random.default_rng(0).uniform(0.05, 1, (_STARTS, size))
     shares[0] = 1 - factors / size / 2
     return shares
 
@@ -171,9 +178,7 @@ def _shares(size: int, factors: int) -> Floats:
 @lru_cache(maxsize=8)
 def _turns(factors: int) -> Floats:
     """Return orthogonal matrices: the identity, then arbitrary ones."""
-    turns: Floats = np.linalg.qr(
-        np.random.default_rng(0).standard_normal((_ROTATION_STARTS, factors, factors))
-    ).Q
+    turns: Floats = np.linalg.qr(np.random.default_rng(0).standard_normal((_STARTS, factors, factors))).Q
     turns[0] = np.eye(factors)
     return turns
 

@@ -96,7 +96,16 @@ def draw_measurement_model(
             continue
         if is_loading:
             offsets = 0, np.copysign(edges[row], nodes[column].x)
-            arrows.append(Arrow(column, row, _written(value), dashed=fixed, at=0.75, offsets=offsets))
+            arrows.append(
+                Arrow(
+                    column,
+                    row,
+                    _written(value),
+                    dashed=fixed,
+                    at=0.75 if row < size else 0.45,
+                    offsets=offsets,
+                )
+            )
             continue
         # Covariances curve outward: to the right of the variables, and to the left of the factors.
         upper, lower = sorted((row, column), key=lambda k: -heights[k])
