@@ -68,13 +68,13 @@ Matrix from_each_start(const Matrix& starts, Lanes* input, Index width, const So
   });
 }
 
-/// For each start: the outcome, the discrepancy, the uniquenesses and the loadings.
+/// For each start: the outcome, the discrepancy, the uniquenesses, the loadings and the iterations.
 Matrix extract_factors(const Matrix& correlations, const ExtractionTuple& fields, const Matrix& starts) {
   const Index size = starts.cols();
   CommonFactors factors = as_factors(fields, size);
   const LaneMatrix matrix = in_every_lane(correlations, size);
   const Index cells = factors.loadings().rows() * size;
-  std::vector<Lanes> values(kOutcomeValues + size + cells);
+  std::vector<Lanes> values(kOutcomeValues + size + cells + 1);
   Lanes* uniquenesses = values.data() + kOutcomeValues;
   return from_each_start(starts, uniquenesses, std::ssize(values), [&](Pacer& pacer) {
     const LaneMask converged = factors.fit(matrix, uniquenesses, std::get<3>(fields), pacer);
@@ -82,6 +82,7 @@ Matrix extract_factors(const Matrix& correlations, const ExtractionTuple& fields
     values[1] = factors.discrepancy();
     for (Index i = 0; i < size; ++i) uniquenesses[i] = factors.uniqueness(i);
     std::copy_n(factors.loadings().row(0), cells, uniquenesses + size);
+    values.back() = factors.visited();
     return std::span<const Lanes>(values);
   });
 }
@@ -100,14 +101,19 @@ Matrix rotate_factors(const RotationTuple& fields, Index factors, const Matrix& 
   });
 }
 
+/// For each start: the values of `StructureRefit`, and the iterations.
 Matrix fit_structure(const Matrix& covariances, const LayoutTuple& fields, const Vector& anchor,
                      Index iterations, const Matrix& starts) {
   const ModelLayout layout = as_layout(fields);
   require(starts.cols() == layout.parameters && iterations >= 0, "need a start for each parameter");
   const LaneMatrix sample = in_every_lane(covariances, layout.observed);
   StructureRefit refit(layout, anchor, iterations, false);
-  return from_each_start(starts, refit.parameters(), refit.size(),
-                         [&](Pacer& pacer) { return refit.fit(sample, pacer); });
+  std::vector<Lanes> values(refit.size() + 1);
+  return from_each_start(starts, refit.parameters(), std::ssize(values), [&](Pacer& pacer) {
+    std::ranges::copy(refit.fit(sample, pacer), values.begin());
+    values.back() = refit.visited();
+    return std::span<const Lanes>(values);
+  });
 }
 
 /// The total effects, the covariances, and the lower triangle of the discrepancy's expected Hessian.

@@ -55,6 +55,7 @@ class CommonFactors {
   }
 
   [[nodiscard]] Lanes discrepancy() const { return discrepancy_; }
+  [[nodiscard]] Lanes visited() const { return newton_.visited(); }
   /// A row for each factor.
   [[nodiscard]] const LaneMatrix& loadings() const { return loadings_; }
 

@@ -47,6 +47,7 @@ class CovarianceStructure {
   }
 
   [[nodiscard]] Lanes discrepancy() const { return discrepancy_; }
+  [[nodiscard]] Lanes visited() const { return newton_.visited(); }
   [[nodiscard]] PathModel& model() { return model_; }
 
   Lanes evaluate(const Lanes* parameters, Lanes* gradient, Pacer& pacer) {

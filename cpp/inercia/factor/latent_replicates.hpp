@@ -155,6 +155,8 @@ class StructureRefit {
     return fit(covariances, pacer);
   }
 
+  [[nodiscard]] Lanes visited() const { return structure_.visited(); }
+
   /// Where `fit` starts.
   [[nodiscard]] Lanes* parameters() { return values_.data() + kOutcomeValues; }
 

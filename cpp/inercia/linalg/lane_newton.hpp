@@ -31,11 +31,12 @@ class LaneNewton {
   LaneMask minimise(Problem& problem, Lanes* x, LaneMask open, Index iterations, Pacer& pacer) {
     for (Index i = 0; i < size_; ++i) x[i] = max(x[i], broadcast(lower_(i)));
     std::ranges::fill(scales_, broadcast(1));
-    damping_ = Lanes{};
+    damping_ = visited_ = Lanes{};
     value_ = problem.evaluate(x, gradient_.data(), pacer);
     open &= value_ < kInfinity;
     LaneMask converged{};
     for (Index iteration = 0;; ++iteration) {
+      visited_ += select(open, broadcast(1), Lanes{});
       converged |= open & (steepness(x) < kTolerance + 10 * problem.noise());
       open &= ~converged;
       if (!any(open) || iteration == iterations) return converged;
@@ -46,6 +47,8 @@ class LaneNewton {
   }
 
   [[nodiscard]] Lanes value() const { return value_; }
+  /// How many points each lane went through, with its start.
+  [[nodiscard]] Lanes visited() const { return visited_; }
   [[nodiscard]] LaneMask at_bound(const Lanes* x, Index i) const { return x[i] <= lower_(i); }
 
  private:
@@ -117,6 +120,6 @@ class LaneNewton {
   Index size_;
   std::vector<Lanes> gradient_, scales_, trial_, trial_gradient_;
   LaneMatrix hessian_, factors_;
-  Lanes value_{}, damping_{};
+  Lanes value_{}, damping_{}, visited_{};
 };
 }  // namespace inercia

@@ -55,6 +55,7 @@ class CFA(LatentModel[StructureSolution]):
         The shares of each variable's variance that the factors explain, and leave.
     implied_covariances_, residual_correlations_, score_coefficients_ : pandas.DataFrame
         Residuals are in units of the observed deviations. The scores are those of regression.
+    n_iter_ : int
     notes_ : list of str
 
     Examples

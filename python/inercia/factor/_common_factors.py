@@ -32,6 +32,7 @@ class Extracted(NamedTuple):
     uniquenesses: Floats
     loadings: Floats
     discrepancy: float
+    n_iter: int
 
     @property
     def method(self) -> str:
@@ -101,8 +102,9 @@ def extract(sample: CovarianceSample, method: str, factors: int, iterations: int
             f"The extraction of {factors} factors did not converge in {iterations:,} steps. Raise max_iter, "
             "or ask for fewer factors."
         )
-    loadings, _ = _arranged(fits.values[best, size:].reshape(factors, size).T, np.eye(factors))
-    return Extracted(extraction, fits.values[best, :size].copy(), loadings, float(fits.minima[best]))
+    loadings, _ = _arranged(fits.values[best, size:-1].reshape(factors, size).T, np.eye(factors))
+    n_iter = max(int(fits.values[best, -1]), 1)
+    return Extracted(extraction, fits.values[best, :size].copy(), loadings, float(fits.minima[best]), n_iter)
 
 
 def require_room_for(sample: CovarianceSample, method: str, factors: int) -> None:

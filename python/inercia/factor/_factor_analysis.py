@@ -57,6 +57,7 @@ class FactorAnalysis(LatentModel[FactorSolution]):
         Bartlett's test that the variables are uncorrelated.
     heywood_ : pandas.Index
         The variables whose uniqueness is held at its floor.
+    n_iter_ : int
     notes_ : list of str
 
     Examples

@@ -33,7 +33,7 @@ def bootstrap_factors(solution: FactorSolution, count: int, confidence: float, r
         fits = refit_factors(source, extracted.extraction, extracted.uniquenesses, plan, rotated=rotated)
     first, second = np.triu_indices(factors if solution.oblique else 0, 1)
     names = [f"{axis}=~{label}" for axis in axes for label in sample.labels]
-    names += [f"{axes[a]}~~{axes[b]}" for a, b in zip(first, second, strict=True)]
+    names += [f"{a}~~{b}" for a, b in zip(axes[first], axes[second], strict=True)]
     names += [f"{label}~~{label}" for label in sample.labels]
     end = size + loadings.size
     places = np.r_[size:end, end + first * factors + second, :size]

@@ -100,6 +100,10 @@ class FactorSolution(Solution):
         return self.by_variable(1 - unexplained(self.sample), "squared multiple correlation")
 
     @property
+    def n_iter(self) -> int:
+        return self.extracted.n_iter
+
+    @property
     def heywood(self) -> pd.Index:
         return self.sample.labels[self.extracted.heywood]
 

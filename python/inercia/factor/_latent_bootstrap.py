@@ -65,7 +65,7 @@ class LatentBootstrap(ParameterBootstrap):
             confidence=confidence,
             unit=unit,
             seed=seed,
-            interval=partial(_limits, estimates.to_numpy(), biased, confidence, widening),
+            interval=partial(_limits, np.asarray(estimates, float), biased, confidence, widening),
             failure="their fit did not converge to a solution",
             notes=list(notes),
         )

@@ -79,6 +79,7 @@ class LatentModel(Tabular, TransformerMixin, BaseEstimator, Generic[_Solved]):
     factor_correlations_ = Result[pd.DataFrame]()
     residual_correlations_ = Result[pd.DataFrame]()
     score_coefficients_ = Result[pd.DataFrame]()
+    n_iter_ = Result[int]()
 
     def fit(
         self,
@@ -164,7 +165,10 @@ class LatentModel(Tabular, TransformerMixin, BaseEstimator, Generic[_Solved]):
                 "standardized rows by score_coefficients_."
             )
         columns = FittedColumns(sample.offered, sample.named, type(self).__name__)
-        return columns.read(X, sample.labels), sample.individuals.means
+        if sample.named and hasattr(X, "columns"):
+            return columns.read(X, sample.labels), sample.individuals.means
+        # Without labels, only the whole layout of the fit says which column is which.
+        return columns.read(X).select(sample.offered.get_indexer(sample.labels)), sample.individuals.means
 
     def _closing_lines(self) -> list[str]:
         caveat = (

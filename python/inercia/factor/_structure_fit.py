@@ -28,6 +28,7 @@ class StructureFit:
     standardized: Floats
     discrepancy: float
     improper: bool
+    n_iter: int
     effects: Floats
     covariances: Floats
     spread: Floats
@@ -54,7 +55,7 @@ class StructureFit:
             starts[:2] = scaled.start, generic
             fits = fit_structure(correlations, layout, anchor, iterations, starts)
         best = fits.best()
-        parameters, standardized = np.split(fits.values[best], [layout.parameters])
+        parameters, standardized = np.split(fits.values[best, :-1], [layout.parameters])
         if fits.outcomes[best] == FAILED:
             raise ValueError(_not_converged(model, np.abs(parameters), iterations))
         effects, covariances, curvature = describe_structure(layout, parameters)
@@ -65,7 +66,7 @@ class StructureFit:
                 "the fit. That happens when a loading, or a covariance that ties a factor of two variables "
                 "to the others, is 0. Add variables to that factor, or fix or equate some of these."
             )
-        outcome = float(fits.minima[best]), fits.outcomes[best] == IMPROPER
+        outcome = float(fits.minima[best]), fits.outcomes[best] == IMPROPER, int(fits.values[best, -1])
         return cls(model, scaled, parameters, standardized, *outcome, effects, covariances, 2 * inverse)
 
     @property

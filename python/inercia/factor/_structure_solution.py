@@ -72,6 +72,10 @@ class StructureSolution(Solution):
         return pd.Index(self.fit.model.factors)
 
     @property
+    def n_iter(self) -> int:
+        return self.fit.n_iter
+
+    @property
     def estimates(self) -> Floats:
         return self.fit.cells * self.fit.scaled.cell_units
 

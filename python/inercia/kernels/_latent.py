@@ -73,7 +73,7 @@ class Fits(NamedTuple):
 
 
 def extract_factors(correlations: Floats, extraction: Extraction, starts: Floats) -> Fits:
-    """From each row of uniquenesses, find the uniquenesses and then the loadings, factor by factor."""
+    """From each row of uniquenesses, find the uniquenesses, the loadings by factor, and the iterations."""
     _require_room(len(correlations), 1)
     return _split(native.extract_factors(correlations, extraction, starts))
 
@@ -86,7 +86,7 @@ def rotate_factors(rotation: Rotation, starts: Floats) -> Fits:
 def fit_structure(
     covariances: Floats, layout: Layout, anchor: Floats, iterations: int, starts: Floats
 ) -> Fits:
-    """From each start, find the parameters and then the standardized cells.
+    """From each start, find the parameters, the standardized cells and the iterations.
 
     A factor of arbitrary sign takes the one that agrees with the parameters ``anchor``.
     """
@@ -130,7 +130,7 @@ def refit_structure(
     *,
     solutions: bool = False,
 ) -> Fits:
-    """Refit replicates from the parameters ``start``. The ``solutions`` are those of `fit_structure`."""
+    """Refit replicates from the parameters ``start``. A solution is its parameters and standardized cells."""
     width = layout.parameters + len(layout.cells) if solutions else 0
     _require_room(max(layout.parameters, layout.observed + layout.factors), thread_count(plan.n_jobs) + 1)
     arguments = source, layout, start, iterations, not solutions

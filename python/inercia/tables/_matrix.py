@@ -94,4 +94,4 @@ def spectrum(correlations: Floats, labels: pd.Index) -> tuple[Floats, Floats]:
 
 def collinear(values: Floats, vectors: Floats, labels: pd.Index) -> pd.Index:
     """From a `spectrum`, list the variables that are linear combinations of one another."""
-    return labels[np.square(vectors[:, values < SINGULAR]).sum(axis=1) > 1e-8]
+    return labels[np.flatnonzero(np.square(vectors[:, values < SINGULAR]).sum(axis=1) > 1e-8)]

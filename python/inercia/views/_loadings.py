@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from inercia.kernels._arguments import Floats
+from inercia.kernels._arguments import Floats, Integers
 
 from ._canvas import FAINT, GREY, add_legend, group_style, name_ticks, open_axes, set_titles
 from ._paths import Arrow, Node, draw_paths
@@ -65,22 +65,11 @@ def draw_measurement_model(
     variables, and after the factors that load on them.
     """
     size, names = len(observed), [*observed, *factors]
-    levels, heights = np.zeros(len(names), int), -_ROW * np.arange(len(names))
     below = {
         f: [row for is_loading, row, column, *_ in cells if is_loading and column == f]
         for f in range(size, len(names))
     }
-    for factor, rows in below.items():
-        levels[factor], heights[factor] = 1 + levels[rows].max(), heights[rows].mean()
-        # A factor over the variables of several others stands on their other side, clear of those.
-        if max(rows) < size and sum(set(other) < set(rows) for other in below.values()) > 1:
-            levels[factor] = -1
-    for level in set(levels[size:]):
-        column = np.flatnonzero(levels == level)
-        column = column[np.argsort(heights[column])]
-        gaps = _FACTOR_GAP * np.arange(len(column))
-        spread = np.maximum.accumulate(heights[column] - gaps) + gaps
-        heights[column] = spread - (spread - heights[column]).mean()
+    levels, heights = _arranged(size, below)
     variances = {row: _written(value) for _, row, column, value, _ in cells if row == column}
     explained = {row for rows in below.values() for row in rows}
     notes = [variances[k] if k in explained or variances[k] != "1.00" else "" for k in range(len(names))]
@@ -123,6 +112,23 @@ def draw_measurement_model(
             )
         )
     return draw_paths(nodes, arrows, f"{title}\nDashed: fixed. In brackets: residual variance", ax)
+
+
+def _arranged(size: int, below: dict[int, list[int]]) -> tuple[Integers, Floats]:
+    """Return each node's column, counted leftward from the variables, and its height."""
+    levels, heights = np.zeros(size + len(below), np.int64), -_ROW * np.arange(size + len(below), dtype=float)
+    for factor, rows in below.items():
+        levels[factor], heights[factor] = 1 + levels[rows].max(), heights[rows].mean()
+        # A factor over the variables of several others stands on their other side, clear of those.
+        if max(rows) < size and sum(set(other) < set(rows) for other in below.values()) > 1:
+            levels[factor] = -1
+    for level in set(levels[size:]):
+        column = np.flatnonzero(levels == level)
+        column = column[np.argsort(heights[column])]
+        gaps = _FACTOR_GAP * np.arange(len(column))
+        spread = np.maximum.accumulate(heights[column] - gaps) + gaps
+        heights[column] = spread - (spread - heights[column]).mean()
+    return levels, heights
 
 
 def _written(value: float) -> str:

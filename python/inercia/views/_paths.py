@@ -91,7 +91,8 @@ def draw_paths(
         if arrow.label:
             backing = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "none"}
             ax.text(
-                *place,
+                place[0],
+                place[1],
                 _with_minus(arrow.label),
                 ha="center",
                 va="center",
