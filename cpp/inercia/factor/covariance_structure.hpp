@@ -30,7 +30,7 @@ class CovarianceStructure {
       moves_.push_back({cell.is_loading, cell.row, cell.column + (cell.is_loading ? count_ : 0),
                         cell.parameter, cell.row == cell.column ? cell.value / 2 : cell.value});
     }
-    std::ranges::stable_partition(moves_, [](const Move& move) { return !move.is_loading; });
+    std::ranges::partition(moves_, [](const Move& move) { return !move.is_loading; });
   }
 
   /// Improves `parameters` in place, and leaves the model set to them. Returns the lanes that converged.
