@@ -66,7 +66,7 @@ class LatentBootstrap(ParameterBootstrap):
             unit=unit,
             seed=seed,
             interval=partial(_limits, np.asarray(estimates, float), biased, confidence, widening),
-            failure="their fit did not converge to a solution",
+            failure="their covariances were singular or their fit did not converge",
             notes=list(notes),
         )
         return replace(result, n_improper=improper)

@@ -29,7 +29,7 @@ class ChiSquare(NamedTuple):
     @classmethod
     def of(cls, statistic: float, df: int, valid: bool) -> Self:
         """Add the p-value, where it is ``valid``."""
-        statistic = max(float(statistic), 0.0)
+        statistic = max(float(statistic), 0.0) + 0.0
         return cls(statistic, df, float(chdtrc(df, statistic)) if valid and df > 0 else np.nan)
 
     def __str__(self) -> str:
@@ -47,8 +47,8 @@ class FitTest(SimulatedTest):
     n_improper : int
         Replicates with a Heywood case, which count like any other.
     n_failed : int
-        Replicates that did not converge. Each counts with the chi-square it got down to, which can only raise
-        the p-value.
+        Replicates that were singular or did not converge. Each counts with the chi-square it got down to,
+        which can only raise the p-value.
     unit : str
         What was resampled.
     seed : int
@@ -83,7 +83,7 @@ class FitTest(SimulatedTest):
         count = test.n_resamples
         improper, failed = (int(np.sum(outcomes[0][:count] == kind)) for kind in (IMPROPER, FAILED))
         if failed > _MANY_FAILURES * count:
-            warn(f"{failed:,} of {count:,} replicates did not converge, so the p-value may be too large.")
+            warn(f"{failed:,} of {count:,} replicates found no solution, so the p-value may be too large.")
         null = multiplier * test.null
         return cls(observed.statistic, test.pvalue, count, null, observed.df, improper, failed, unit, seed)
 
@@ -96,7 +96,7 @@ class FitTest(SimulatedTest):
         return (
             f"Bootstrap test of exact fit (unit: {self.unit}; seed {self.seed})\n"
             f"{ChiSquare(self.statistic, self.df, self.pvalue)}, from {self.n_resamples:,} replicates "
-            f"({self.n_improper:,} improper, {self.n_failed:,} not converged)"
+            f"({self.n_improper:,} improper, {self.n_failed:,} failed)"
         )
 
 
