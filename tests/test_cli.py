@@ -214,7 +214,7 @@ def test_a_scheduler_runs_the_replicates_and_changes_nothing(tables):
         ("", ["ca", "in.csv", "--export", "."], "holds the input"),
         ("", ["ca", IRIS], "individual, pass --cross"),
         ("", ["cluster", IRIS, "--method", "wart"], "--method 'wart' is not known"),
-        ("", ["mca", IRIS], "Leave it out with --drop"),
+        ("a,b\nx,u\nx,v\ny,w", ["mca", "in.csv"], "Leave it out with --drop"),
         ("", ["pca", IRIS, "--weights", "wieght"], "--weights names 'wieght'"),
         ("", ["mds", FOOD, "--metric", "cityblock", "--bootstrap", "99"], "only Euclidean"),
         (";x;y\na;1.234;5\nb;6;7", ["ca", "in.csv"], "pass --decimal '.' if it is 1.234, or --decimal ','"),

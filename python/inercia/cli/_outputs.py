@@ -71,8 +71,15 @@ def write_outputs(results: Results, options: Namespace, seed: int) -> None:
         if "plot" in drafts:
             _draw(results, options).figure.savefig(drafts["plot"], dpi=150)
         if "report" in drafts:
-            parts = {name: getattr(results, name) for name in ("test", "bootstrap", "tree")}
-            ia.report(results.model, drafts["report"], **parts, random_state=seed, n_jobs=options.jobs)
+            ia.report(
+                results.model,
+                drafts["report"],
+                test=False if getattr(options, "no_test", False) else results.test,
+                bootstrap=results.stability or results.bootstrap,
+                tree=results.tree,
+                random_state=seed,
+                n_jobs=options.jobs,
+            )
         if "json" in drafts:
             results.to_json(drafts["json"])
         if "export" in drafts:
