@@ -164,6 +164,22 @@ def test_a_sparse_table_is_clustered_and_tested_only_once_its_unit_is_known(tabl
     assert [any(title.startswith("Test") for title in one) for one in (untested, tested)] == [False, True]
 
 
+@pytest.mark.parametrize(
+    ("arguments", "shown", "absent"),
+    [
+        (["ca", PATIENTS, "--unit", "rows", "--clusters", "2", *QUICK], "unit: rows", "unit: counts"),
+        (["ca", PATIENTS, "--unit", "rows", "--no-test"], "73.4%", "unit: counts"),
+        (["pca", IRIS, "--bootstrap", "77", *QUICK], "77 replicates", "9,999 replicates"),
+        (["cluster", IRIS, "--bootstrap", "7"], "only describe the clusters", "200 replicates"),
+    ],
+)
+def test_the_report_shows_what_the_command_computed_and_read(arguments, shown, absent):
+    assert main([*arguments, "--report", "out.html"]) == 0
+    page = Path("out.html").read_text(encoding="utf-8")
+    assert shown in page
+    assert absent not in page
+
+
 def test_exports_agree_with_each_other(tables):
     result = tables("ca", PATIENTS, *QUICK, "--export", "out.xlsx")
     assert main(["ca", PATIENTS, *QUICK, "--export", "out", "--json", "out.json"]) == 0

@@ -74,9 +74,7 @@ def write_outputs(results: Results, options: Namespace, seed: int) -> None:
             ia.report(
                 results.model,
                 drafts["report"],
-                test=False if getattr(options, "no_test", False) else results.test,
-                bootstrap=results.stability or results.bootstrap,
-                tree=results.tree,
+                **_evidence(results, options),
                 random_state=seed,
                 n_jobs=options.jobs,
             )
@@ -92,6 +90,16 @@ def write_outputs(results: Results, options: Namespace, seed: int) -> None:
     elif files:
         nouns = {"plot": "tree" if options.command == "cluster" else "map", "json": "JSON"}
         print("", *(f"The {nouns.get(name, name)} is in {path}" for name, path in files.items()), sep="\n")
+
+
+def _evidence(results: Results, options: Namespace) -> dict[str, Any]:
+    """Give the report what was computed. It runs its own bootstrap on the unit of the test, so needs both."""
+    absent = False if getattr(options, "no_test", False) else None
+    return {
+        "test": results.test or absent,
+        "bootstrap": results.stability or results.bootstrap or absent,
+        "tree": results.tree,
+    }
 
 
 def _files(options: Namespace) -> dict[str, Path]:

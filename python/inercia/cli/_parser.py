@@ -122,7 +122,7 @@ def _add_inference(add: Any, name: str) -> None:
     if name == "cluster":
         return
     add("--test", metavar="N", type=_positive, default=9999, help="replicates in the test (default: 9999)")
-    add("--no-test", action="store_true", help="do not test which axes are real")
+    add("--no-test", action="store_true", help="do not test the axes, nor resample for a report")
     if name == "ca":
         about = "what is independent: the items counted (default), or whole rows such as documents or plots"
         add("--unit", choices=("counts", "rows"), help=about)
