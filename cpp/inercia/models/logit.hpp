@@ -30,9 +30,10 @@ template <std::size_t kTerms>
     for (std::size_t k = 1; k < terms.size(); ++k) terms[k] = terms[k - 1] / static_cast<double>(k);
     return terms;
   }();
-  constexpr double kRounder = 0x1.8p52;         // Adding it leaves the nearest whole number in the last bits.
-  constexpr double kLogHigh = 0x1.62e42feep-1;  // These add up to log 2, and the first has exact multiples.
+  constexpr double kRounder = 0x1.8p52;  // Adding it leaves the nearest whole number in the last bits.
+  // These add up to log 2, and the high part is short enough to have exact multiples.
   constexpr double kLogLow = 0x1.a39ef35793c76p-33;
+  constexpr double kLogHigh = std::numbers::ln2 - kLogLow;
   const Lanes rounded = x * std::numbers::log2e + kRounder;
   const Lanes power = rounded - kRounder;
   const LaneMask exponent = ((std::bit_cast<LaneMask>(rounded) + 1023) & 2047) << 52;
