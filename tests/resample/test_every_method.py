@@ -29,6 +29,7 @@ MODELS = {
     "DiscriminantAnalysis": lambda: ia.DiscriminantAnalysis().fit(X, np.digitize(Y, [-1, 1])),
     "LinearRegression": lambda: ia.LinearRegression().fit(X[["a", "b"]], Y),
     "LogisticRegression": lambda: ia.LogisticRegression().fit(X[["a", "b"]], Y > 0),
+    "Mediation": lambda: ia.Mediation().fit(X[["a", "b"]], Y),
 }
 CALLS = {
     f"{name}.{call}": lambda n, model=model, call=call, **how: getattr(model(), call)(n, **how)
