@@ -145,9 +145,7 @@ class CFA(LatentModel[StructureSolution]):
         """Describe the fit, the parameters, and anything suspicious."""
         table, fit = self.tables()["Parameters"].drop(columns="free"), self.fit_indices_
         interval = (
-            f" (90%: {fit['rmsea_lower']:.3f} to {fit['rmsea_upper']:.3f})"
-            if self._fitted.sample.simple
-            else ""
+            f" (90%: {fit['rmsea_lower']:.3f} to {fit['rmsea_upper']:.3f})" if self._sample.simple else ""
         )
         lines = [
             f"Confirmatory factor analysis of {len(self.loadings_):,} variables (n = {self.n_samples_:,}), "
@@ -155,7 +153,7 @@ class CFA(LatentModel[StructureSolution]):
             f"Fit: {self.chi_square_}",
             f"CFI {fit['cfi']:.3f}, TLI {fit['tli']:.3f}, RMSEA {fit['rmsea']:.3f}{interval}, SRMR "
             f"{fit['srmr']:.3f}",
-            *([f"AIC {fit['aic']:.1f}, BIC {fit['bic']:.1f}"] if self._fitted.sample.simple else []),
+            *([f"AIC {fit['aic']:.1f}, BIC {fit['bic']:.1f}"] if self._sample.simple else []),
         ]
         shown = table.map(lambda value: "" if np.isnan(value) else f"{value:.4g}")
         return Text(

@@ -113,7 +113,7 @@ class FactorAnalysis(LatentModel[FactorSolution]):
         The statistic is that of maximum likelihood, whatever the ``method``. By default the tests stop at the
         first factor that is not needed, or at one more than was fitted. ``n_axes`` tests that many.
         """
-        sample, count = self._fitted.sample, check_integer("n_resamples", n_resamples)
+        sample, count = self._sample, check_integer("n_resamples", n_resamples)
         sample.require_inverse()
         most = common.most_factors(len(sample.labels), df=1) + 1
         wanted = (
@@ -192,7 +192,7 @@ class FactorAnalysis(LatentModel[FactorSolution]):
             parts.append(f"{title}\n{format_table(tables[title], fixed=tables[title].columns)}")
         residuals = self.residual_correlations_.to_numpy()[np.triu_indices(len(self.loadings_), 1)]
         lines = [f"Residual correlations: root mean square {np.sqrt(np.mean(residuals**2)):.3f}"]
-        if not self._fitted.sample.singularity:
+        if not self._sample.singularity:
             lines += [f"KMO: {self.kmo_:.3f}", *(f"{title}: {test}" for title, test in self._tests().items())]
         return Text("\n\n".join([*parts, "\n".join([*lines, *self._closing_lines()])]))
 

@@ -121,8 +121,8 @@ class LatentModel(Tabular, TransformerMixin, BaseEstimator, Generic[_Solved]):
     def score(self, X: Any, y: Any = None) -> float:
         """Return the mean normal log-likelihood of the rows of ``X``, by which models are cross-validated."""
         table, means = self._new_rows(X)
-        self._fitted.sample.require_inverse()
-        found, deviations = table.moments(), self._fitted.sample.deviations
+        self._sample.require_inverse()
+        found, deviations = table.moments(), self._sample.deviations
         shift = found.means[0] - means
         products = found.matrices[0] / found.totals[0] + np.outer(shift, shift)
         return mean_log_likelihood(
@@ -132,9 +132,9 @@ class LatentModel(Tabular, TransformerMixin, BaseEstimator, Generic[_Solved]):
     @property
     def feature_names_in_(self) -> np.typing.NDArray[np.object_]:
         """The column labels of the fitted frame, if they are all text."""
-        if not all(isinstance(label, str) for label in self._fitted.sample.offered):
+        if not all(isinstance(label, str) for label in self._sample.offered):
             raise AttributeError("The fitted data have no column names.")
-        return np.array(self._fitted.sample.offered, object)
+        return np.array(self._sample.offered, object)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.typing.NDArray[np.object_]:
         """Name the columns of ``transform``'s result."""
@@ -151,14 +151,21 @@ class LatentModel(Tabular, TransformerMixin, BaseEstimator, Generic[_Solved]):
             warn(note)
         return self
 
-    @property
-    def _fitted(self) -> _Solved:
+    def _require_fit(self) -> None:
         if not hasattr(self, "_solution"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+    @property
+    def _fitted(self) -> _Solved:
+        self._require_fit()
         return self._solution
 
+    @property
+    def _sample(self) -> CovarianceSample:
+        return self._fitted.sample
+
     def _new_rows(self, X: Any) -> tuple[NumericTable, Floats]:
-        sample = self._fitted.sample
+        sample = self._sample
         if sample.individuals is None:
             raise ValueError(
                 "The model was fitted to a matrix, which holds no means. Fit it to the rows, or multiply "
@@ -175,7 +182,7 @@ class LatentModel(Tabular, TransformerMixin, BaseEstimator, Generic[_Solved]):
             "With weights, strata or clusters the normal-theory standard errors and p-values do not hold, "
             "and are left out. Use bootstrap() and test()."
         )
-        return [*([] if self._fitted.sample.simple else [caveat]), *(f"Note: {note}" for note in self.notes_)]
+        return [*([] if self._sample.simple else [caveat]), *(f"Note: {note}" for note in self.notes_)]
 
 
 def mean_log_likelihood(implied: Floats, products: Floats, deviations: Floats) -> float:
