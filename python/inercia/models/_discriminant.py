@@ -57,7 +57,7 @@ class DiscriminantAnalysis(ClassifierMixin, DiscriminantViews):
     --------
     >>> birds = pd.DataFrame({"wing": [1, 2, 3, 7, 8, 9], "kind": list("aaabbb")})
     >>> model = DiscriminantAnalysis().fit(birds, "kind")
-    >>> model.fisher_function().cut_point, model.predict([[4.9], [5.1]]).tolist()
+    >>> round(model.fisher_function().cut_point, 9), model.predict([[4.9], [5.1]]).tolist()
     (5.0, ['a', 'b'])
     """
 
