@@ -63,6 +63,7 @@ Matrix errors(MatrixView cells, const ModelTuple& fields, const IndexVector& bou
 struct Reweighting : ReplicateWeights {
   Count operations;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the engine is a template.
   [[nodiscard]] Count cost() const { return operations; }
 };
 
