@@ -295,7 +295,6 @@ def test_a_grid_search_agrees_with_cross_validate():
     [ia.PLS(), ia.PCR(10)],
     expected_failed_checks=lambda _: {
         "check_sample_weight_equivalence_on_dense_data": "frequency repeats rows; sample_weight keeps n - 1",
-        "check_all_zero_sample_weights_error": "the message has the digit 0, and not the word",
     },
 )
 def test_scikit_learn_conventions(estimator, check):

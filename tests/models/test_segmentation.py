@@ -300,9 +300,6 @@ def test_the_kernels_refuse_what_would_be_read_out_of_bounds():
 @pytest.mark.filterwarnings("ignore::inercia.InerciaWarning", "ignore::sklearn.exceptions.SkipTestWarning")
 @parametrize_with_checks(
     [ia.SegmentationTree(response=kind, alpha=None, min_leaf=1) for kind in ("numeric", "categorical")],
-    expected_failed_checks=lambda _: {
-        "check_all_zero_sample_weights_error": "the message has the digit 0, and not the word"
-    },
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
