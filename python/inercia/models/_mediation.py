@@ -25,7 +25,10 @@ from ._term_tests import ScoreTester, centred_response
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_SOBEL = "Indirect effects have Sobel's test, which has little power. Prefer bootstrap() and test()."
+_SOBEL = (
+    "Indirect effects have Sobel's test, which has little power and, with the usual errors, rejects too "
+    "often where variances are unequal. Prefer bootstrap() and test()."
+)
 
 
 class Mediation(RegressorMixin, FittedTerms):
