@@ -129,8 +129,6 @@ def widening(design: kernels.SurveyDesign) -> float:
 def _column(frame: pd.DataFrame, option: str, given: Any) -> "pd.Series[Any]":
     if not np.isscalar(given):
         values = in_order_of(frame.index, given, name=option)
-        if not isinstance(given, pd.Series | pd.DataFrame) and (size := len(np.asarray(given))) != len(frame):
-            raise ValueError(f"{option} has {size:,} entries for {len(frame):,} rows. Give one for each.")
         if values.shape[1] > 1:
             raise ValueError(f"{option} must have one value for each row, not {values.shape[1]}.")
         return values.iloc[:, 0]
