@@ -13,6 +13,7 @@ import inercia as ia
 from .test_mca import survey
 
 pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
+EXTRA = ["region", "age", "size", "constant", "party"]
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +26,10 @@ def answers():
         q2=frame["q2"].map(dict(enumerate("zyx"))).mask(frame.index < 80),
         q3=pd.Categorical.from_codes(frame["q3"], ["low", "mid", "high", "unused"], ordered=True),
         region=rng.choice(["north", "south", "east"], 400),
+        age=(1e9 + frame["q0"] + rng.normal(size=400)).mask((frame.index < 70) | (rng.random(400) < 0.1)),
+        size=1e200 * (frame["q4"] + rng.normal(size=400)),
+        constant=0.1,
+        party=pd.Series(rng.choice(["left", "right", None], 400)).mask(frame.index >= 350),
         weight=np.geomspace(1e25, 1e28, 400) * ((frame.index < 140) | (frame.index >= 210)),
         count=rng.integers(0, 4, 400),
     )
@@ -61,15 +66,23 @@ def assert_same(chunked, whole, data):
 def test_chunks_give_the_result_of_one_fit_when_levels_come_late(answers, method, missing, weights):
     data = answers.drop(columns=list({"weight", "count"} - set(weights.values())))
     chunked, whole = (
-        ia.MCA(2, method, ["q4:1"], missing, ["region"]).fit(given, **weights)
-        for given in (pieces(data), data)
+        ia.MCA(2, method, ["q4:1"], missing, EXTRA).fit(given, **weights) for given in (pieces(data), data)
     )
 
     assert_same(chunked, whole, data)
-    blank = ["q1", "q2"] if missing == "passive" else []
-    assert chunked.eta2_.loc[blank].isna().all(axis=None)
-    pd.testing.assert_frame_equal(chunked.eta2_.drop(blank), whole.eta2_.drop(blank), atol=1e-9)
-    pd.testing.assert_frame_equal(chunked.supplementary_eta2_, whole.supplementary_eta2_, atol=1e-9)
+    for name in ("eta2_", "supplementary_eta2_", "supplementary_correlations_"):
+        pd.testing.assert_frame_equal(getattr(chunked, name), getattr(whole, name), rtol=0, atol=1e-7)
+
+
+def test_too_many_tables_of_blanks_cost_only_their_own_figures(answers, monkeypatch):
+    data = answers.iloc[:, :5]
+    monkeypatch.setattr("inercia.factor._mca_chunks._MOST_BLANK_CELLS", 300)
+    with pytest.warns(ia.InerciaWarning, match="gives NaN"):
+        chunked = ia.MCA(2).fit(pieces(data))
+
+    wanted = ia.MCA(2).fit(data).eta2_
+    wanted.loc[["q1", "q2"]] = np.nan
+    pd.testing.assert_frame_equal(chunked.eta2_, wanted)
 
 
 @pytest.mark.parametrize("source", ["dask", "csv", "polars", "arrays", "shuffled columns"])
@@ -93,13 +106,14 @@ def test_every_source_of_chunks_gives_the_same(answers, source):
 
 
 def test_a_fit_from_chunks_is_drawn_and_exported_but_has_no_individuals(answers):
-    data = answers.iloc[:, :6]
-    mca = ia.MCA(supplementary=["region"]).fit(data).fit(pieces(data))
+    data = answers.iloc[:, :7]
+    mca = ia.MCA(supplementary=["region", "age"]).fit(data).fit(pieces(data))
 
     assert {"q0:0", "region:east"} <= {
         text.get_text() for text in mca.plot(colour="variable", join=True).texts
     }
     assert len(mca.tables()["Columns"]) == 15
+    assert list(mca.tables()["Supplementary numbers: correlations"].index) == ["age"]
     assert not len(mca.rows_)
     for call in (mca.test, mca.bootstrap, mca.cluster, mca.indicator_table, lambda: mca.describe(data)):
         with pytest.raises(ValueError, match="fitted from chunks"):
@@ -129,7 +143,11 @@ def test_memory_is_that_of_one_chunk():
         ),
         (lambda data: ia.MCA().fit(2 * [data.assign(n=0)], frequency="n"), "two individuals"),
         (lambda data: ia.MCA(missing="impute").fit([data]), "keeps none"),
-        (lambda data: ia.MCA(supplementary=["q0"]).fit([data]), "holds numbers"),
+        (
+            lambda data: ia.MCA(supplementary=["q0"]).fit([data, data.assign(q0="?")]),
+            "'q0' holds numbers in some",
+        ),
+        (lambda data: ia.MCA(supplementary=["x"]).fit([data.assign(x=np.inf)]), "chunk 1.*'x' is inf"),
         (lambda data: ia.MCA().fit(pieces(data.reset_index())), "'index' has 400 different values"),
         (lambda data: ia.MCA().fit_transform(pieces(data)), "transform on each chunk"),
     ],

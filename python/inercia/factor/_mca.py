@@ -22,7 +22,8 @@ from inercia.tables._variables import Category, Number, in_order_of, read_variab
 from inercia.views._text import format_table
 
 from ._cloud import Cloud
-from ._mca_chunks import BurtDescription, Crossed
+from ._mca_burt_description import BurtDescription
+from ._mca_chunks import Crossed
 from ._mca_description import CategoryDescription, McaDescription
 from ._mca_diagnostics import suspicions, unshared_answers
 from ._mca_resampling import McaResampler, mca_tester
@@ -225,7 +226,7 @@ class MCA(SurveyPlots):
     @property
     def supplementary_correlations_(self) -> pd.DataFrame:
         """The correlation of each supplementary number with each axis."""
-        return self._described.supplementary.only(Number).places()
+        return self._categories.correlations()
 
     @property
     def diagonal_inertia_(self) -> float:
@@ -343,9 +344,8 @@ class MCA(SurveyPlots):
 
     def _fit_chunks(self, chunks: Any, count: int, **weights: Any) -> Self:
         require_column_labels(**weights)
-        crossed = reduce_chunks(
-            chunks, partial(Crossed.of, supplementary=self.supplementary, **weights), Crossed.joined
-        )
+        cross = partial(Crossed.of, supplementary=self.supplementary, missing=self.missing, **weights)
+        crossed = reduce_chunks(chunks, cross, Crossed.joined)
         _require_two(crossed.n_active, crossed.individuals)
         responses, cells = crossed.active()
         passive = self._passive_slots(responses, crossed.individuals)
@@ -353,6 +353,11 @@ class MCA(SurveyPlots):
         solution = McaSolution.of(table, self.method, count)
         nobody, columns = Cloud.empty(solution.variances), solution.categories()
         notes = suspicions(solution, nobody, crossed.individuals)
+        if crossed.blanks is None:
+            notes.append(
+                "With this many categories, a fit from chunks gives NaN for the eta squared and the "
+                "correlations of variables that have missing values. Compute them from transform's scores."
+            )
         for note in notes:
             warn(note)
 
@@ -426,8 +431,7 @@ class MCA(SurveyPlots):
         if isinstance(self._description, McaDescription):
             links = self._description.supplementary
             tables["Supplementary categories: v-tests"] = links.only(Category).v_tests()
-            tables["Supplementary numbers: correlations"] = links.only(Number).places()
-        return tables
+        return tables | {"Supplementary numbers: correlations": self.supplementary_correlations_}
 
 
 def _require_two(questions: int, individuals: float) -> None:

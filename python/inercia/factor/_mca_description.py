@@ -55,6 +55,10 @@ class CategoryDescription(ABC):
     def eta2(self, supplementary: bool) -> pd.DataFrame:
         """Return the share of each axis's variance that each question, or other variable, explains."""
 
+    @abstractmethod
+    def correlations(self) -> pd.DataFrame:
+        """Return the correlation of each supplementary number with each axis."""
+
     def by_question(self, values: pd.DataFrame) -> pd.DataFrame:
         """Add up the rows of the active categories within each question."""
         responses = self.solution.table.responses
@@ -99,6 +103,9 @@ class McaDescription(CategoryDescription):
 
     def eta2(self, supplementary: bool) -> pd.DataFrame:
         return (self.supplementary if supplementary else self.questions).eta2()
+
+    def correlations(self) -> pd.DataFrame:
+        return self.supplementary.only(Number).places()
 
     @cached_property
     def questions(self) -> Links:

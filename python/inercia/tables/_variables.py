@@ -126,16 +126,14 @@ def read_variables(
     """Yield each column. Text, booleans, pandas categories and the ``categorical`` ones are categories."""
     coded, used = set(positions(categorical, frame.columns, "categorical")), frequencies > 0
     for place, (name, given) in enumerate(frame.items()):
-        column = given.infer_objects() if given.dtype == object else given
-        if column.dtype == object and pd.api.types.infer_dtype(column) in _NUMBERS_AS_OBJECTS:
-            column = pd.to_numeric(column)
+        column = inferred(given)
         if place not in coded and column.dtype.kind in "cmM":
             raise ValueError(
                 f"Column {quote(name)} holds {column.dtype} values. Convert it to real numbers or to "
                 "categories, or drop it."
             )
         is_number = place not in coded and column.dtype.kind in "iuf"
-        variable = _number(name, column) if is_number else Category.read(name, column, used)
+        variable = read_number(name, column) if is_number else Category.read(name, column, used)
         observed = used & ~variable.missing
         if not observed.any():
             raise ValueError(f"Column {quote(name)} has no values. Drop it.")
@@ -147,7 +145,16 @@ def read_variables(
         yield variable
 
 
-def _number(name: Hashable, column: "pd.Series[Any]") -> Number:
+def inferred(given: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Give a column of Python objects the type of its values."""
+    column = given.infer_objects() if given.dtype == object else given
+    if column.dtype == object and pd.api.types.infer_dtype(column) in _NUMBERS_AS_OBJECTS:
+        return pd.to_numeric(column)
+    return column
+
+
+def read_number(name: Hashable, column: "pd.Series[Any]") -> Number:
+    """Read a numeric column, refusing values that are infinite or nearly so."""
     values = np.ascontiguousarray(column.to_numpy(np.float64, na_value=np.nan))
     if (bad := first_where(np.abs(values) > 1e290)) is not None:
         raise ValueError(
