@@ -199,6 +199,13 @@ def test_a_failed_run_leaves_earlier_files_whole():
     assert [file.read_text() for file in Path().iterdir() if file.stem != "labels"] == ["earlier"] * 2
 
 
+def test_the_stability_of_clusters_has_a_checkpoint_too(capsys):
+    command = ["cluster", IRIS, "--drop", "Species", "--bootstrap", "20", "--checkpoint", "run.db"]
+    first, second = [(main(command), capsys.readouterr().out) for _ in range(2)]
+    assert "seed" in first[1]
+    assert first == second
+
+
 def test_a_checkpoint_gives_back_the_run_and_its_seed(capsys):
     command = ["ca", PATIENTS, "--test", "99", "--bootstrap", "500", "--checkpoint", "run.db"]
     first, second = [(main(command), capsys.readouterr().out) for _ in range(2)]

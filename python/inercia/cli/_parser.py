@@ -119,6 +119,8 @@ def _add_inference(add: Any, name: str) -> None:
     add("--bootstrap", metavar="N", type=_positive, help=f"add {gives} from N replicates")
     add("--seed", metavar="S", type=int, help="repeat an earlier run, which printed its seed")
     add("--jobs", metavar="N", type=_positive, help="threads (default: all cores); the result is the same")
+    add("--checkpoint", metavar="FILE", type=Path, help="save progress there, and resume from it")
+    add("--scheduler", metavar="ADDRESS", help="run the replicates on this Dask cluster")
     if name == "cluster":
         return
     add("--test", metavar="N", type=_positive, default=9999, help="replicates in the test (default: 9999)")
@@ -126,8 +128,6 @@ def _add_inference(add: Any, name: str) -> None:
     if name == "ca":
         about = "what is independent: the items counted (default), or whole rows such as documents or plots"
         add("--unit", choices=("counts", "rows"), help=about)
-    add("--checkpoint", metavar="FILE", type=Path, help="save progress there, and resume from it")
-    add("--scheduler", metavar="ADDRESS", help="run the replicates on this Dask cluster")
 
 
 def _add_output(add: Any, name: str) -> None:

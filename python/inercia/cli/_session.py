@@ -23,10 +23,10 @@ def run(options: Namespace) -> None:
     """Do all that the options ask."""
     check_outputs(options)
     with (
-        _client(getattr(options, "scheduler", None)) as client,
+        _client(options.scheduler) as client,
         warnings.catch_warnings(record=True, action="always", category=InerciaWarning) as issued,
     ):
-        started = Run.start(options.seed, options.jobs, client, getattr(options, "checkpoint", None))
+        started = Run.start(options.seed, options.jobs, client, options.checkpoint)
         fit = FITS[options.command](options)
         # What the file gave cause to say belongs in the summary, the report and the export too.
         notes = dict.fromkeys([*_notes(issued), *getattr(fit.model, "notes_", ())])
@@ -65,7 +65,7 @@ class _Session:
     def __init__(self, options: Namespace, fit: Fit, started: Run, client: Client) -> None:
         self.options, self.fit, self.results, self.shown = options, fit, Results(fit.model), ""
         self.seeded = {"random_state": started.seed, "n_jobs": options.jobs}
-        self.shared = {**self.seeded, **fit.resampling, "client": client, "checkpoint": started.checkpoint}
+        self.shared = {**self.seeded, "client": client, "checkpoint": started.checkpoint}
 
     def judge_axes(self) -> None:
         options, model, results = self.options, self.fit.model, self.results
@@ -100,7 +100,7 @@ class _Session:
         if self.fit.variables is not None:
             self._describe(tree)
         if options.bootstrap:
-            self.results.stability = self._show(tree.stability(options.bootstrap, **self.seeded))
+            self.results.stability = self._show(tree.stability(options.bootstrap, **self.shared))
 
     def show_other_notes(self, notes: list[str]) -> None:
         for note in notes:
@@ -108,7 +108,7 @@ class _Session:
                 self._show(f"Note: {note}")
 
     def _resampling(self, count: int) -> dict[str, Any]:
-        return self.shared | {"keep_replicates": count <= _MOST_KEPT}
+        return {**self.shared, **self.fit.resampling, "keep_replicates": count <= _MOST_KEPT}
 
     def _describe(self, tree: Any) -> None:
         if tree.n_clusters_ > 1:
