@@ -27,6 +27,7 @@ FORMAT = 1
 _APPLICATION = int.from_bytes(b"iner")
 # The lock is let go between simulations. A call under way outwaits a newcomer that slips in.
 _NEWCOMER_SECONDS, _UNDER_WAY_SECONDS = 0.02, 10.0
+_PAGE_BYTES = 2**14  # Each page is written by a call to the system.
 _SCHEMA = [
     f"PRAGMA application_id = {_APPLICATION}",
     f"PRAGMA user_version = {FORMAT}",
@@ -70,7 +71,9 @@ class CheckpointFile:
         self._turns[stream] += 1
         witness = replace(job, kept=EVERY).run(0, 1)
         with self._locked(_NEWCOMER_SECONDS if first else _UNDER_WAY_SECONDS) as database:
-            with self._transaction(database):
+            with self._explained():
+                # The first save commits the entry too, since each commit waits for the disk.
+                database.execute("BEGIN EXCLUSIVE")
                 self._enter(database, (name, fingerprint(job), fingerprint(witness)), first)
                 record = _Record(database, name, gathering)
                 if not record.restore(block, set(witness.totals)):
@@ -79,7 +82,9 @@ class CheckpointFile:
 
     def _save(self, database: sqlite3.Connection, record: "_Record") -> None:
         if record.gathering.done > record.done:
-            with self._transaction(database):
+            with self._explained(), database:
+                if not database.in_transaction:
+                    database.execute("BEGIN EXCLUSIVE")
                 record.update()
 
     def _enter(self, database: sqlite3.Connection, entry: tuple[str, str, str], first: bool) -> None:
@@ -139,13 +144,8 @@ class CheckpointFile:
         with closing(database):
             with self._explained():
                 database.execute("PRAGMA locking_mode = EXCLUSIVE")  # A lock, once taken, is kept.
+                database.execute(f"PRAGMA page_size = {_PAGE_BYTES}")  # It applies only to a new file.
             yield database
-
-    @contextmanager
-    def _transaction(self, database: sqlite3.Connection) -> Iterator[None]:
-        with self._explained(), database:
-            database.execute("BEGIN EXCLUSIVE")
-            yield
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
