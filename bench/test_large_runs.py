@@ -1,11 +1,11 @@
-"""Checkpoints, Dask and constant memory, in ten minutes. INERCIA_BENCH_SCALE=0.05 gives a quick look."""
+"""Checkpoints, Dask and constant memory, in four minutes. INERCIA_BENCH_SCALE=0.05 gives a quick look."""
 
 import os
 import subprocess
 import sys
 import time
 import timeit
-from functools import partial
+from functools import cache, partial
 from unittest import mock
 
 import numpy as np
@@ -37,13 +37,18 @@ def timed(call, *arguments, **options):
     return time.perf_counter() - began, result
 
 
+@cache
+def rate(call):
+    return 100_000 / min(timed(call, 100_000, n_jobs=1)[0] for _ in range(3))
+
+
 def lasting(seconds, call):
     """How many replicates one thread runs in that time."""
-    return int(SCALE * seconds * 100_000 / min(timed(call, 100_000, n_jobs=1)[0] for _ in range(3)))
+    return int(SCALE * seconds * rate(call))
 
 
 def test_two_workers(note, bootstrap):
-    count = lasting(44, bootstrap)
+    count = lasting(43, bootstrap)  # Even the quickest run takes over 20 s.
     threads, local = timed(bootstrap, count, n_jobs=2)
     seconds = []
     for workers in (1, 2):
@@ -71,8 +76,9 @@ def test_overhead_of_a_task(note, bootstrap):
         sample.append(job)
         return run_timed(job, client)
 
-    for keep, tasks in ((True, 10), (False, 50)):
-        with loopback_cluster(1) as cluster, Client(cluster) as client:
+    costs = {}
+    with loopback_cluster(1) as cluster, Client(cluster) as client:
+        for keep, tasks in ((True, 10), (False, 50)):
             with mock.patch.object(_workers, "on_workers", keeping_the_job):
                 bootstrap(1000, keep_replicates=keep, client=client)
             job = sample[-1]
@@ -82,7 +88,8 @@ def test_overhead_of_a_task(note, bootstrap):
             for future in client.map(lambda _, held: held[0], range(tasks), held=ready):
                 totals = future.result().totals
                 job.merged(totals, totals)
-            each = (time.perf_counter() - began) / tasks
+            costs[keep] = (time.perf_counter() - began) / tasks
+    for keep, each in costs.items():
         speeds = []
         for cores in (100, 1000):
             # Ranges last between a half and the whole of their target; kept rows cost by the byte.
@@ -95,35 +102,31 @@ def test_overhead_of_a_task(note, bootstrap):
         )
 
 
-@pytest.mark.parametrize("keep", [True, False])
-@pytest.mark.parametrize("seconds", [5, 40])
-def test_cost_of_a_checkpoint(note, bootstrap, seconds, keep, tmp_path):
+@pytest.mark.parametrize(("seconds", "rounds"), [(2, 2), (10, 1)])
+def test_cost_of_a_checkpoint(note, bootstrap, seconds, rounds, tmp_path):
+    """The replicates are kept, which costs the most to save."""
     count = lasting(seconds, bootstrap)
-    plain, saved = np.min(
-        [
-            [
-                timed(bootstrap, count, keep_replicates=keep, checkpoint=path)[0]
-                for path in (None, tmp_path / name)
-            ]
-            for name in "ab"
-        ],
-        axis=0,
-    )
+    times = [
+        [timed(bootstrap, count, checkpoint=path)[0] for path in (None, tmp_path / name)]
+        for name in "ab"[:rounds]
+    ]
+    plain, saved = np.min(times, axis=0)
     size = (tmp_path / "a").stat().st_size / 1e6
     note(f"{count:,} replicates, {plain:.1f} s: {saved / plain - 1:+.1%} (target +5%), {size:.0f} MB on disk")
 
 
-@pytest.mark.parametrize("count", [10**6, 10**8])
-def test_time_and_memory_without_the_replicates(note, count):
+@pytest.mark.parametrize(("count", "regions"), [(10**6, True), (10**6, False), (10**8, False)])
+def test_time_and_memory_without_the_replicates(note, count, regions):
     count = int(count * SCALE)
     code = (
-        f"import inercia as ia, time; ca = ia.CA().fit(ia.read_table({str(DRUGS)!r})); began = time.time(); "
-        f"boot = ca.bootstrap({count}, keep_replicates=False); boot.intervals, boot.rows.ellipses; "
+        f"import inercia as ia, time; ca = ia.CA(2).fit(ia.read_table({str(DRUGS)!r})); began = time.time(); "
+        f"ca.bootstrap({count}, regions={regions}, keep_replicates=False).tables(); "
         "print(time.time() - began, open('/proc/self/status').read())"
     )
     out = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     peak = int(out.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-    note(f"{count:,} replicates on 5 axes: {float(out.split()[0]):.1f} s, {peak:.0f} MB in all")
+    what = "two eigenvalues, with regions" if regions else "two eigenvalues"
+    note(f"{count:,} replicates of {what}: {float(out.split()[0]):.1f} s, {peak:.0f} MB in all")
 
 
 def test_fifty_kills(note, bootstrap, tmp_path):
