@@ -50,6 +50,8 @@ CALLS = {
 
 def bits(result):
     """Every figure of a result, as text that keeps each bit, and its replicates."""
+    if isinstance(result, pd.DataFrame):
+        return repr(result.to_dict("split"))
     found = [{name: table.to_dict("split") for name, table in result.tables().items()}]
     found += [test.null.tobytes() for test in getattr(result, "by_axis", [])]
     found += [

@@ -16,30 +16,6 @@ from .calls import ANSWERS, CALLS, TABLE, bits, first_share
 pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
 
 
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "run.ckpt"
-
-
-@pytest.fixture
-def ranges(monkeypatch):
-    """The lengths of the ranges run. With `ranges.left`, Ctrl-C comes after that many."""
-
-    class Ranges(list):
-        left = None
-
-    seen, run = Ranges(), _ranges.run_timed
-
-    def counted(job, start, count, progress):
-        if seen.left is not None and len(seen) >= seen.left:
-            raise KeyboardInterrupt
-        seen.append(count)
-        return run(job, start, count, progress)
-
-    monkeypatch.setattr(_ranges, "run_timed", counted)
-    return seen
-
-
 def refused(path, match, call):
     before = path.read_bytes()
     with pytest.raises(ValueError, match=f"{path.name}.*{match}"):

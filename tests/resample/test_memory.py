@@ -1,3 +1,4 @@
+import re
 import resource
 import tracemalloc
 
@@ -7,8 +8,10 @@ import pytest
 import inercia as ia
 from inercia.kernels import _arguments, _job, _points
 from inercia.kernels._sketch import PRECISION
+from inercia.resample import _ranges
 
 from .calls import ANSWERS, CALLS, TABLE, WEAK
+from .methods import METHODS, can_drop
 
 pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
 
@@ -16,7 +19,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
 @pytest.fixture
 def small_scale(monkeypatch):
     monkeypatch.setattr("inercia.kernels._bootstrap.FIRST_REPLICATES", 2**13)
-    for module in (_job, _points):
+    for module in (_job, _points, _ranges):
         monkeypatch.setattr(module, "MOST_VALUES", 2**13)
 
 
@@ -72,6 +75,28 @@ def test_a_request_that_cannot_fit_is_refused_before_it_starts(name, tmp_path):
     with pytest.raises(ValueError, match="keep_replicates=False"):
         CALLS[name](10**13, checkpoint=tmp_path / "run.ckpt")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", [name for name in METHODS if can_drop(name)])
+def test_short_runs_lose_no_figure_with_their_replicates(name):
+    kept, dropped = (METHODS[name](299, keep_replicates=keep, random_state=0) for keep in (True, False))
+    assert repr(dropped) == repr(kept)
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_refusal_counts_all_that_the_run_would_hold_and_has_a_remedy_that_works(name, path):
+    with pytest.raises(ValueError, match="Keeping") as refusal:
+        METHODS[name](10**12, checkpoint=path)
+    assert not path.exists()
+    assert ("keep_replicates=False" in str(refusal.value)) == can_drop(name)
+
+    counted = float(re.search(r"need ([\d,.]+) GB", str(refusal.value))[1].replace(",", "")) / 1000
+    repr(METHODS[name](99, random_state=0))
+    tracemalloc.start()
+    repr(METHODS[name](30_000, random_state=0, n_jobs=1))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30_000 * counted + 200_000
 
 
 def test_a_ulimit_caps_the_memory(monkeypatch):

@@ -36,13 +36,16 @@ def test_calls_from_threads_and_forked_children_equal_serial_ones(tmp_path):
 
 @pytest.mark.parametrize("name", ["bootstrap", "test"])
 def test_a_run_that_is_killed_again_and_again_ends_with_the_same_bits(name, tmp_path):
-    path, whole = tmp_path / "run.ckpt", bits(CALLS[name](150_000, random_state=1))
-    call = partial(CALLS[name], 150_000, random_state=1, checkpoint=path)
+    path = tmp_path / "run.ckpt"
+    call = partial(CALLS[name], 150_000, random_state=1, n_jobs=1, checkpoint=path)
+    began = time.process_time()
+    whole = call(checkpoint=None)
+    waits = (time.process_time() - began) * np.sort(np.random.default_rng(0).random(6))
 
-    kills, _ = kill_until_done(call, path, np.random.default_rng(0).uniform(0.01, 0.12, 6))
+    kills, _ = kill_until_done(call, path, waits)
 
     assert kills
-    assert bits(call()) == whole
+    assert bits(call()) == bits(whole)
 
 
 def test_another_process_is_refused_until_ctrl_c_ends_the_first(tmp_path):
@@ -88,5 +91,5 @@ def test_a_run_survives_the_death_of_every_worker_and_their_own_instruction_set(
     plainest = {"INERCIA_ISA": available_isas()[-1]}
     call = partial(CALLS["bootstrap"], 200_000, random_state=2)
     with loopback_cluster(1, env=plainest) as cluster, Client(cluster, set_as_default=False) as client:
-        result = with_workers_killed(client, partial(call, client=client), after=9, count=1)
+        result = with_workers_killed(client, partial(call, client=client), after=5, count=1)
     assert bits(result) == bits(call())

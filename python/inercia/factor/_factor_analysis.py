@@ -122,6 +122,7 @@ class FactorAnalysis(LatentModel[FactorSolution]):
             else check_integer("n_axes", n_axes, 1, most)
         )
         level, run = check_fraction("alpha", alpha), Run.start(random_state, n_jobs, client, checkpoint)
+        run.require_room(count, wanted + 7)
         tests = fit_tests(sample, self._fitted.extracted.extraction.iterations, count, early_stopping, run)
         eigenvalues = self.correlation_eigenvalues_[:wanted]
         return FactorsTest.in_turn(tests, eigenvalues, level, n_axes is None, sample.unit, run.seed)

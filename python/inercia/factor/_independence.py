@@ -174,7 +174,6 @@ def independence_test(
         return IndependenceTest(counts, name, value, df, pvalue, method)
 
     scale = 1 if use_g else counts.total  # The kernel gives the inertia.
-    run.require_room(n_resamples, 3)
     with run.plan(n_resamples, 1, "Simulating") as plan:
         (test,) = simulated_tests(
             [value / scale],

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ._job import Job, Part
     from ._sketch import Sketch
 
-FEWER = "Ask for fewer, or pass keep_replicates=False where the call has that option."
+FEWER = "Ask for fewer replicates."
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class Plan:
         Runs the replicates range by range, for ``client`` and ``checkpoint``. Results do not depend on it.
     sketch : Sketch or None
         Makes a bootstrap summarise its replicates, in constant memory.
+    remedy : str
+        What to advise if the replicates cannot fit in memory.
     """
 
     count: int
@@ -47,6 +49,7 @@ class Plan:
     progress: Progress | None = None
     runner: "Callable[[Job, Plan], Part] | None" = None
     sketch: "Sketch | None" = None
+    remedy: str = FEWER
 
     def __post_init__(self) -> None:
         check_integer("count", self.count, 0, 2**61)
@@ -65,7 +68,12 @@ def origin(plan: Plan) -> tuple[int, int, int]:
     return int(plan.seed), int(plan.stream), int(plan.first)
 
 
+def require_rows(count: int, width: int, remedy: str = FEWER) -> None:
+    """Refuse to hold ``width`` values for each of ``count`` replicates, if they cannot fit."""
+    require_memory(8 * count * width, f"Keeping {count:,} replicates", remedy)
+
+
 def replicate_rows(count: int, width: int) -> Floats:
     """Allocate ``width`` values for each of ``count`` replicates."""
-    require_memory(8 * count * width, f"Keeping {count:,} replicates", FEWER)
+    require_rows(count, width)
     return np.empty((count, width))

@@ -12,7 +12,7 @@ from ._arguments import Floats, as_bounded, as_floats, as_integers, require_memo
 from ._geometry import Geometry, native_geometry
 from ._job import EVERY, run_job
 from ._loader import native
-from ._plan import Plan, origin
+from ._plan import Plan, origin, require_rows
 from ._random import MAX_TOTAL
 from ._sparse import Sparse, as_tall, is_sparse
 from ._tally import Simulation as Simulation
@@ -20,6 +20,7 @@ from ._tally import Tally as Tally
 from ._tally import TallyJob, without_tally
 
 KEEP_ALL = Tally()
+_COPIES = 4  # Kept rows are later selected, sorted and centred. A run must not end by running out of memory.
 
 
 def simulate_fixed_margins(
@@ -140,6 +141,8 @@ def run_simulation(
     """
     thresholds = as_floats("thresholds", np.broadcast_to(tally.thresholds, width), 1)
     enough = EVERY if tally.enough is None else check_integer("enough", tally.enough, maximum=EVERY)
+    if tally.keep:
+        require_rows(plan.count, _COPIES * width, plan.remedy)
     job = TallyJob(kernel, arguments, origin(plan), EVERY if tally.keep else 0, thresholds, enough, batch)
     _, done, rows, totals = run_job(job, plan)
     return Simulation.of(rows["values"], done, totals["reached"], totals["stops"])

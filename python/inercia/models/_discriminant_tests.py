@@ -62,7 +62,7 @@ class GroupedSample:
         """Test the total and up to ``axes`` axes; with ``stop``, until one is not significant."""
         count = int(self.fit.sizes.sum())
         require_memory(32 * count * self.scores.shape[1], f"Shuffling {count:,} individuals", "Use manova_.")
-        run.require_room(n_resamples, 4)
+        run.require_room(n_resamples, 4 * axes + 4)
         schemes: list[Literal["permutation", "signs"]] = (
             ["permutation", "signs"] if scheme == "both" else [scheme]
         )

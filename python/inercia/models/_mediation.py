@@ -162,6 +162,7 @@ class Mediation(RegressorMixin, FittedTerms):
         """Test each path as `LinearRegression.test` does. An indirect effect needs both of its own."""
         rows, run = self._rows("A test"), Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
         tester, paths = ScoreTester(rows.individuals(), n_resamples, robust, early_stopping, run), self._paths
+        run.require_room(n_resamples, len(list(paths.hypotheses())) + 3)
         tests = {
             name: tester.test(tested, given, partial(centred_response, response), stream)
             for stream, (name, tested, given, response) in enumerate(paths.hypotheses())

@@ -215,6 +215,7 @@ class Regression(FittedTerms):
         individuals = self._testable().individuals()
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
         tester = ScoreTester(individuals, n_resamples, robust, early_stopping, run)
+        run.require_room(n_resamples, len(self._terms.terms) + 4)
         total = tester.test(self._columns, [], self._null_fit, 0)
         by_term = {
             term.name: total

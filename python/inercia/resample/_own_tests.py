@@ -118,7 +118,6 @@ def permutation_test(
     measure = _Measure.of(partial(_of_codes, statistic, np.asarray(levels, items.dtype)), codes, replicates)
     if listed is None:
         return _monte_carlo(measure, replicates, n_resamples, early_stopping)
-    run.require_room(listed.end, 1)
     drawn = replicates.simulate(measure, measure.row, listed.end, tally(measure.observed, keep=run.keep))
     pvalue = int(drawn.reached[0]) / listed.end
     return StatisticTest(measure.observed, pvalue, "exact", listed.end, 0.0, None, drawn.values[:, 0])
@@ -213,7 +212,6 @@ def _listed(
 
 def _monte_carlo(measure: _Measure, replicates: OwnRun, count: int, early_stopping: bool) -> StatisticTest:
     run = replicates.run
-    run.require_room(count, 2)
 
     def simulate(counting: kernels.Tally) -> kernels.Simulation:
         return replicates.simulate(measure, measure.row, count, counting)

@@ -7,14 +7,16 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 
 from inercia import kernels
 from inercia._errors import check_integer
-from inercia.kernels._arguments import require_memory, thread_count
+from inercia.kernels._arguments import thread_count
 from inercia.kernels._job import Gathering, Job, Part
+from inercia.kernels._plan import FEWER, require_rows
 from inercia.kernels._sketch import FIRST_REPLICATES
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ Client: TypeAlias = "distributed.Client | None"
 Checkpoint: TypeAlias = "str | os.PathLike[str] | CheckpointFile | None"
 
 _QUIET_SECONDS = 0.5
+_DROP = "Pass keep_replicates=False, which keeps only summaries, or ask for fewer."
 
 
 @dataclass(eq=False)
@@ -71,6 +74,7 @@ class Run:
     n_jobs: int | None
     keep: bool = True
     _runner: _Runner = field(default_factory=_Runner, compare=False)
+    _remedy: str = FEWER
 
     @classmethod
     def start(
@@ -79,9 +83,12 @@ class Run:
         n_jobs: int | None,
         client: Client = None,
         checkpoint: Checkpoint = None,
-        keep_replicates: bool = True,
+        keep_replicates: bool | EllipsisType = ...,
     ) -> Self:
-        """Settle the seed: the one given, one from a generator, the checkpoint's, or a new one."""
+        """Settle the seed: the one given, one from a generator, the checkpoint's, or a new one.
+
+        A call that has no ``keep_replicates`` leaves it out, and its refusals then do not advise it.
+        """
         seed, file = _seed(random_state), None
         if client is not None:
             _check_client(client)
@@ -93,7 +100,8 @@ class Run:
             else:
                 file = CheckpointFile(checkpoint, seed, random_state is not None)
                 seed = file.seed
-        return cls(seed, n_jobs, bool(keep_replicates), _Runner(client, file))
+        remedy = FEWER if keep_replicates is ... else _DROP
+        return cls(seed, n_jobs, bool(keep_replicates), _Runner(client, file), remedy)
 
     @property
     def checkpoint(self) -> Checkpoint:
@@ -111,8 +119,7 @@ class Run:
     def require_room(self, count: int, width: int) -> None:
         """Refuse, before any work, a call that would hold ``width`` values for each replicate and cannot."""
         if self.keep:
-            remedy = "Pass keep_replicates=False, which keeps only summaries, or ask for fewer."
-            require_memory(8 * count * width, f"Keeping {count:,} replicates", remedy)
+            require_rows(count, width, self._remedy)
 
     @contextmanager
     def plan(self, count: int, stream: int, title: str) -> Iterator[kernels.Plan]:
@@ -132,7 +139,15 @@ class Run:
             runner = (
                 self._runner if self._runner.checkpoint or self._runner.has_workers or summarised else None
             )
-            yield kernels.Plan(count, self.seed, stream, n_jobs=self.n_jobs, progress=show, runner=runner)
+            yield kernels.Plan(
+                count,
+                self.seed,
+                stream,
+                n_jobs=self.n_jobs,
+                progress=show,
+                runner=runner,
+                remedy=self._remedy,
+            )
 
 
 def _seed(random_state: RandomState) -> int:
