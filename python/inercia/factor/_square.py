@@ -136,6 +136,10 @@ class SquareCA(SquarePlots):
         return self
 
     def transform(self, X: Any) -> pd.DataFrame:
+        """Return the principal coordinates of `project_rows`."""
+        return self.project_rows(X).coordinates
+
+    def project_rows(self, X: Any) -> Cloud:
         """Place the categories of another table of the same ones on the fitted axes."""
         self._require_fit()
         cells, labels = _square_table(X, self.totals)[0], self.rows_.labels
@@ -146,7 +150,9 @@ class SquareCA(SquarePlots):
         residuals = fitted.on(cells).residuals().values[np.ix_(order, order)]
         roots = np.sqrt(cells.masses["rows"][order])
         points = residuals @ (self._solution.standard("columns") * roots[:, None]) / roots[:, None]
-        return pd.DataFrame(points, labels, self.rows_.coordinates.columns)
+        return Cloud(
+            labels, points, self.eigenvalues_, roots**2, np.sum(residuals**2, axis=1) / roots**2, False
+        )
 
     @property
     def inverse_axes_(self) -> np.typing.NDArray[np.bool_]:

@@ -8,12 +8,33 @@ instruction set in use.
 from ._bootstrap import PointReplicates, TableReplicates, bootstrap_table, peeled_hull
 from ._canonical import simulate_predictors
 from ._cluster import linkage_of_codes, linkage_of_distances, linkage_of_points
+from ._components import (
+    NoiseModel,
+    NumericRows,
+    bootstrap_components,
+    simulate_covariance_noise,
+    simulate_independent_normals,
+    simulate_score_covariances,
+    simulate_shuffled_columns,
+)
+from ._discriminant import bootstrap_discriminant, simulate_groups
+from ._draws import replicate_weights
 from ._geometry import Geometry
 from ._linalg import Svd, leading_svd
 from ._loader import ISA, available_isas
 from ._moments import Moments, bootstrap_moments, moments, project, triangular_moments
 from ._plan import Plan
 from ._random import MAX_TOTAL, fixed_margin_tables, multinomial_tables, random_words
+from ._regression import (
+    LogisticSums,
+    NullModel,
+    bootstrap_logistic,
+    bootstrap_regressions,
+    logistic_sums,
+    score_statistic,
+    simulate_scores,
+)
+from ._segmentation import Segments, SplitLimits, grow_segments
 from ._simulate import (
     Simulation,
     Tally,
@@ -66,23 +87,33 @@ __all__ = [
     "Geometry",
     "GroupSums",
     "Imputed",
+    "LogisticSums",
     "Moments",
+    "NoiseModel",
+    "NullModel",
+    "NumericRows",
     "ObservedMca",
     "Plan",
     "PointReplicates",
     "Recipe",
     "Residuals",
+    "Segments",
     "Simulation",
     "SparseResiduals",
+    "SplitLimits",
     "SurveyDesign",
     "Svd",
     "TableReplicates",
     "Tally",
     "association",
     "available_isas",
+    "bootstrap_components",
     "bootstrap_crosstab",
+    "bootstrap_discriminant",
+    "bootstrap_logistic",
     "bootstrap_mca",
     "bootstrap_moments",
+    "bootstrap_regressions",
     "bootstrap_table",
     "burt_table",
     "compact_codes",
@@ -93,6 +124,7 @@ __all__ = [
     "gains_of_distances",
     "gains_of_points",
     "group_sums",
+    "grow_segments",
     "impute",
     "individual_sums",
     "joint_loadings",
@@ -102,19 +134,28 @@ __all__ = [
     "linkage_of_distances",
     "linkage_of_points",
     "log_hypergeometric_tails",
+    "logistic_sums",
     "margins",
     "moments",
     "multinomial_tables",
     "peeled_hull",
     "project",
     "random_words",
+    "replicate_weights",
+    "score_statistic",
     "shuffled_tables",
+    "simulate_covariance_noise",
     "simulate_fixed_margins",
     "simulate_fluctuation",
+    "simulate_groups",
+    "simulate_independent_normals",
     "simulate_low_rank",
     "simulate_multinomial",
     "simulate_pair_splits",
     "simulate_predictors",
+    "simulate_score_covariances",
+    "simulate_scores",
+    "simulate_shuffled_columns",
     "simulate_shuffles",
     "simulate_sign_flips",
     "simulate_subsets",
