@@ -111,7 +111,7 @@ def axis_cards(model: Any, method: str, standings: Sequence[Standing]) -> list[B
     if describe is _between_groups:
         return [cards]
     return [
-        "These points contribute more than the average. Each one's share of the axis is in brackets.",
+        "These points contribute most to each side of an axis. Their shares of it are in brackets.",
         cards,
     ]
 
@@ -137,9 +137,10 @@ def _by_contributions(model: Any, axis: str) -> Iterator[str]:
 
 def _ends(cloud: Cloud, axis: str) -> str:
     contributions, places = cloud.contributions[axis], cloud.coordinates[axis].to_numpy()
+    noise = 1e-9 * np.abs(places).max()
     ends = {
-        sign: strongest(contributions[side], (1 - 1e-9) / len(cloud))
-        for sign, side in (("positive", places > 0), ("negative", places < 0))
+        sign: strongest(contributions[side], (1 - 1e-9) * min(1 / len(cloud), contributions[side].max()))
+        for sign, side in (("positive", places > noise), ("negative", places < -noise))
     }
     pattern = ".0%" if len(cloud) <= 100 else ".1%"
     return ", against ".join(

@@ -1,9 +1,11 @@
 """The test and the bootstrap of a report: given, computed, or left out for a reason."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
+from inercia._errors import InerciaWarning
 from inercia.resample._run import Run
 
 # The operations that one default procedure may take. They are counted, not timed, so that a seed gives the
@@ -12,10 +14,11 @@ BUDGET = 2e11
 REPLICATES = (9999, 1999, 499)
 
 
-class Procedure(NamedTuple):
+@dataclass(frozen=True)
+class Procedure:
     """A model's ``method``, which runs by default, and how to know a result of it.
 
-    ``work`` is the operations of a replicate, and ``counts`` are the numbers of replicates to choose from.
+    ``work`` is the operations of a replicate, and ``counts`` replace the usual numbers of them.
     ``options`` takes the other procedure's result, if it was given.
     """
 
@@ -23,8 +26,13 @@ class Procedure(NamedTuple):
     kind: type
     is_own: Callable[[Any], bool]
     work: float
-    counts: Sequence[int] = REPLICATES
+    counts: Sequence[int] = ()
     options: Callable[[Any], dict[str, Any]] = lambda other: {}
+
+    @property
+    def count(self) -> int | None:
+        """The most replicates that the budget allows, if any."""
+        return next((count for count in self.counts or REPLICATES if count * self.work <= BUDGET), None)
 
 
 def operations(rows: float, columns: float) -> float:
@@ -74,13 +82,18 @@ def _require_own(name: str, result: Any, procedure: Procedure | None) -> None:
 
 def _run(procedure: Procedure, given: Any, run: Run) -> Any:
     """Return the result, or the reason why there is none."""
-    count = next((count for count in procedure.counts if count * procedure.work <= BUDGET), None)
-    if count is None:
+    if (count := procedure.count) is None:
         return "These data are too large to resample by default. Run it yourself, and pass it to the report."
     try:
-        return procedure.method(count, random_state=run.seed, n_jobs=run.n_jobs, **procedure.options(given))
+        with warnings.catch_warnings():
+            # These are about the first plane, and the result's notes say the same of all the axes.
+            warnings.filterwarnings("ignore", r"Ax[ie]s \d+ ", InerciaWarning)
+            return procedure.method(
+                count, random_state=run.seed, n_jobs=run.n_jobs, **procedure.options(given)
+            )
     except ValueError as refusal:
-        return str(refusal)
+        way = f" Give that option to {procedure.method.__name__}(), and its result to report()."
+        return str(refusal) + way * ("unit=" in str(refusal))
 
 
 def _described(name: str, result: Any) -> str:

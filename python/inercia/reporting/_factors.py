@@ -59,7 +59,9 @@ _UNITS = {
     "If the table counts some individuals several times, the map stands, but they do not.",
     "rows": "The test and the regions take the rows as the independent observations.",
 }
-_ITERATIONS = 30  # Of an imputation, a joint fit or a sparse solver, in each replicate.
+_NORMAL_THEORY = "The classical tests among the tables assume normal groups with one covariance."
+_ITERATIONS = 100  # Of an imputation or a joint fit, in each replicate.
+_A_CELL, _A_SPARSE_CELL = 2000, 15_000  # Operations to draw a count, and to solve for it in a sparse table.
 
 
 def procedures(model: Any) -> dict[str, Procedure]:
@@ -91,7 +93,10 @@ def tell(model: Any, evidence: Evidence, tree: Any) -> Story:
     method, test, bootstrap = _method(model), evidence.test, evidence.bootstrap
     title, subject, reading = _METHODS[method]
     units = dict.fromkeys(result.unit for result in (test, bootstrap) if result is not None)
-    analysed = [f"{line.removesuffix('.')}." for line in model._heading()] + _set_aside(model)
+    heading = model._heading()
+    if method == "DiscriminantAnalysis" and model.eigenvalues_.size:
+        heading = [heading[0], _NORMAL_THEORY]
+    analysed = [f"{line.removesuffix('.')}." for line in heading] + _set_aside(model)
     story = Story(title, [" ".join(analysed), *(_UNITS[unit] for unit in units if unit in _UNITS)], [])
     if not model.eigenvalues_.size:
         story.findings.append("The inertia is 0, so there are no axes to test or to map.")
@@ -128,20 +133,18 @@ def _method(model: FactorMethod) -> str:
 
 
 def _work(model: Any) -> float:
-    rows, columns, method = len(model.rows_), len(model.columns_), _method(model)
+    """Estimate the operations of a replicate. The test, and the bootstrap's own, draw again for each axis."""
+    rows, columns, stages = len(model.rows_), len(model.columns_), max(len(model.eigenvalues_) / 5, 1)
     if hasattr(model, "_people"):
-        table = model._solution.table
-        if table.is_sparse:
-            return float(10 * _ITERATIONS * (len(model.eigenvalues_) + 5) * table.cells.values.nnz)
+        cells = model._solution.table.cells.values
+        if model._solution.table.is_sparse:
+            return float(stages * _A_SPARSE_CELL * cells.nnz)
         people = 0 if model._people is None else len(model._people.sample.design.copies)
-        return operations(*table.cells.values.shape) + operations(people, 4)
-    if method == "MDS" and not columns:
-        return 0  # It refuses at once, and says why.
+        return float(stages * (operations(*cells.shape) + _A_CELL * cells.size + operations(people, 10)))
     iterates = getattr(model, "missing", "") == "impute" or getattr(model, "method", "") == "joint"
-    width = model.n_features_in_ if method == "MCA" else columns
-    return (operations(rows, width) + 10.0 * min(columns, rows or columns) ** 3) * (
-        _ITERATIONS if iterates else 1
-    )
+    width = model.n_features_in_ if _method(model) == "MCA" else columns
+    work = operations(rows, width) + 10.0 * min(columns, rows or columns) ** 3
+    return stages * work * (_ITERATIONS if iterates else 1)
 
 
 def _set_aside(model: FactorMethod) -> list[str]:

@@ -34,6 +34,7 @@ def _plane(model: FactorMethod, plane: list[int], options: dict[str, Any]) -> di
     scene = MapOptions([axis + 1 for axis in plane], **options).scene(model)
     figures, lines = _figures(model, plane), scene.caption.splitlines()
     notes = [f"The {'ellipses' if plane[1:] else 'bars'} are {lines[0]}.", *lines[1:]] if lines else []
+    flows = scene.flow_caption.replace("The", "The arrows are the", 1).replace(" (shaded for the first)", "")
     for layer in scene.layers:
         if len(layer.points) > MOST_POINTS:
             notes.append(
@@ -42,7 +43,7 @@ def _plane(model: FactorMethod, plane: list[int], options: dict[str, Any]) -> di
     return {
         "name": " \N{MULTIPLICATION SIGN} ".join(f"Dim{axis + 1}" for axis in plane),
         "titles": list(scene.titles),
-        "notes": " ".join([*notes, scene.flow_caption.replace(" (shaded for the first)", "")]).strip(),
+        "notes": " ".join([*notes, flows]).strip(),
         "trusted": scene.trusted,
         "key": scene.key,
         "groups": [[name, group_style(group)[0]] for group, name in enumerate(scene.groups)],

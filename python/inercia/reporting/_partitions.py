@@ -1,12 +1,13 @@
 """The report of a clustering."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import inercia as ia
-from inercia._errors import listing
+from inercia._errors import InerciaWarning, listing
 from inercia.cluster._categorical import CategoricalTree
 from inercia.cluster._crown import Crown
 from inercia.cluster._partition import Stability
@@ -35,7 +36,7 @@ def procedures(model: Any) -> dict[str, Procedure]:
     def is_own(stability: Stability) -> bool:
         return bool(stability.jaccard.shape[1] == model.n_clusters_)
 
-    work = 2.0 * rows * passes * (width + 20)
+    work = 0.5 * rows * passes * (width + 20)
     return {"bootstrap": Procedure(model.stability, Stability, is_own, work, _REPLICATES)}
 
 
@@ -80,7 +81,8 @@ def _mapped(model: Any, space: PointSpace) -> list[Section]:
     points = pd.DataFrame(space._scaled, space.rows)
     if min(points.shape) > _WIDEST:
         return []
-    axes = ia.PCA(3, scale=False).fit(points, sample_weight=space.weights.masses)
+    with warnings.catch_warnings(action="ignore", category=InerciaWarning):  # It is only a view.
+        axes = ia.PCA(3, scale=False).fit(points, sample_weight=space.weights.masses)
     if not axes.eigenvalues_.size:
         return []
     colour = pd.Series(pd.Categorical(model.labels_), space.rows, name="Cluster")

@@ -52,9 +52,10 @@ def _components(model: ComponentRegression, evidence: Evidence) -> Story:
     ]
     pictures: list[Block] = [Picture.of(model.plot)]
     if checked is not None:
+        shares = checked.q_squared.iloc[-1]
         story.findings += [
-            "For rows left out of the fit, the shares are "
-            f"{with_figures(checked.q_squared.iloc[-1], '.1%')}. Below 0, the mean predicts better.",
+            f"For rows left out of the fit, the shares are {with_figures(shares, '.1%')}."
+            + " Below 0, the mean predicts better." * bool(shares.min() < 0),
             f"Among 0 to {count} components, the error of prediction is least with {checked.best}.",
         ]
         pictures.append(Picture.of(checked.plot))

@@ -16,7 +16,7 @@ from ._tables import table_of
 from ._words import p_of, verdict
 
 _NEWTON_STEPS = 5
-_NOT_CAUSAL = "These are associations. They are causal only if nothing left out affects both sides of a path."
+_NOT_CAUSAL = "The data alone do not show that any of these links is causal."
 
 
 def procedures(model: Any) -> dict[str, Procedure]:
@@ -82,6 +82,7 @@ def _regression(model: LinearRegression | LogisticRegression, evidence: Evidence
     if "lower" in table:  # After a selection of terms the limits are only nominal, and decide nothing.
         table = table.loc[table.index != "(Intercept)", ["estimate", "lower", "upper"]]
         findings += by_direction(table, float(scale == "Odds ratios"), directions)
+        findings += [f"The figures in brackets are {scale.lower()}, with {source}."] if len(table) else []
         blocks += [table_of(table)._replace(caption=f"{scale}, with {source}.")] if len(table) else []
     if model._columns:
         blocks.append(Picture.of(model.plot, "The plot's intervals are from the standard errors."))
@@ -106,5 +107,7 @@ def _mediation(model: Mediation, evidence: Evidence) -> Story:
         kind, _, level = str(label).partition(" ")
         doubt = ", which leaves its sign open" * bool(row["lower"] <= 0 <= row["upper"])
         findings.append(f"The {kind} effect{f' {level}' if level else ''} is {with_interval(row)}{doubt}.")
-    blocks: list[Block] = [Picture.of(model.plot), table_of(table)._replace(caption=caption)]
+    findings.append(f"These are {caption.lower()}")
+    drawn = Picture.of(model.plot, "The diagram judges each path by its standard error.")
+    blocks: list[Block] = [drawn, table_of(table)._replace(caption=caption)]
     return Story("Mediation analysis", [" ".join(heading_of(model))], findings, [Section("Paths", blocks)])

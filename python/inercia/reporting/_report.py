@@ -56,13 +56,12 @@ def report(
     notes = [*getattr(model, "notes_", ()), *story.cautions, *getattr(evidence.bootstrap, "notes", ())]
     notes += [str(one.message) for one in issued if one.category is InerciaWarning]
     options = f", as {' '.join(repr(model).split())}" if hasattr(model, "get_params") else ""
-    methods = [f"The analysis was made with inercia {version('inercia')}{options}.", *evidence.methods]
+    methods = [f"The analysis was made with inercia {version('inercia')}{options}."]
+    methods += evidence.methods or ["No test or bootstrap was run for this report."]
     sections = [
         Section("In brief", [story.findings]),
         Section("What was analysed", list(story.analysed)),
-        Section(
-            "Warnings", [list(dict.fromkeys(notes)) or "Nothing was set aside, and there is no warning."]
-        ),
+        Section("Warnings", [list(dict.fromkeys(notes)) or "There are none."]),
         *story.sections,
         Section("Tables", list(tables)),
         Section("Methods", [" ".join([*methods, *story.methods])]),

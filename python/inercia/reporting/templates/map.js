@@ -11,6 +11,7 @@ const current = () => planes[chooser.selectedIndex];
 const isFlat = () => current().titles.length === 1;
 const nameOf = (layer) => layer.name.replace(/ \(×.*/, "");
 const shownLayers = () => current().layers.filter((layer) => !hidden.has(nameOf(layer)));
+const sizeOf = (layer) => (layer.marker === "X" ? 13 : 8);
 const colourOf = (layer, point) => current().groups[layer.groups?.[point]]?.[1] ?? layer.colour;
 
 // On one axis, each point with a label gets a line of its own, and the others are scattered below.
@@ -34,9 +35,9 @@ function strokes(paths, style) {
   return { x: along(0), y: along(1), mode: "lines", hoverinfo: "skip", ...style };
 }
 
-function arrows(paths, color, dash) {
+function arrows(paths, color, dash, standoff = 0) {
   const size = paths.flatMap(() => [0, 10, 0]);
-  const marker = { symbol: "arrow", angleref: "previous", size, color, opacity: 1, line: { width: 0 } };
+  const marker = { symbol: "arrow", angleref: "previous", size, color, standoff, opacity: 1, line: { width: 0 } };
   return strokes(paths, { mode: "lines+markers", line: { color, width: 1.2, dash }, marker });
 }
 
@@ -44,8 +45,10 @@ function regionsOf(layer) {
   const colours = new Set(layer.ellipses.map(([point]) => colourOf(layer, point)));
   return [...colours].map((colour) => {
     const own = layer.ellipses.filter(([point]) => colourOf(layer, point) === colour);
-    const line = { color: `${colour}88`, width: isFlat() ? 2 : 1, dash: current().trusted ? "solid" : "dot" };
-    return strokes(own.map((one) => outline(layer, one)), { name: "regions", line, fill: "toself", fillcolor: `${colour}10` });
+    const { trusted } = current();
+    const line = { color: colour + (trusted ? "88" : "55"), width: isFlat() ? 2 : 1, dash: trusted ? "solid" : "dot" };
+    const style = { name: "regions", line, fill: trusted ? "toself" : "none", fillcolor: `${colour}10` };
+    return strokes(own.map((one) => outline(layer, one)), style);
   });
 }
 
@@ -75,7 +78,7 @@ function marksOf(layer) {
     marker: {
       symbol: SYMBOLS[layer.marker][0] + (layer.filled ? "" : "-open"),
       color: each((point) => colourOf(layer, point)),
-      size: each((point) => (faint(point) ? 5 : layer.marker === "X" ? 13 : 8)),
+      size: each((point) => (faint(point) ? 5 : sizeOf(layer))),
       opacity: each((point) => (tips ? 0 : !faint(point) ? 1 : layer.points.length > 500 ? 0.3 : 0.55)),
       line: { width: layer.filled ? 0 : 1.5 },
     },
@@ -84,24 +87,25 @@ function marksOf(layer) {
   return tips ? [arrows(shafts, layer.colour, layer.filled ? "solid" : "dash"), marks] : [marks];
 }
 
-// The frame holds every point, and the regions unless a few wide ones would leave the points no room.
+// The frame holds every point, and the regions as far as that leaves the points enough room.
 function rangeOf(axis, regions) {
   const ends = (values) => values.reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [0, 0]);
   const [low, high] = ends(shownLayers().flatMap((layer) => layer.points.map((point) => point[axis])));
   const [lowest, highest] = ends(regions.flatMap((trace) => trace[axis ? "y" : "x"]));
   const span = high - low || 1;
+  const most = (isFlat() ? 1 : 0.35) * span;
   return [
-    Math.max(Math.min(low - 0.08 * span, lowest - 0.02 * span), low - 0.35 * span),
-    Math.min(Math.max(high + 0.08 * span, highest + 0.02 * span), high + 0.35 * span),
+    Math.max(Math.min(low - 0.08 * span, lowest - 0.02 * span), low - most),
+    Math.min(Math.max(high + 0.08 * span, highest + 0.02 * span), high + most),
   ];
 }
 
 function layoutOf(regions) {
   const width = map.parentElement.clientWidth;
-  const margin = { l: 60, r: 10, t: 28, b: 48, autoexpand: false };
+  const margin = { l: 60, r: 10, t: 28, b: 58, autoexpand: false };
   const [xaxis, yaxis] = [0, 1].map((axis) => ({
     title: { text: literal(current().titles[axis] ?? "") },
-    range: rangeOf(axis, regions),
+    range: rangeOf(axis, current().trusted ? regions : []),
     showgrid: false, showline: true, mirror: true, ticks: "outside", linecolor: "#ccc", tickcolor: "#ccc", zerolinecolor: "#ccc",
   }));
   const [across, up] = [xaxis, yaxis].map(({ range }) => range[1] - range[0]);
@@ -133,12 +137,12 @@ function writeLabels() {
       layer.written.map(([point, text], rank) => {
         const at = layer.points[point];
         const heading = layer.mark === "arrows" ? Math.atan2(at[1], at[0]) : 0;
-        return { ...pixel(at), at, text, rank, heading, color: colourOf(layer, point) };
+        return { ...pixel(at), at, text, rank, heading, size: sizeOf(layer), color: colourOf(layer, point) };
       }),
     )
     .filter(({ x, y }) => x >= 0 && x <= across && y >= 0 && y <= up)
     .sort((a, b) => a.rank - b.rank);
-  const annotations = placeLabels(labels, labels, across, up).map(({ at, text, color, dx, dy, joined }) => ({
+  const annotations = placeLabels(labels, across, up).map(({ at, text, color, dx, dy, joined }) => ({
     x: at[0], y: at[1], text: literal(text), font: { color }, borderpad: 0, borderwidth: 0,
     ...(joined
       ? { ax: dx, ay: dy, arrowhead: 0, arrowwidth: 0.6, arrowcolor: "#999", standoff: 4 }
@@ -168,7 +172,8 @@ function writeLegend() {
   legend.replaceChildren(
     ...layers.map((layer) => entry(layer.name, sign(layer), layer.colour, nameOf(layer))),
     ...(layers.some((layer) => layer.ellipses.length) ? [entry("Confidence regions", "", "", "regions")] : []),
-    ...groups.map(([name, colour]) => entry(`${key} ${name}`, "■", colour)),
+    ...(groups.length ? [entry(`${key}:`, "", "")] : []),
+    ...groups.map(([name, colour]) => entry(name, "■", colour)),
   );
   document.getElementById("map-notes").textContent = notes;
 }
@@ -176,7 +181,7 @@ function writeLegend() {
 async function draw() {
   const layers = shownLayers().sort((a, b) => (b.mark === "crowd") - (a.mark === "crowd"));
   const regions = hidden.has("regions") ? [] : layers.flatMap(regionsOf);
-  const flows = current().flows.length ? [arrows(current().flows, "#D55E00", "solid")] : [];
+  const flows = current().flows.length ? [arrows(current().flows, "#D55E00", "solid", 5)] : [];
   const layout = layoutOf(regions);
   map.style.setProperty("--to-paper", Math.min(1, PAPER_WIDTH / layout.width));
   await Plotly.newPlot(map, [...regions, ...flows, ...layers.flatMap(marksOf)], layout, {
