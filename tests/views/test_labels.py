@@ -163,3 +163,10 @@ def test_the_colours_differ_for_colour_blind_readers(vision):
         return np.linalg.norm(seen[:, None] - seen, axis=2)[np.triu_indices(len(seen), 1)].min()
 
     assert least_gap(PALETTE) > 0.15 > least_gap(mpl.color_sequences["tab10"][:7])
+
+
+def test_names_of_lines_get_their_room_beside_a_logarithmic_axis():
+    ax = plt.figure(layout="constrained").add_subplot(xscale="log", xlim=(0.1, 10), ylim=(-1, 1))
+    name_lines(ax, ["a rather long name"], ["black"])
+    ax.figure.savefig(io.StringIO(), format="svg")
+    assert ax.get_position().x0 > 0.15

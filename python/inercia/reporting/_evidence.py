@@ -92,7 +92,7 @@ def _run(procedure: Procedure, given: Any, run: Run) -> Any:
                 count, random_state=run.seed, n_jobs=run.n_jobs, **procedure.options(given)
             )
     except ValueError as refusal:
-        way = f" Give that option to {procedure.method.__name__}(), and its result to report()."
+        way = " Give that option to test(), and its result to report()."
         return str(refusal) + way * ("unit=" in str(refusal))
 
 

@@ -69,6 +69,7 @@ def name_lines(ax: Axes, names: Sequence[object], colours: Sequence[Any]) -> Non
         "ha": "right",
         "va": "center_baseline",
         "clip_on": False,
+        "transform": IdentityTransform(),  # Or a logarithmic axis would leave no room for them.
     } | LITERAL
     for line, (name, colour) in enumerate(zip(names, colours, strict=True)):
         place = (0, line), (-4, 0), ax.get_yaxis_transform(), "offset points"
