@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import inercia as ia
-from inercia.views._canvas import PALETTE, open_axes, place_labels
+from inercia.views._canvas import PALETTE, name_lines, open_axes, place_labels
 
 from .pictures import collisions
 

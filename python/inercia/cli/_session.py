@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from inercia._errors import InerciaWarning
-from inercia.cluster._table_tree import TableTree
 from inercia.resample._run import Client, Run
 from inercia.views._text import check_plane, format_table
 
@@ -85,6 +84,8 @@ class _Session:
                 model.bootstrap(options.bootstrap, **self._resampling(options.bootstrap))
             )
         if clusters := getattr(options, "clusters", None):
+            from inercia.cluster._table_tree import TableTree
+
             is_table = options.command == "ca"
             own = {**self.seeded, **self.fit.resampling} if is_table else {"n_jobs": options.jobs}
             results.tree = self._show(model.cluster(None if clusters is True else clusters, **own))
