@@ -59,6 +59,7 @@ FITS = {
     "CFA": lambda: ia.CFA("visual =~ x1 + x2 + x3\ntext =~ x4 + x5 + x6").fit(abilities()),
     "LinearRegression": lambda: ia.LinearRegression().fit(read("swiss"), "Fertility"),
     "stepwise": lambda: ia.LinearRegression(stepwise="aic").fit(read("swiss"), "Fertility"),
+    "exact fit": lambda: ia.LinearRegression().fit(births().assign(low=2 * births().age), "low"),
     "LogisticRegression": lambda: ia.LogisticRegression().fit(births(), "low"),
     "Mediation": lambda: ia.Mediation("Education", "Examination").fit(read("swiss"), "Fertility"),
     "PLS": lambda: ia.PLS(3).fit(read("swiss"), "Fertility"),

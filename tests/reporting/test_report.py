@@ -110,13 +110,14 @@ def noise(columns):
     "fitted",
     [
         lambda: ia.CA().fit(ia.datasets.load("age_by_resilience")),
+        lambda: ia.CA().fit(ia.datasets.load("age_by_resilience")).cluster(),
         lambda: ia.LinearRegression().fit(noise("aby"), "y"),
         lambda: ia.Mediation("a", "b").fit(noise("aby"), "y"),
         lambda: ia.SegmentationTree().fit(noise("aby"), "y"),
         lambda: ia.FactorAnalysis(1).fit(noise("abcde")),
         lambda: ia.CFA({"g": list("abcd")}).fit(noise("abcd") + noise("abcde")[["e"]].to_numpy()[::-1]),
     ],
-    ids=["CA", "regression", "mediation", "segmentation", "factors", "CFA"],
+    ids=["CA", "tree", "regression", "mediation", "segmentation", "factors", "CFA"],
 )
 def test_a_large_p_value_is_not_taken_for_proof(fitted, write):
     text = write(fitted()).text

@@ -44,15 +44,8 @@ def add_clusters(
 ) -> None:
     """Add the verdict on the clusters, their tree, and a card for each."""
     count, noun = clusters.n_clusters_, getattr(clusters, "_noun", "rows")
-    reasons = clusters._notes_issued() if isinstance(clusters, FactorTree) else []
-    if (
-        isinstance(clusters, Tree)
-        and not isinstance(clusters, FactorTree)
-        and "suggestion_" in vars(clusters)
-    ):
-        reasons = [clusters.suggestion_.verdict]
     made = f"The {len(clusters.labels_):,} {noun} are in {counted(count, 'cluster')}."
-    story.findings.append(" ".join([made, *(reasons or ["That number was given, and is not tested."])]))
+    story.findings.append(" ".join([made, *_reasons(clusters)]))
     blocks: list[Block] = []
     if count > 1:
         cut = f" Only the first {_MOST_CLUSTERS} are described." * (count > _MOST_CLUSTERS)
@@ -70,6 +63,18 @@ def add_clusters(
         story.methods.append(f"The {noun} were clustered by Ward's method, with their masses{moved}.")
     if blocks:
         story.sections.append(Section("Clusters", blocks))
+
+
+def _reasons(clusters: Partition) -> list[str]:
+    """Say where the number of clusters came from."""
+    if isinstance(clusters, TableTree) and (cut := clusters.significance_) is not None:
+        doubt = ["That does not prove that they are alike."] * (cut.n_clusters == 1)
+        return ["That number was given."] * clusters._given + [str(cut), *doubt]
+    if isinstance(clusters, FactorTree) and (reasons := clusters._reasons()):
+        return reasons
+    if isinstance(clusters, Tree) and "suggestion_" in vars(clusters):
+        return [clusters.suggestion_.verdict]
+    return ["That number was given, and is not tested."]
 
 
 def _cards(clusters: Partition, noun: str, model: Any, stability: Stability | None) -> list[Card]:
@@ -155,7 +160,8 @@ def _variables(clusters: Partition, model: Any) -> list[Number | Category]:
     if not isinstance(space, PointSpace) or space.recipe.metric == "hamming":
         return []
     names = clusters.centres_.columns if isinstance(clusters, FactorTree) else space.variables
-    names = [f"column {j}" for j in range(space.points.shape[1])] if names is None else names
+    if names is None:
+        names = pd.Index([f"column {j}" for j in range(space.points.shape[1])])
     return [Number(name, column) for name, column in zip(names, space.points.T, strict=True)]
 
 

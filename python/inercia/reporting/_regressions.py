@@ -87,7 +87,8 @@ def _regression(model: LinearRegression | LogisticRegression, evidence: Evidence
     if model._columns:
         blocks.append(Picture.of(model.plot, "The plot's intervals are from the standard errors."))
         story.sections.append(Section("Effects", blocks))
-    if model._observations is not None:
+    is_exact = isinstance(model, LinearRegression) and model._triangle.exact
+    if model._observations is not None and not is_exact:
         story.sections.append(
             Section("Diagnostics", [Picture.of(model.plot_diagnostics, kind=kind) for kind in checks])
         )

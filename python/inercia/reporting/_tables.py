@@ -49,7 +49,7 @@ def table_of(frame: pd.DataFrame, shares: Collection[str] = (), kept: str = "the
 
 
 def _cloud_table(frame: pd.DataFrame) -> Table:
-    names = {name: name.replace("contrib", "contrib. ").replace("cos2_", "cos² ") for name in frame}
+    names = {name: name.replace("contrib", "contrib. ").replace("cos2_", "cos² ") for name in map(str, frame)}
     shares = [new for name, new in names.items() if not name.startswith("Dim")]
     if "mass" in frame and frame["mass"].sum() > 1 + 1e-9:  # The weights of variables are not shares.
         shares.remove("mass")
