@@ -204,3 +204,28 @@ def test_a_relative_counts_a_cluster_of_identical_people_once(model, columns, ta
     ours, theirs = (fit.bootstrap(2000, random_state=0) for fit in (designed, once))
     np.testing.assert_allclose(ours.eigenvalues.std(axis=0), theirs.eigenvalues.std(axis=0), rtol=0.1)
     assert ours.rows.ellipses["area"].sum() == pytest.approx(theirs.rows.ellipses["area"].sum(), rel=0.12)
+
+
+@pytest.mark.parametrize("part", ["symmetric", "skew"])
+@pytest.mark.parametrize("sides", ["ab", "ba"])
+@pytest.mark.parametrize("missing", ["drop", "category"])
+def test_a_square_crosstab_takes_levels_that_occur_on_one_side_only(part, sides, missing):
+    rng = np.random.default_rng(6)
+    before = rng.choice([0, 2, 3], 2000)
+    after = np.where(rng.random(2000) < 0.6, rng.integers(4, size=2000), before)
+    people = pd.DataFrame({"a": before, "b": np.where(rng.random(2000) < 0.1, np.nan, after)})
+    levels = [0, 1, 2, 3, *[9] * (missing == "category")]
+    counts = pd.crosstab(*(people[side].fillna(9) for side in sides))
+    once = ia.SquareCA(2, part).fit(counts.reindex(index=levels, columns=levels, fill_value=0))
+    families = people.loc[people.index.repeat(4)].reset_index()
+    table = ia.crosstab(families, *sides, clusters="index", missing=missing)
+
+    with pytest.warns(ia.InerciaWarning, match="occurs only in 'b'"):
+        model = ia.SquareCA(2, part).fit(table)
+
+    np.testing.assert_allclose(model.rows_.coordinates, once.rows_.coordinates, atol=1e-12)
+    np.testing.assert_allclose(model.transform(table), once.rows_.coordinates, atol=1e-12)
+    assert model.test(199, random_state=0).pvalue == 1 / 200
+    ours, theirs = (fit.bootstrap(2000, random_state=0) for fit in (model, once))
+    np.testing.assert_allclose(ours.eigenvalues.std(axis=0), theirs.eigenvalues.std(axis=0), rtol=0.1)
+    assert ours.rows.ellipses["area"][0] == pytest.approx(theirs.rows.ellipses["area"][0], rel=0.15)

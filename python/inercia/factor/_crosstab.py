@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from inercia import kernels
-from inercia._errors import check_choice
+from inercia._errors import check_choice, listing, quote
 from inercia.kernels._arguments import Integers
 from inercia.resample._design import Design
 from inercia.tables._labelled import Side
@@ -36,8 +36,7 @@ class Crosstab(Tabular):
     @property
     def counts_are_independent(self) -> bool:
         """Whether this is a plain table of a simple random sample, with nobody counted twice."""
-        single = all(len(side) == 1 and side[0].is_single for side in (self._rows, self._columns))
-        return single and self._design.exchangeable
+        return self._is_simple and self._design.exchangeable
 
     def subtables(self) -> dict[tuple[Any, Any], "Crosstab"]:
         """Return the table of each row variable by each column variable."""
@@ -59,6 +58,26 @@ class Crosstab(Tabular):
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the counts."""
         return {"Counts": self.table}
+
+    @property
+    def _is_simple(self) -> bool:
+        return all(len(side) == 1 and side[0].is_single for side in (self._rows, self._columns))
+
+    def _squared(self) -> tuple["Crosstab", list[str]]:
+        """Give each side the levels that only the other has, if they share any, and a note of those."""
+        rows, columns = line_labels(self._rows), line_labels(self._columns)
+        alone = rows[~rows.isin(columns)], columns[~columns.isin(rows)]
+        if not self._is_simple or len(alone[0]) == len(rows) or not any(map(len, alone)):
+            return self, []
+        lines = rows.append(alone[1]) if len(rows) >= len(columns) else columns.append(alone[0])
+        notes = [
+            f"The level {listing(levels)} occurs only in {quote(side.name)}, so it has zeros on the other "
+            "side. If it is another name for a level there, recode it."
+            for levels, side in zip(alone, (rows, columns), strict=True)
+            if len(levels)
+        ]
+        sides = [self._rows[0].among(lines)], [self._columns[0].among(lines)]
+        return replace(self, _rows=sides[0], _columns=sides[1]), notes
 
     @cached_property
     def _answers(self) -> kernels.Answers:

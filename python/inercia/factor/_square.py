@@ -124,6 +124,7 @@ class SquareCA(SquarePlots):
         count = axes_wanted(self.n_components)
         if self.part == "skew":
             count = check_integer("For the skew part, n_components", count, minimum=2) // 2 * 2
+        X, lopsided = _squared(X)
         table, notes = _square_table(X, self.totals)
         parts = {"symmetric": SymmetricGeometry(table), "skew": SkewGeometry(table)}
         solutions = {
@@ -132,7 +133,7 @@ class SquareCA(SquarePlots):
         self._solution = solution = solutions[self.part]
         self._people = TableSample.of(X, table)
         self.symmetric_inertia_, self.skew_inertia_ = (part.total_inertia for part in solutions.values())
-        solution.publish(self, [*notes, *suspicions(solution, "merging it with another category")])
+        solution.publish(self, [*lopsided, *notes, *suspicions(solution, "merging it with another category")])
         return self
 
     def transform(self, X: Any) -> pd.DataFrame:
@@ -142,7 +143,7 @@ class SquareCA(SquarePlots):
     def project_rows(self, X: Any) -> Cloud:
         """Place the categories of another table of the same ones on the fitted axes."""
         self._require_fit()
-        cells, labels = _square_table(X, self.totals)[0], self.rows_.labels
+        cells, labels = _square_table(_squared(X)[0], self.totals)[0], self.rows_.labels
         order = cells.cells.rows.get_indexer(labels)
         if len(order) != len(cells.row_totals) or (order < 0).any():
             raise ValueError(f"The table must have counts for just the fitted categories: {listing(labels)}.")
@@ -224,6 +225,10 @@ class SquareCA(SquarePlots):
         return lines
 
 
+def _squared(data: Any) -> tuple[Any, list[str]]:
+    return data._squared() if isinstance(data, Crosstab) else (data, [])
+
+
 def _square_table(data: Any, totals: Literal["auto", "keep"]) -> tuple[CountTable, list[str]]:
     """Set aside totals, and categories that are empty on both sides."""
     cells = _paired(as_labelled(cells_of(data)))
@@ -242,7 +247,7 @@ def _paired(cells: Labelled) -> Labelled:
     if not rows == columns > 1:
         raise ValueError(
             f"This table has {rows} rows and {columns} columns, but a square one has the same categories, "
-            "two or more, on both sides. Add those that are missing, with zeros."
+            "two or more, on both sides. Add those that are missing, with zeros, or use inercia.crosstab."
         )
     names = cells.rows, cells.columns
     if not cells.rows.isin(

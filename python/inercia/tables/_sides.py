@@ -53,6 +53,14 @@ class Part:
         """Whether an individual is in at most one line."""
         return len(self.questions) == 1
 
+    def among(self, lines: pd.Index) -> "Part":
+        """Recode a single variable to ``lines``, which hold its own and others that nobody is in."""
+        places = lines.get_indexer(pd.Index(self.lines, tupleize_cols=False))
+        codes = np.append(places, len(lines)).astype(np.uint16)[self.codes]
+        levels = lines.tolist()
+        question = Question(self.name, levels, self.questions[0].size > len(self.lines), levels)
+        return Part(self.name, [question], codes, [len(levels)], levels)
+
 
 def list_side(variables: Variables, option: str) -> list[Hashable]:
     """Return the variables to stack."""
