@@ -264,3 +264,38 @@ def test_the_shepard_plot_draws_every_pair(metric):
         itertools.combinations(range(12), 2)
     )
     assert len(model.shepard(20).merge(model.shepard())) == 20
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock"])
+@pytest.mark.parametrize("option", ["frequency", "sample_weight"])
+def test_weights_can_be_a_column(metric, option):
+    data, counts = pd.DataFrame(points(23)).add_prefix("x"), np.arange(23) % 3 + 1
+    model = MDS(2, metric).fit(data.assign(n=counts), **{option: "n"})
+    repeated = MDS(2, metric).fit(data.loc[data.index.repeat(counts)].to_numpy())
+
+    np.testing.assert_allclose(model.eigenvalues_, repeated.eigenvalues_)
+    np.testing.assert_allclose(model.transform(data.assign(n=counts)), model.rows_.coordinates)
+
+
+@pytest.mark.parametrize(
+    ("metric", "value", "message"),
+    [
+        ("cosine", 0, "row 4 is all 0"),
+        ("correlation", 0.1, "row 4 is constant"),
+        ("braycurtis", -1, "row 4, column 0 is -1"),
+    ],
+)
+def test_a_row_that_the_metric_cannot_take_is_named(metric, value, message):
+    data = points(23)
+    model = MDS(2, metric).fit(data)
+    data[4] = value
+    for call in (model.transform, model.fit):
+        with pytest.raises(ValueError, match=message):
+            call(data)
+
+
+def test_two_empty_sites_are_alike():
+    sites = [[0, 0], [0, 0], [3, 1]]
+    model = MDS(2, "braycurtis").fit(sites)
+
+    np.testing.assert_allclose(model.transform(sites), [[-1 / 3], [-1 / 3], [2 / 3]])

@@ -4,15 +4,17 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.spatial.distance import cdist, pdist
 from sklearn.utils import Tags
 
-from inercia._errors import check_choice, warn
+from inercia._errors import check_choice, listing, warn
 from inercia.cluster._faults import looks_like_distances
 from inercia.kernels._arguments import Floats, require_memory
 from inercia.kernels._scaling import Scaling
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._pvalues import AxesTest, SimulatedTest
+from inercia.tables._groups import split_column
 from inercia.tables._inputs import Labels, describe, first_where
 from inercia.tables._numeric import FittedColumns, NumericTable
 from inercia.tables._weights import RowWeights
@@ -79,11 +81,16 @@ class MDS(ScalingViews):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, frequency: Any = None) -> Self:
-        """Scale the rows of ``X``. ``sample_weight`` gives masses, and ``frequency`` counts copies."""
+        """Scale the rows of ``X``. ``sample_weight`` gives masses, and ``frequency`` counts copies.
+
+        Each is a value for every row, or the label of a column of ``X``.
+        """
         count, constant, points = axes_wanted(self.n_components), self.additive_constant, None
         check_choice("metric", self.metric, _METRICS)
         if constant is not None:
             check_choice("additive_constant", constant, CONSTANTS)
+        X, sample_weight = split_column(X, sample_weight, "sample_weight")
+        X, frequency = split_column(X, frequency, "frequency")
         if self.metric == "precomputed":
             values, labels = read_dissimilarities(X)
             rows, columns = labels.rows, FittedColumns(labels.columns, hasattr(X, "columns"), "MDS")
@@ -121,7 +128,7 @@ class MDS(ScalingViews):
                     f"The dissimilarities of {len(rows):,} rows",
                     "Scale a sample, and project the rest.",
                 )
-                values = pdist(points := _points(table, self.metric), self.metric)  # type: ignore[call-overload]
+                values = _dissimilarities(points := _points(table, self.metric), self.metric)
             masses = weights.masses / weights.masses.sum()
             solution = ScalingSolution.of(
                 Scaling(values, masses, n_jobs=self.n_jobs), points is None, rows, constant, count
@@ -149,7 +156,7 @@ class MDS(ScalingViews):
             if self._points is None:
                 cells = block.to_numpy()
             else:
-                cells = cdist(_points(block, self._metric), self._points, self._metric)  # type: ignore[call-overload]
+                cells = _dissimilarities(_points(block, self._metric), self._metric, self._points)
             if (bad := first_where(~((cells >= 0) & (cells < 1e100)))) is not None:
                 place = Labels(block.rows, solution.labels).cell(*bad)
                 fault = f"{cells[bad]:g}" if 0 < cells[bad] < np.inf else describe(cells[bad])
@@ -211,6 +218,27 @@ class MDS(ScalingViews):
         return self._analysis("test")._null_eigenvalues(null, test, eigenvalue)
 
 
-def _points(table: NumericTable, metric: str) -> np.typing.NDArray[Any]:
+def _points(table: NumericTable, metric: str) -> NDArray[Any]:
+    """Copy the rows, and name any for which the metric has no meaning."""
     table.require_finite()
-    return table.to_numpy() != 0 if metric == "jaccard" else table.to_numpy()
+    cells = table.to_numpy()
+    if metric == "braycurtis" and (bad := first_where(cells < 0)) is not None:
+        raise ValueError(
+            f"The value at {Labels(table.rows, table.columns).cell(*bad)} is {cells[bad]:g}, but "
+            'metric="braycurtis" compares amounts of at least 0. Correct it, or use "cityblock".'
+        )
+    if metric in ("cosine", "correlation"):
+        flat = (cells == (0 if metric == "cosine" else cells[:, :1])).all(axis=1)
+        if flat.any():
+            raise ValueError(
+                f"The row {listing(table.rows[flat])} is {'all 0' if metric == 'cosine' else 'constant'}, so "
+                f"it has no {metric} with the others. Drop it, or choose another metric."
+            )
+    return cells != 0 if metric == "jaccard" else cells
+
+
+def _dissimilarities(points: NDArray[Any], metric: Any, others: NDArray[Any] | None = None) -> Floats:
+    found: Floats = pdist(points, metric) if others is None else cdist(points, others, metric)
+    if metric == "braycurtis":
+        found[np.isnan(found)] = 0  # Two empty rows are alike, as they are under Jaccard's.
+    return found
