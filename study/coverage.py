@@ -73,6 +73,11 @@ def cases():
         yield Case(f"{rows} x 8 sites, {noise} noise", *_sites(rows, noise), {"unit": "rows"})
 
 
+def marked(rate):
+    """Write a coverage, in bold if it is outside the standard."""
+    return f"{rate:.1%}" if LOW <= round(rate, 3) <= HIGH else f"**{rate:.1%}**"
+
+
 def line(case, samples):
     """Tabulate a case. A coverage is given where at least half of the samples have one to measure.
 
@@ -85,7 +90,7 @@ def line(case, samples):
         if count < samples / every / 2:
             return "-"
         holds.append(round(rate, 3) >= LOW)
-        return f"{rate:.1%}" if LOW <= round(rate, 3) <= HIGH else f"**{rate:.1%}**"
+        return marked(rate)
 
     cells = [
         case.name,

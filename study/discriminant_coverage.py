@@ -6,6 +6,7 @@ import numpy as np
 
 import inercia as ia
 
+from .coverage import LOW, marked
 from .groups import Groups
 
 COLUMNS = [
@@ -61,7 +62,7 @@ def measure(population, samples):
 
 
 def line(population, samples):
-    """Return a row of the table, and whether the regions cover as they should."""
+    """Return a row of the table, and whether the regions cover enough on average, as in `coverage.line`."""
     supported, found = measure(population, samples)
     cells = [str(population), f"{supported:.1%}"]
     if len(set(population.strengths)) < len(population.strengths):  # Equal axes must be flagged.
@@ -71,8 +72,7 @@ def line(population, samples):
         found[key].mean()
         for key in ("centroids", "variables", "eigenvalues", "contributions", "shares")[: 4 + plane]
     ]
-    shown = [f"{rate:.1%}" for rate in rates] + [""]
+    shown = [marked(rate) for rate in rates] + [""]
     area = f"{found['area'].mean():.2f}" if plane else ""
-    cells += [shown[0], f"{found['centroids'].min():.1%}", area, *shown[1:5]]
-    most = 0.98 if sum(population.sizes) >= 50 else 1  # A smaller sample errs on the wide side.
-    return cells, all(0.92 <= rate <= most for rate in rates)
+    cells += [shown[0], marked(found["centroids"].min()), area, *shown[1:5]]
+    return cells, all(round(rate, 3) >= LOW for rate in rates)
