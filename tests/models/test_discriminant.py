@@ -294,6 +294,44 @@ def test_large_data_are_not_copied_and_a_later_change_is_noticed(layout):
     np.testing.assert_array_equal(saved.confusion().counts, before)
 
 
+def test_two_rows_of_one_group_cannot_change_places_unnoticed():
+    X = np.random.default_rng(0).integers(9, size=(40_000, 30))
+    model = DiscriminantAnalysis().fit(X, np.arange(40_000) // 20_000)
+    np.testing.assert_allclose(model.means_, X.reshape(2, -1, 30).mean(axis=1))
+
+    X[[1, 2]] = X[[2, 1]]
+
+    with pytest.raises(ValueError, match="changed since the fit"):
+        model.posteriors()
+
+
+def test_a_polars_frame_is_not_copied():
+    X, y = pl.DataFrame(np.random.default_rng(0).random((40_000, 30))), np.arange(40_000) % 3
+    DiscriminantAnalysis().fit(X[:99], y[:99])
+
+    tracemalloc.start()
+    DiscriminantAnalysis().fit(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+    assert peak < X.estimated_size() / 3
+
+
+def test_score_reads_the_groups_as_fit_does():
+    X, y = grouped()
+    model = DiscriminantAnalysis().fit(X, y)
+    right = np.mean(model.predict(X) == y)
+
+    assert model.score(X[::-1], y) == model.score(X.assign(kind=y), "kind") == pytest.approx(right)
+
+
+def test_a_missing_value_in_a_row_of_frequency_0_is_refused_by_the_fit():
+    X, y = grouped()
+    X.loc["r0", "x1"] = np.nan
+    with pytest.raises(ValueError, match="row 'r0', column 'x1' is missing"):
+        DiscriminantAnalysis().fit(X, y, frequency=np.arange(len(X)))
+
+
 def test_everything_needs_a_fit():
     for name in (
         "summary",

@@ -82,6 +82,8 @@ class DiscriminantAnalysis(ClassifierMixin, DiscriminantViews):
         X, frequency = split_column(X, frequency, "frequency")
         table = NumericTable.read(X, _FOR_CATEGORIES)
         counts = None if frequency is None else RowWeights.read(None, frequency, table.rows).frequencies
+        if counts is not None and not counts.all():
+            table.require_finite(1 - np.sign(counts))  # These rows are in no moment, but are scored.
         groups = Groups.read(group_column(y, table.rows, isinstance(X, pd.DataFrame)), counts)
         fit = Variates.of(table, groups)
         rule = (LinearRule if self.method == "linear" else QuadraticRule)(
@@ -117,6 +119,12 @@ class DiscriminantAnalysis(ClassifierMixin, DiscriminantViews):
         """Return the likeliest group of each row."""
         likeliest = self._scores(X).argmax(axis=1)
         return np.asarray(self.classes_[likeliest])
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the share of right predictions. ``y`` is read as in `fit`."""
+        X, y = split_column(X, y, "y")
+        observed = group_column(y, self._new_rows(X).rows, isinstance(X, pd.DataFrame))
+        return float(super().score(X, observed, sample_weight))
 
     def predict_proba(self, X: Any) -> Floats:
         """Return the posterior probability of each group, in the order of ``classes_``."""

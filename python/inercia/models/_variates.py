@@ -11,7 +11,7 @@ from inercia import kernels
 from inercia.kernels._arguments import Floats
 from inercia.kernels._scaling import orientation
 from inercia.tables._groups import Groups
-from inercia.tables._kept import Kept, keep_table
+from inercia.tables._kept import Kept, measure_and_keep
 from inercia.tables._numeric import NumericTable
 
 from ._whitening import Whitening, group_whitenings, pooled_whitening
@@ -50,8 +50,7 @@ class Variates:
     @classmethod
     def of(cls, table: NumericTable, groups: Groups) -> Self:
         """Fit, in one pass over well-conditioned data."""
-        whole = table.moments(groups.frequencies, groups.codes)
-        source = keep_table(table, whole, groups.frequencies, groups.codes)
+        whole, source = measure_and_keep(table, groups.frequencies, groups.codes)
         whole = whole._replace(totals=np.bincount(groups.codes, groups.frequencies).astype(float))  # Exact.
         pooled, kept, notes = pooled_whitening(table, groups, whole)
         sizes, means = whole.totals, whole.means[:, kept]

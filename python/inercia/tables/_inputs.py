@@ -140,7 +140,7 @@ def _read_columns(X: Any) -> tuple[list[Any], Labels]:
     columns = [
         pd.Series(column.to_numpy(), dtype=pd.CategoricalDtype(list(column.dtype.categories), ordered=True))
         if isinstance(column.dtype, narwhals.Enum)
-        else pd.Series(column.to_numpy())
+        else pd.Series(column.to_numpy(), copy=False)
         for column in frame.iter_columns()
     ]
     return columns, Labels(range(len(frame)), pd.Index(frame.columns))

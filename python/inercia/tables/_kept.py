@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from inercia import kernels
 from inercia.kernels._arguments import Floats, Integers
@@ -62,3 +63,16 @@ def keep_table(
         return all(np.array_equal(*pair, equal_nan=True) for pair in zip(before, now, strict=True))
 
     return Kept(table, unchanged)
+
+
+def measure_and_keep(
+    table: NumericTable, weights: Floats | None, groups: Integers | None
+) -> tuple[kernels.Moments, Kept[NumericTable]]:
+    """Return a table's moments, and keep it so that even the exchange of two rows is noticed."""
+    # Products with the number of each row depend on the order, and come in the same pass.
+    numbers = NumericTable((np.arange(table.shape[0]),), table.rows, pd.RangeIndex(1), table.named)
+    measured = table if table.shape[0] * table.shape[1] <= MOST_COPIED else table.beside(numbers)
+    found, size = measured.moments(weights, groups), table.shape[1]
+    kept = keep_table(measured, found, weights, groups)
+    own = kernels.Moments(found.totals, found.means[:, :size], found.matrices[:, :size, :size])
+    return own, kept if measured is table else replace(kept, data=table)
