@@ -18,6 +18,7 @@ from inercia.views._text import format_table
 from ._intervals import normal_point
 
 Interval: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
+_COLUMNS = pd.Index(["estimate", "standard_error", "lower", "upper"])
 
 
 def check_bootstrap(n_resamples: int, confidence: float) -> tuple[int, float]:
@@ -102,7 +103,7 @@ class ParameterBootstrap(Tabular):
         into other limits. ``failure`` ends the sentence "3 of 999 replicates are left out, because ...".
         ``notes`` are issued as warnings.
         """
-        count, indices, notes = len(values), pd.Index(range(len(values))), list(notes or ())
+        count, indices, notes = len(values), pd.RangeIndex(len(values)), list(notes or ())
         if not np.isfinite(values).all():
             succeeded = np.flatnonzero(np.isfinite(values).all(axis=1))
             values, indices = values[succeeded], indices[succeeded]
@@ -137,8 +138,7 @@ class ParameterBootstrap(Tabular):
         """For each parameter: estimate, standard_error, lower and upper."""
         errors = np.ascontiguousarray(self._values.T).std(axis=1, ddof=1)
         columns = self.estimates.to_numpy(), errors, *self._limits
-        names = ["estimate", "standard_error", "lower", "upper"]
-        return pd.DataFrame(np.column_stack(columns), self.estimates.index, names)
+        return pd.DataFrame(np.column_stack(columns), self.estimates.index, _COLUMNS.view())
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the intervals, and how they were made."""
