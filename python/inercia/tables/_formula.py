@@ -1,37 +1,36 @@
 """The terms of a regression, from a formula that formulaic reads."""
 
-import re
-import warnings
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from formulaic import Formula, SimpleFormula
-from formulaic.errors import DataMismatchWarning, FormulaicError
+from formulaic.transforms import C
 
-from inercia._errors import nearest, quote
+from inercia._errors import quote
 
 from ._coding import columns_for, learn_categories
+from ._formula_syntax import FORM, as_category, name_of, reading, sides, sources_of
 from ._labelled import Labels, positions
 from ._numeric import FittedColumns, NumericTable
 from ._predictors import Term
 from ._terms import ModelTerm, Terms, spread_of
 from ._weights import RowWeights
 
-_NAMES = re.compile(r"`([^`]*)`|(?<![\w.])(\w+)\b(?!\()")
-_CATEGORY = re.compile(r"C\((?:`([^`]*)`|(\w+))[,)]")
-_FORM = "It must have the form 'y ~ a + b', or 'a + b' where y is given apart."
+_PROBED = 64
 
 
 @dataclass(frozen=True, eq=False)
 class FormulaTerms(Terms):
-    """The right side of a formula, with what its transformations learnt from the fitted rows."""
+    """The right side of a formula, with what its transformations learnt from the fitted rows.
+
+    If ``pooled``, a term depends on the other rows in a way that was not learnt, as ``x - x.mean()`` does.
+    """
 
     formula: str
     specification: Any
+    pooled: bool
 
     @classmethod
     def learn(
@@ -44,26 +43,32 @@ class FormulaTerms(Terms):
         weights: RowWeights,
     ) -> tuple[Self, NumericTable, "pd.Series[Any] | None"]:
         """Return the terms, their columns, and any left side. A dot stands for the ``free`` columns."""
-        left, right = _sides(formula, free)
+        left, right = sides(formula, frame.columns, free)
         factors = [factor for term in right for factor in term.factors]
-        sources = {factor: _sources(factor, frame.columns) for factor in factors}
+        sources = {factor: sources_of(factor, frame.columns) for factor in factors}
         used = frame[[name for name in frame.columns if any(name in names for names in sources.values())]]
         listed = frame.columns[positions(categorical, frame.columns, "categorical")].tolist()
-        coded = [name for name in used if name in listed or any(_as_category(f) == name for f in factors)]
+        coded = [name for name in used if name in listed or any(as_category(f) == name for f in factors)]
+        for name in coded:
+            if name not in listed and used[name].dtype.kind in "iuf":
+                _require_one_role(name, sources)
         variables = learn_categories(used, coded, weights.frequencies)
         for name in used.columns.drop(list(variables)):
             variables[name] = spread_of(name, NumericTable.read(used[[name]]), weights.masses)
-        matrix = _evaluate(formula, right, _prepared(used, variables))
+        prepared = _prepared(used, variables)
+        matrix = _evaluate(formula, right, prepared)
         specification, terms, labels = matrix.model_spec, [], []
         for term, columns in list(specification.term_indices.items())[1:]:
             names = frozenset(name for factor in term.factors for name in sources[factor])
-            title = " * ".join(map(_name, term.factors))
+            title = " * ".join(map(name_of, term.factors))
             terms.append(
-                ModelTerm(title, [k - 1 for k in columns], frozenset(map(_name, term.factors)), names)
+                ModelTerm(title, [k - 1 for k in columns], frozenset(map(name_of, term.factors)), names)
             )
             labels += [_label(specification, term, specification.column_names[k]) for k in columns]
         fitted = FittedColumns(used.columns, True, owner)
-        self = cls(fitted, pd.Index(labels), terms, variables, formula, specification)
+        computed = any(factor.eval_method.value == "python" for factor in factors)
+        pooled = computed and _is_pooled(formula, matrix, prepared)
+        self = cls(fitted, pd.Index(labels), terms, variables, formula, specification, pooled)
         return (
             self,
             self._table(matrix, frame.index),
@@ -72,6 +77,11 @@ class FormulaTerms(Terms):
 
     def code(self, X: Any) -> NumericTable:
         """Return the model's columns for new rows."""
+        if self.pooled:
+            raise ValueError(
+                f"A term of {self.formula!r} depends on the other rows, so it would mean something else for "
+                "new ones. Use center() or scale(), which keep the fit's values, or write the number itself."
+            )
         frame = columns_for(self.fitted, X)
         return self._table(
             _evaluate(self.formula, self.specification, _prepared(frame, self.variables)), frame.index
@@ -81,53 +91,6 @@ class FormulaTerms(Terms):
         return NumericTable((np.asarray(matrix, np.float64)[:, 1:],), rows, self.labels, True)
 
 
-@contextmanager
-def _reading(formula: str) -> Iterator[None]:
-    """Turn formulaic's complaints into ours. A value that is not finite is named later, with its row."""
-    try:
-        with warnings.catch_warnings(action="error", category=DataMismatchWarning), np.errstate(all="ignore"):
-            yield
-    except (FormulaicError, DataMismatchWarning, SyntaxError) as error:
-        raise ValueError(
-            f"The formula {formula!r} cannot be used: {str(error).splitlines()[0]} "
-            "Put a name that has spaces or signs between backticks, as in `net income`."
-        ) from error
-
-
-def _sides(formula: str, columns: pd.Index) -> tuple[Any, Any]:
-    if not isinstance(formula, str) or not all(isinstance(name, str) for name in columns):
-        raise ValueError("A formula must be text, and needs a frame whose columns are named by text.")
-    with _reading(formula):
-        parsed = Formula.from_spec(formula, context={"__formulaic_variables_available__": list(columns)})
-    left, right = getattr(parsed, "lhs", None), getattr(parsed, "rhs", parsed)
-    if not isinstance(right, SimpleFormula) or not (left is None or len(left) == 1 == len(left[0].factors)):
-        raise ValueError(f"The formula {formula!r} cannot be used. {_FORM}")
-    if len(right) < 2 or right[0].degree > 0:
-        raise ValueError(f"The formula {formula!r} must keep the intercept, and have a predictor. {_FORM}")
-    return left, right
-
-
-def _sources(factor: Any, columns: pd.Index) -> set[Hashable]:
-    """Find the columns that a factor is made of. formulaic's own list lacks those inside ``poly``."""
-    if factor.eval_method.value != "lookup":
-        return {quoted or plain for quoted, plain in _NAMES.findall(factor.expr)} & set(columns)
-    if factor.expr not in columns:
-        raise ValueError(
-            f"The formula names {quote(factor.expr)}, which is not a column. The nearest is "
-            f"{nearest(factor.expr, columns)}. Put a name that has spaces or signs between backticks."
-        )
-    return {factor.expr}
-
-
-def _as_category(factor: Any) -> str | None:
-    match = _CATEGORY.match(factor.expr) if factor.eval_method.value == "python" else None
-    return match and (match[1] or match[2])
-
-
-def _name(factor: Any) -> str:
-    return _as_category(factor) or str(factor.expr)
-
-
 def _label(specification: Any, term: Any, label: str) -> str:
     """Write levels as ``variable:level``, and products with a star."""
     for factor in term.factors[1:]:
@@ -135,7 +98,7 @@ def _label(specification: Any, term: Any, label: str) -> str:
     for factor in term.factors:
         for level in specification.encoder_state[factor.expr][1].get("categories", ()):
             for form in (f"[T.{level}]", f"[{level}]"):
-                label = label.replace(factor.expr + form, f"{_name(factor)}:{level}")
+                label = label.replace(factor.expr + form, f"{name_of(factor)}:{level}")
     return label
 
 
@@ -153,18 +116,49 @@ def _prepared(frame: pd.DataFrame, variables: dict[Hashable, Term]) -> pd.DataFr
 
 
 def _evaluate(formula: str, side: Any, frame: pd.DataFrame) -> Any:
-    with _reading(formula):
-        return side.get_model_matrix(frame, context={}, na_action="ignore", output="numpy")
+    with reading(formula):
+        return side.get_model_matrix(frame, context={"C": _complete}, na_action="ignore", output="numpy")
+
+
+def _complete(values: Any, *arguments: Any, **options: Any) -> Any:
+    """Stand in for formulaic's ``C``, which would put a row that has no level with the baseline."""
+    if missing := int(np.sum(pd.isna(values))):
+        raise ValueError(f"{missing:,} rows have no level. Give each a level, or drop them")
+    return C(values, *arguments, **options)
+
+
+def _is_pooled(formula: str, matrix: Any, frame: pd.DataFrame) -> bool:
+    """Tell whether the first or the last rows are coded otherwise without the others."""
+    cells, count = np.asarray(matrix, np.float64), min(_PROBED, len(frame) // 2) or 1
+    rounding = 1e-12 * np.abs(cells).max(axis=0, where=np.isfinite(cells), initial=0)
+    try:
+        return not all(
+            np.allclose(
+                np.asarray(_evaluate(formula, matrix.model_spec, frame[rows])), cells[rows], 1e-9, rounding
+            )
+            for rows in (slice(1), slice(count), slice(-count, None))
+        )
+    except ValueError:  # They came to levels that the whole sample does not have.
+        return True
+
+
+def _require_one_role(name: Hashable, sources: dict[Any, set[Hashable]]) -> None:
+    for factor, names in sources.items():
+        if name in names and as_category(factor) != name:
+            raise ValueError(
+                f"The formula uses {quote(name)} as a category, and as a number in {quote(factor.expr)}. "
+                "Write C() each time, or copy the column under another name."
+            )
 
 
 def _response(formula: str, left: Any, frame: pd.DataFrame) -> "pd.Series[Any]":
     (factor,) = left[0].factors
-    if _sources(factor, frame.columns) == {_name(factor)}:
-        return frame[_name(factor)]
-    for name in _sources(factor, frame.columns):
+    if sources_of(factor, frame.columns) == {name_of(factor)}:
+        return frame[name_of(factor)]
+    for name in sources_of(factor, frame.columns):
         for row in frame.index[frame[name].isna()]:
             raise ValueError(f"The response {quote(name)} is missing in row {quote(row)}. Drop that row.")
     values = np.asarray(_evaluate(formula, left, frame))
     if values.shape[1] > 1:
-        raise ValueError(f"The left side of {formula!r} must make one column. {_FORM}")
+        raise ValueError(f"The left side of {formula!r} must make one column. {FORM}")
     return pd.Series(values[:, 0], frame.index, name=factor.expr)
