@@ -223,3 +223,17 @@ def test_the_diagram_shows_the_solution():
     solution = model.parameters_["standardized"]
     assert {"visual", f"x7 ({solution['x7~~x7']:.2f})"} <= texts
     assert {f"{solution[name]:.2f}" for name in ("speed=~x9", "x7~~x8", "visual~~speed")} <= texts
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        ("f =~ x1 + x2 + x3 * x4 + x5", "column 'x3' before a"),
+        ("f =~ x1 + x2 + x3 + x3", "lists 'x3' twice"),
+        ("f =~ x1 + a*b*x2 + a*x3 + x4", "more than one label"),
+        ("f =~ x1 + 1*2*x2 + x3 + x4", "more than one value"),
+    ],
+)
+def test_slips_that_would_lose_part_of_a_model_are_refused(model, message):
+    with pytest.raises(ValueError, match=message):
+        ia.CFA(model).fit(PUPILS)

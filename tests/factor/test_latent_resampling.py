@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 from scipy.optimize import linear_sum_assignment
+from sklearn.base import clone
 
 import inercia as ia
 from inercia import kernels
@@ -162,3 +163,25 @@ def test_the_bootstrap_holds_its_level_where_the_chi_square_does_not():
     ours, plain = latent_levels.rejection_rates(("CFA", Battery(300, "clustered")), 100)
     assert ours < 0.1
     assert plain > 0.5
+
+
+@pytest.mark.parametrize(
+    "others", ["g =~ x1 + x2 + x3", "g =~ x1 + x2 + x3; h =~ x7 + x8 + x9; top =~ g + f + h"]
+)
+def test_replicates_follow_a_weak_marker_through_zero(others):
+    data = PUPILS.assign(noise=np.random.default_rng(1).normal(size=len(PUPILS)) + 0.02 * PUPILS["x4"])
+    weak, strong = (
+        ia.CFA(f"f =~ {variables}; {others}").fit(data)
+        for variables in ("noise + x4 + x5 + x6", "1*x4 + NA*noise + x5 + x6")
+    )
+    boot = weak.bootstrap(200, random_state=5)
+    assert boot.n_failed == 0
+    assert "'f=~noise' may be 0" in boot.notes[0]
+    assert (boot.replicates["f=~x4"] > 0).mean() == pytest.approx(0.5, abs=0.4)
+    for k, matrix in enumerate(resampled_covariances(weak, 6, 5)):
+        fresh = clone(strong).fit_matrix(matrix, len(data)).parameters_["estimate"]
+        marker, ours = fresh["f=~noise"], boot.replicates.loc[k]
+        expected = {"f=~x4": 1 / marker, "f=~x5": fresh["f=~x5"] / marker, "f~~f": fresh["f~~f"] * marker**2}
+        link = "top=~f" if "top" in others else "f~~g"
+        expected |= {link: fresh[link] * marker, "x4~~x4": fresh["x4~~x4"]}
+        assert ours[list(expected)].to_dict() == pytest.approx(expected, rel=1e-4)

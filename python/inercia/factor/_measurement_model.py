@@ -1,5 +1,6 @@
 """A confirmatory model in full: the cells that were written, those that defaults add, and their ties."""
 
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
@@ -106,6 +107,22 @@ def used_columns(terms: list[Term], columns: list[Hashable]) -> list[int]:
                     f"is {nearest(name, [*columns, *factors])}."
                 )
             used.append(places[name])
+    mentions = Counter(
+        name
+        for term in terms
+        for name in ((term.left, term.right) if term.operator == "==" else [term.label])
+    )
+    for term in terms:
+        if (
+            term.label
+            and mentions[term.label] == 1
+            and term.label in places
+            and places[term.label] not in used
+        ):
+            raise ValueError(
+                f"{term.where} has the column {quote(term.label)} before a *, which makes it a label and "
+                "leaves it out of the model. Join variables with +, or choose another label."
+            )
     return list(dict.fromkeys(used))
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -50,6 +51,9 @@ def read_model(model: Any, covariances: Any) -> list[Term]:
         terms.append(Term("~~", pair[0], pair[1], "The option covariances"))
     if not any(term.operator == "=~" for term in terms):
         raise ValueError('The model has no factor. Define one, as "f =~ x1 + x2 + x3" does.')
+    for term, count in Counter(term for term in terms if term.operator == "=~").items():
+        if count > 1:
+            raise ValueError(f"{term.where} lists {quote(term.right)} twice. Correct one, or remove it.")
     return terms
 
 
@@ -123,13 +127,9 @@ def _sum(text: str, where: str) -> Iterator[tuple[str, dict[str, Any]]]:
         modifiers: dict[str, Any] = {}
         while found := _MODIFIER.match(text, position):
             position = found.end()
-            if found["label"] == "NA":
-                modifiers["freed"] = True
-            elif label := found["label"] or found["called"]:
-                modifiers["label"] = label
-            else:
-                number = found["start"] or found["value"] or found["bracketed"]
-                modifiers["start" if found["start"] else "value"] = _finite(number, where)
+            field, value = _modifier(found, where)
+            if modifiers.setdefault(field, value) != value:
+                raise ValueError(f"{where} gives one parameter more than one {field}. Keep one.")
         if not (found := _NAME.match(text, position)):
             rest = text[position:].strip()
             fault = f"cannot be read from {rest[:30]!r}" if rest else "lacks a variable"
@@ -139,6 +139,15 @@ def _sum(text: str, where: str) -> Iterator[tuple[str, dict[str, Any]]]:
             )
         position, more = found.end(), found["more"]
         yield found["quoted"] or found["plain"].strip(), modifiers
+
+
+def _modifier(found: re.Match[str], where: str) -> tuple[str, Any]:
+    if found["label"] == "NA":
+        return "freed", True
+    if label := found["label"] or found["called"]:
+        return "label", label
+    number = found["start"] or found["value"] or found["bracketed"]
+    return "start" if found["start"] else "value", _finite(number, where)
 
 
 def _finite(number: str, where: str) -> float:

@@ -11,7 +11,7 @@ from inercia.kernels._arguments import Floats
 from inercia.kernels._latent import FAILED, IMPROPER, PROPER, describe_structure, fit_structure
 
 from ._measurement_model import MeasurementModel
-from ._structure_units import ScaledModel
+from ._structure_units import ScaledModel, cell_values
 
 _MORE_STARTS = 16
 _FLAT = 1e-11  # Curvature that is lost in rounding.
@@ -72,7 +72,7 @@ class StructureFit:
     @property
     def cells(self) -> Floats:
         """The value of each cell, in the scaled units."""
-        return self.scaled.cell_values(self.parameters)
+        return cell_values(self.scaled.layout, self.parameters)
 
     def matrices(self, values: Floats) -> tuple[Floats, Floats]:
         """Lay out a value for each cell, as the loadings and the covariances of the disturbances."""

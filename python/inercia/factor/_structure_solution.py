@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from inercia._errors import quote
 from inercia.kernels._arguments import Floats
 from inercia.kernels._latent import FAILED, refit_structure
 from inercia.resample._run import Run
@@ -16,6 +17,7 @@ from ._latent_bootstrap import StructureBootstrap, intervals_of
 from ._latent_model import Solution
 from ._latent_tests import ChiSquare, FitTest
 from ._structure_fit import StructureFit
+from ._structure_markers import Remarked
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +34,9 @@ class StructureSolution(Solution):
         if not fit.model.df:
             raise ValueError("The model has no degrees of freedom, so there is no fit to test. Constrain it.")
         source = sample.moved_to(sample.standardized(), self._correlations)
+        model = Remarked.of(fit)
         with run.plan(count, 1, "Testing the fit") as plan:
-            refit = partial(refit_structure, source, fit.scaled.layout, fit.parameters, self.iterations, plan)
+            refit = partial(refit_structure, source, model.layout, model.start, self.iterations, plan)
             return FitTest.run(self.chi_square, self.multiplier, refit, early_stopping, sample.unit, run.seed)
 
     def bootstrap(self, count: int, confidence: float, run: Run) -> StructureBootstrap:
@@ -43,23 +46,31 @@ class StructureSolution(Solution):
             raise ValueError(
                 "A bootstrap needs free parameters, and factors of positive variance. Revise the model."
             )
-        source = sample.standardized()
+        source, model = sample.standardized(), Remarked.of(fit)
         with run.plan(count, 0, "Bootstrap") as plan:
-            fits = refit_structure(source, layout, fit.parameters, self.iterations, plan, solutions=True)
+            fits = refit_structure(source, model.layout, model.start, self.iterations, plan, solutions=True)
         free, varying = layout.cells[:, 3] >= 0, np.flatnonzero(self._errors[1] > 0)
         standardized = fits.values[:, layout.parameters + varying]
         outcomes = np.where(np.isfinite(standardized).all(axis=1), fits.outcomes, FAILED)
-        widening = sample.widening(source)
+        widening, (cells, crossing) = (
+            sample.widening(source),
+            model.cells(fits.values[:, : layout.parameters]),
+        )
         result = StructureBootstrap.of_fits(
             "Confirmatory factor analysis",
             pd.Series(self.estimates[free], self._names[free]),
-            fits.values[:, layout.cells[free, 3]] * (layout.values * fit.scaled.cell_units)[free],
+            cells[:, free] * fit.scaled.cell_units[free],
             outcomes,
             confidence=confidence,
             unit=sample.unit,
             seed=run.seed,
             widening=widening,
             biased=(layout.cells[:, 1] == layout.cells[:, 2])[free],
+            notes=[
+                f"The fixed loading {quote(self._names[marker])} may be 0, so its factor has no firm scale. "
+                "Read the standardized intervals, or list a stronger variable first."
+                for marker in crossing
+            ],
         )
         observed, kept = (
             pd.Series(fit.standardized[varying], self._names[varying]),

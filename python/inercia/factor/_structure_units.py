@@ -45,16 +45,17 @@ class ScaledModel:
         layout = Layout(len(deviations), len(model.factors), model.parameter_count, cells, values)
         return cls(layout, units, cell_units, start.astype(float))
 
-    def cell_values(self, parameters: Floats) -> Floats:
-        """Return the cells, in these units, for each row of ``parameters``."""
-        padded = np.concatenate([parameters, np.ones((*parameters.shape[:-1], 1))], axis=-1)
-        return padded[..., self.layout.cells[:, 3]] * self.layout.values
-
     def parameters_of(self, chosen: np.typing.NDArray[np.bool_]) -> np.typing.NDArray[np.bool_]:
         """Tell which parameters stand in any of the ``chosen`` cells."""
         marked = np.zeros(self.layout.parameters + 1, bool)
         marked[self.layout.cells[chosen, 3]] = True
         return marked[:-1]
+
+
+def cell_values(layout: Layout, parameters: Floats) -> Floats:
+    """Return the cells, in the layout's units, for each row of ``parameters``."""
+    padded = np.concatenate([parameters, np.ones((*parameters.shape[:-1], 1))], axis=-1)
+    return padded[..., layout.cells[:, 3]] * layout.values
 
 
 def _guess(model: MeasurementModel, correlations: Floats, deviations: Floats) -> tuple[Floats, Floats]:
