@@ -13,6 +13,8 @@ from ._canvas import BLUE, GREY, INK, LITERAL, open_axes, set_titles, shortened
 
 _MARGINS = np.array([0.9, 0.45])
 _LARGEST_FIGURE = 60
+_LABEL = np.array([0.42, 0.2])  # Inches.
+_SLIDES = np.array([0, 1, -1, 2, -2, -3, -4, -5, -6]) * 0.065
 _OUTLINES = {"box": ("square,pad=0.4", INK), "oval": ("ellipse,pad=0.45", BLUE)}
 
 
@@ -41,7 +43,8 @@ class Arrow(NamedTuple):
     """A path between two nodes, given by their positions in the list. With ``both`` it has two heads.
 
     ``bend`` curves it to the right of its way, by half that share of its length. The label is ``at`` that
-    share of the way along. ``offsets`` move its two ends sideways from the centres of the nodes.
+    share of the way along, or nearby if another label or path is there. ``offsets`` move its two ends
+    sideways from the centres of the nodes.
     """
 
     source: int
@@ -60,7 +63,7 @@ def draw_paths(
     """Draw the diagram, on a new figure that fits it unless ``ax`` is given."""
     places = np.array([(node.x, node.y) for node in nodes], float)
     ends = [places[[arrow.source, arrow.target]] + np.outer(arrow.offsets, [1, 0]) for arrow in arrows]
-    on_arrows = [_along(arrow, *pair) for arrow, pair in zip(arrows, ends, strict=True)]
+    on_arrows = _label_places(arrows, ends)
     drawn = np.vstack([places, *ends, *on_arrows])
     reach = max((node.width or 0) / 2 for node in nodes)
     margins = np.maximum(_MARGINS, [reach + 0.1, 0])
@@ -109,14 +112,26 @@ def _with_minus(figures: str) -> str:
     return re.sub(r"(?<!\w)-(?=[\d.])", "\N{MINUS SIGN}", figures)
 
 
-def _along(arrow: Arrow, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """Find the label's place on the quadratic curve that Matplotlib draws."""
+def _label_places(arrows: Sequence[Arrow], ends: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Slide each label along its path to where it hides no other label, and the least of other paths."""
+    pairs = list(zip(arrows, ends, strict=True))
+    curves = np.array([_along(arrow, *pair, np.linspace(0.1, 0.9, 40)) for arrow, pair in pairs])
+    places = np.full((len(arrows), 2), np.inf)
+    for k, (arrow, pair) in enumerate(pairs):
+        shares = np.clip(arrow.at + _SLIDES, 0.35, 0.88) if arrow.label and not arrow.bend else [arrow.at]
+        choices = _along(arrow, *pair, np.asarray(shares))
+        labels = (np.abs(choices[:, None] - places) < _LABEL).all(axis=2).sum(axis=1)
+        crossed = (np.abs(choices[:, None, None] - np.delete(curves, k, 0)) < _LABEL / 2).all(axis=3)
+        places[k] = choices[np.argmin(10 * labels + crossed.any(axis=2).sum(axis=1))]
+    return list(places)
+
+
+def _along(arrow: Arrow, start: np.ndarray, end: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Find these shares of the way along the quadratic curve that Matplotlib draws."""
     across, up = end - start
-    control = (start + end) / 2 + arrow.bend * np.array([up, -across])
-    place: np.ndarray = (
-        (1 - arrow.at) ** 2 * start + 2 * arrow.at * (1 - arrow.at) * control + arrow.at**2 * end
-    )
-    return place
+    control, at = (start + end) / 2 + arrow.bend * np.array([up, -across]), shares[:, None]
+    places: np.ndarray = (1 - at) ** 2 * start + 2 * at * (1 - at) * control + at**2 * end
+    return places
 
 
 def _draw_node(ax: Axes, node: Node) -> Patch | None:
