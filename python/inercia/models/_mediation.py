@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 from sklearn.base import RegressorMixin
 
-from inercia._errors import listing, quote
+from inercia._errors import listing
 from inercia.kernels._arguments import Floats
 from inercia.resample._estimates import ParameterBootstrap, check_bootstrap
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._inputs import Weights
-from inercia.tables._labelled import Labels, positions
+from inercia.tables._labelled import Labels
 from inercia.tables._numeric import FittedColumns
-from inercia.tables._terms import ModelTerm, Terms, columns_of
+from inercia.tables._terms import Terms, columns_of
 
 from ._least_squares import COLLINEAR_REPLICATE, Triangle
 from ._mediated import MediationTest, Paths
+from ._mediation_roles import Roles, require_simple_paths
 from ._observations import Observations, read_matrix
 from ._regression import FittedTerms, Reader
 from ._term_tests import ScoreTester, centred_response
@@ -95,7 +96,7 @@ class Mediation(RegressorMixin, FittedTerms):
             raise ValueError(
                 "formula, categorical and robust need the individuals. Use fit, or leave them out."
             )
-        found = read_matrix(matrix, n, response, type(self).__name__, means, deviations, self._used)
+        found = read_matrix(matrix, n, response, type(self).__name__, means, deviations, self._roles.used)
         return self._solve(*found, None, located=means is not None)
 
     def predict(self, X: Any) -> Floats:
@@ -195,33 +196,12 @@ class Mediation(RegressorMixin, FittedTerms):
         return {"Effects": self.effects_} | self.regressions_
 
     def _fit(self, read: Reader) -> Self:
-        inputs = read(self.formula, self.categorical, choose=self._used)
+        inputs = read(self.formula, self.categorical, choose=self._roles.used)
         return self._solve(inputs.supplied, inputs.terms, *inputs.decompose(inputs.numbers()))
 
-    def _roles(self, names: pd.Index) -> tuple[list[int], int, list[int]]:
-        """Return the places of the covariates, the predictor and the mediators."""
-        covariates = positions(self.covariates, names, "covariates").tolist()
-        mediators = positions(self.mediators, names, "mediators").tolist()
-        free = [k for k in range(len(names)) if k not in covariates + mediators]
-        predictor = (
-            free[:1] if self.predictor is None else positions([self.predictor], names, "predictor").tolist()
-        )
-        if self.mediators is None:
-            mediators = [k for k in free if k not in predictor]
-        elif self.formula is not None:
-            covariates += [k for k in free if k not in predictor]
-        if not (predictor and mediators):
-            raise ValueError(
-                f"Mediation needs a predictor and a mediator, but X has {len(names)} feature(s). Add one."
-            )
-        chosen = names[covariates + predictor + mediators]
-        for name in chosen[chosen.duplicated()]:
-            raise ValueError(f"{quote(name)} is in more than one of predictor, mediators and covariates.")
-        return covariates, predictor[0], mediators
-
-    def _used(self, names: pd.Index) -> pd.Index:
-        covariates, predictor, mediators = self._roles(names)
-        return names[sorted([*covariates, predictor, *mediators])]
+    @property
+    def _roles(self) -> Roles:
+        return Roles(self.predictor, self.mediators, self.covariates, self.formula is not None)
 
     def _solve(
         self,
@@ -231,9 +211,9 @@ class Mediation(RegressorMixin, FittedTerms):
         rows: Observations | None,
         located: bool = True,
     ) -> Self:
-        covariates, predictor, mediators = self._roles(pd.Index([term.name for term in terms.terms]))
+        covariates, predictor, mediators = self._roles.places(pd.Index([term.name for term in terms.terms]))
         ordered = [terms.terms[k] for k in [*covariates, predictor, *mediators]]
-        _require_simple_paths(ordered, len(covariates), terms)
+        require_simple_paths(ordered, len(covariates), terms)
         columns = columns_of(ordered)
         triangle.require_estimable()
         kept = [*columns, triangle.size]
@@ -252,17 +232,3 @@ class Mediation(RegressorMixin, FittedTerms):
         roles = f"From {listing(paths.levels)} through {listing(paths.mediators)}"
         given = f", given {listing(held)}" if held else ""
         return [f"{self._heading('Mediation analysis')}\n{roles}{given}", self.effects_, _SOBEL]
-
-
-def _require_simple_paths(ordered: list[ModelTerm], place: int, terms: Terms) -> None:
-    """Refuse what a product of slopes cannot describe. Mediators follow the predictor, at ``place``."""
-    for term in ordered[place + 1 :]:
-        if len(term.columns) > 1 or terms.labels[term.columns[0]] != term.name:
-            raise ValueError(f"The mediator {quote(term.name)} must be one numeric column.")
-    for term in ordered[place:]:
-        for other in ordered:
-            if other is not term and other.variables & term.variables:
-                raise ValueError(
-                    f"{quote(term.name)} is also part of {quote(other.name)}, so its path has no single "
-                    "slope. Remove one of these terms."
-                )
