@@ -104,7 +104,8 @@ class Spread:
         if count < 1 or not variances.any():
             return Axes(np.empty(0), np.empty((len(factors), 0)))
         if self.is_root:
-            svd = kernels.leading_svd((self.matrix * factors).T, count, tie_break=tie_break)
+            scaled = self.matrix if (factors == 1).all() else self.matrix * factors
+            svd = kernels.leading_svd(scaled.T, count, tie_break=tie_break)
             values, vectors = svd.values**2, svd.left
         else:
             values, vectors = leading_pairs(self.matrix * factors * factors[:, None], count)

@@ -235,19 +235,16 @@ def _is_well_conditioned(root: Floats, fit: ComponentFit, model: ComponentModel)
 
 def _principal_axes(root: Floats, model: ComponentModel) -> Floats:
     """Return the axes of `inercia.PCA` in rows, and zeros past the rank."""
-    total, size = root[:, 0] @ root[:, 0], model.predictors
-    shifts = root[:, 0] @ root[:, 1 : 1 + size] / total
-    centred = np.outer(root[:, 0], -shifts)
-    centred += root[:, 1 : 1 + size]
-    centred /= np.sqrt(total)
-    spread = Spread(model.origins[:size] + shifts, centred, True)
-    varying = spread.variances > 1e-28 * spread.means**2  # As the kernel tells a constant.
-    factors = 1 / np.sqrt(
-        np.where(varying, spread.variances if model.scale else spread.variances.max(), np.inf)
-    )
-    found, axes = (
-        spread.axes(factors, model.components, lambda: spread).vectors.T,
-        np.zeros((model.components, size)),
-    )
+    roots, size = root[:, 0], model.predictors
+    total = roots @ roots
+    shifts = roots @ root[:, 1 : 1 + size] / total
+    # One copy, worked on in place: for a wide table, fresh memory costs as much as the decomposition.
+    centred = root[:, 1 : 1 + size] - (shifts if (roots == 1).all() else np.outer(roots, shifts))
+    raw = Spread((model.origins[:size] + shifts) * np.sqrt(total), centred, True)
+    varying = raw.variances > 1e-28 * raw.means**2  # As the kernel tells a constant.
+    factors = 1 / np.sqrt(np.where(varying, raw.variances if model.scale else raw.variances.max(), np.inf))
+    centred *= factors
+    spread, axes = Spread(raw.means * factors, centred, True), np.zeros((model.components, size))
+    found = spread.axes(np.ones(size), model.components, lambda: spread).vectors.T
     axes[: len(found)] = found
     return axes
