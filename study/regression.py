@@ -87,6 +87,7 @@ class Population:
 def cases():
     """List the populations."""
     yield Population(False, 30, covariates=5)
+    yield Population(False, 40, covariates=8)
     yield Population(False, 50, "skewed", first="skewed")
     yield Population(False, 50, "unequal")
     yield Population(False, 100, "unequal", first="binary")
