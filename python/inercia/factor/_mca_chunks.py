@@ -41,7 +41,8 @@ class NumberSums(NamedTuple):
                 [
                     np.bincount(codes, weights, question.size)
                     for codes, question in zip(responses.codes, responses.questions, strict=True)
-                ]
+                ],
+                dtype=np.float64,
             )
             for weights in (masses * centred, masses)
         )
@@ -128,10 +129,19 @@ class Crossed:
             for question, dtype in zip(responses.questions, coded.dtypes, strict=True)
         ]
         crossing = levels, responses.take(NO_LINES), kernels.burt_table(responses.answers(True), masses)
-        totals = counts.sum(), counts[lacking].sum(), scale, extremes
         blanks = _blanks(responses, masses, len(asked) if missing == "category" else 0)
         numbers = {place: NumberSums.of(given, masses, responses) for place, given in values.items()}
-        return cls(frame.columns, len(asked), *crossing, *totals, blanks, numbers)
+        return cls(
+            frame.columns,
+            len(asked),
+            *crossing,
+            counts.sum(),
+            counts[lacking].sum(),
+            scale,
+            extremes,
+            blanks,
+            numbers,
+        )
 
     def joined(self, later: Self) -> Self:
         """Add the rows of another, making room for the levels that only one of them has."""
