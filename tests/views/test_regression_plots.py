@@ -56,3 +56,10 @@ def test_the_diagram_shows_each_path_and_keeps_names_as_text():
     texts = " ".join(text.get_text() for text in ax.texts)
     for value in model.effects_["standardized"].filter(regex="^(a|b|total|direct)"):
         assert f"{abs(value):.2f}" in texts
+
+
+def test_the_names_of_odds_ratios_are_in_the_picture_from_its_first_drawing():
+    ax = ia.LogisticRegression("low ~ age + lwt + smoke + ht").fit(BIRTHS).plot()
+    ax.figure.canvas.draw()
+    pixels, box = np.asarray(ax.figure.canvas.buffer_rgba()), ax.get_window_extent()
+    assert pixels[-int(box.y1) : -int(box.y0), : int(box.x0) - 3, :3].min() < 128
