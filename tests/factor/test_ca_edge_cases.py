@@ -80,6 +80,11 @@ def test_totals_of_pandas_crosstab_are_set_aside_in_tests_too():
     assert result.df == 1
 
 
+def test_rows_may_have_two_levels_of_labels(caith):
+    nested = caith.set_axis(pd.MultiIndex.from_product([["a", "b"], ["x", "y"]]))
+    np.testing.assert_allclose(ia.CA().fit(nested).eigenvalues_, ia.CA().fit(caith).eigenvalues_)
+
+
 def test_totals_of_the_active_lines_alone_are_found(caith):
     table = pd.concat([with_totals(caith, "Total", None), caith[:1].rename({"blue": "extra"})])
     with pytest.warns(InerciaWarning, match="'Total' holds the totals"):

@@ -5,7 +5,13 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from inercia.kernels._texts import count_leading_zeros, first_of_each_text, is_plain_text
+from inercia.kernels._texts import (
+    count_leading_zeros,
+    first_of_each_text,
+    from_arrow,
+    from_strings,
+    is_plain_text,
+)
 
 
 @pytest.mark.parametrize("longest", [0, 3, 17, 40])
@@ -19,8 +25,10 @@ def test_first_occurrences_are_those_that_pandas_finds(longest):
     column = pa.chunked_array([texts[:7], [], texts[7:4000], texts[4000:]], pa.large_string())[3:]
 
     plain = pd.Series([None if text is None else text.encode() for text in texts[3:]], dtype=object)
-    for expected in (0, len(column)):
-        assert first_of_each_text(column, expected).tolist() == list(plain.dropna().drop_duplicates().index)
+    for pieces in (from_arrow(column), from_strings(np.array(texts[3:], object))):
+        for expected in (0, len(column)):
+            firsts = first_of_each_text(pieces, expected)
+            assert firsts.tolist() == list(plain.dropna().drop_duplicates().index)
 
 
 @pytest.mark.parametrize("size", [0, 2, 3, 194, 195, 5000])
@@ -31,5 +39,5 @@ def test_leading_zeros_are_those_that_a_pattern_finds(size):
 
 @pytest.mark.parametrize("odd", ["", " a", "a\t", "a\0", "a\xa0", "e\u0301", "\ufeffa"])
 def test_one_untidy_text_makes_a_column_not_plain(odd):
-    assert is_plain_text(pa.chunked_array([["a b", None], ["voilà"]]))
-    assert not is_plain_text(pa.chunked_array([["a b", None], ["voilà", odd]]))
+    assert is_plain_text(from_arrow(pa.chunked_array([["a b", None], ["voilà"]])))
+    assert not is_plain_text(from_strings(np.array(["a b", None, "voilà", odd], object)))

@@ -1,4 +1,5 @@
 import gzip
+import os
 
 import numpy as np
 import pandas as pd
@@ -65,6 +66,10 @@ def test_a_file_as_people_save_it_equals_the_clean_one(read, content):
         (",NA,y,,\nné,1200,2,,check this\n007,30,4,,\nNone,5,16,,", "cell E2"),
         (",NA,y,Total\nné,1200,2,1202\n007,30,4,34\nNone,5,16,21\nTotal,1235,22,1257", "column 'Total'"),
         (",NA,y,\nné,1200,2,1202\n007,30,4,34\nNone,5,16,21\n,1235,22,1257", "row 'Total'"),
+        ("Table 1\r\r,NA,y\rné,1200,2\r007,30,4\rNone,5,16\r", "A1 holds 'Table 1'"),
+        (",NA,y\nné,1200,2\n007,30,4\nSubtotal,1230,6\nNone,5,16\nTotal,1235,22", "row 'Subtotal'"),
+        (",NA,y\nné,1200,2\n007,30,4\nNone,5,16\nGesamtergebnis,1235,22\n%,98,2", "row '%'"),
+        (",NA,y,Total,Row %\nné,1200,2,1202,95\n007,30,4,34,3\nNone,5,16,21,2", "column 'Row %'"),
         (LONG + "Total,,1257", "Row 8 holds totals"),
         (LONG + "All,NA,1235\nAll,y,22", "row 'All'"),
     ],
@@ -157,6 +162,7 @@ def test_fractions_years_and_a_kept_total_stay(read):
         ("id,x,\na,1,2\nb,3,4", "header_row="),
         (',x,y\n"a,1,2\nb,3,4', "quote"),
         (",x,y\na,12%,88%\nb,50%,50%", "'12%' in cell B2.*counts behind"),
+        (",x,y\na,(1),2\nb,4*,5", "cell B2.*not a number"),
         (",x,y\n", "no rows"),
         ("", "file.csv: It is empty"),
     ],
@@ -164,6 +170,35 @@ def test_fractions_years_and_a_kept_total_stay(read):
 def test_a_faulty_file_is_refused_with_the_place(read, content, message):
     with pytest.raises(ValueError, match=message):
         read(content)
+
+
+def test_years_that_come_again_as_labels_are_not_counts(read):
+    table = read("who,2019,2020\na,1,2\nwho,2019,2020\nb,2019,2020")
+    assert table.to_dict("list") == {"2019": [1, 2019], "2020": [2, 2020]}
+
+
+def test_counts_that_stand_where_the_labels_should_are_questioned(read):
+    with pytest.warns(ia.InerciaWarning, match="Row 1 gave the column labels.*header_row=1"):
+        table = read("a,9,2,4\nb,4,5,1\nc,6,7,2")
+    assert table.equals(read("a,9,2,4\nb,4,5,1\nc,6,7,2", header_row=1))
+
+
+def test_a_pipe_is_read():
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "wb") as pipe:
+        pipe.write(LONG.encode())
+    with os.fdopen(reading):
+        assert_clean(ia.read_table(f"/dev/fd/{reading}"))
+
+
+def test_a_label_has_the_zeros_that_its_format_shows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "codes.xlsx") as workbook:
+        sheet, padded = workbook.add_worksheet(), workbook.add_format({"num_format": "000"})
+        sheet.write_row("D3", ["NA", "y"])
+        sheet.write_column("C4", ["né", 7, "None"], padded)
+        sheet.write_column("D4", [1200, 30, 5], padded)
+        sheet.write_column("E4", [2, 4, 16])
+    assert_clean(ia.read_table(tmp_path / "codes.xlsx"))
 
 
 def test_a_path_is_never_fetched(tmp_path):

@@ -42,6 +42,8 @@ def test_many_names_are_tidied_and_checked_however_pandas_stores_text(read, stor
         TEXT,
         TEXT.replace(",,", ",NA,"),
         TEXT.replace(",,", ",#N/A,"),
+        TEXT.replace(",,", ",#¡DIV/0!,"),
+        TEXT.replace("age\n", 'age\nCode,Any pain?,Income?,Age?\n"{""ImportId"":""QID1""}",q,q,q\n'),
         TEXT.replace(",", " , ").replace("\n", "\r\n\r\n"),
         TEXT.replace("1200.5", '"1,200.5"').replace("23", "23.0"),
         TEXT.replace(",", ";").replace(".", ",").replace("1200", "1.200"),
@@ -62,6 +64,11 @@ def test_a_file_as_people_save_it_equals_the_clean_one(read, content):
         (TEXT + "\nPreliminary", "A6"),
         (TEXT + "Source: our survey, 2020", "A5"),
         (TEXT + "Total,,1203.75,99", "Row 5 holds totals"),
+        (TEXT + "Total,,1203.75,99\nMean,,601.9,33\nSD,,846.6,11.1", "Rows 5, 6, 7 sum up"),
+        (TEXT + "\nMedia,,601.88,33", "Row 6 holds totals or means"),
+        (TEXT.replace("age\n", "age\nTotal,,1203.75,99\n"), "Row 2 holds totals"),
+        (TEXT.replace("1200.5", '"$1,200.50"').replace("3.25", "$3.25"), "without their $"),
+        (TEXT.replace(",", ";").replace(".5", ",5\xa0%").replace(".25", ",25\xa0%"), "without their %"),
         (f"```csv\n{TEXT}```", "A6"),
     ],
 )
@@ -75,6 +82,18 @@ def test_last_rows_that_only_look_like_notes_are_individuals(read):
     assert read("a,b\nyes,no\nno,no\nmaybe,\n")["a"].tolist() == ["yes", "no", "maybe"]
     assert len(read("a,b\nI do not know at all,no\nno,no\nI do not know at all,\n")) == 3
     assert len(read("need,age\nSome,30\nNone,50\nTotal,70\n")) == 3
+    assert len(read("grade,age\nPoor,30\nGood,50\nAverage,45\n")) == 3
+    assert len(read("a,b\n1,0\n0,1\n0,0\n1,1\n")) == 4
+
+
+def test_sums_are_left_out_with_no_label_and_after_a_person_called_max(read):
+    for content in ("a,b\n1,2\n3,4\n5,7\n9,13", "who,b\nAnn,2\nBo,4\nMax,7\nTotal,13"):
+        with pytest.warns(ia.InerciaWarning, match="Row 5 holds totals"):
+            assert read(content)["b"].tolist() == [2, 4, 7]
+
+
+def test_a_few_round_figures_with_a_sign_are_answers(read):
+    assert read("tip,n\n10%,1\n20%,2")["tip"].tolist() == ["10%", "20%"]
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ _LONG_RUN = 20  # Fewer consecutive numbers may be a measurement.
 
 
 def load_table(options: Namespace) -> pd.DataFrame:
-    """Read a table of counts. The fit sets its totals aside, and says so."""
+    """Read a table of counts."""
     if given := [f"--{name}" for name in _DESIGN.values() if getattr(options, name)]:
         raise ValueError(f"A table's counts are its weights. {given[0]} needs individuals, and --cross.")
     # Only where supplementary rows meet supplementary columns can a cell stay empty.
@@ -31,7 +31,10 @@ def load_table(options: Namespace) -> pd.DataFrame:
         columns=options.columns and list(dict.fromkeys([*options.columns, *(options.supplementary or ())])),
         empty=options.empty or empty,
         duplicates=options.duplicates,
-        totals="keep",
+        # A line of totals may be asked for as supplementary. The fit sets aside those that are not.
+        totals="keep"
+        if options.keep_totals or options.supplementary or options.supplementary_rows
+        else "auto",
         row_labels=options.row_labels,
         column_labels=options.column_labels,
         **_reading(options),

@@ -1,7 +1,6 @@
-"""Quick passes over the bytes of a file, and over a column of text that Arrow holds."""
+"""Quick passes over the bytes of a file, and over a column of text as Arrow lays it out."""
 
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,19 +8,57 @@ from numpy.typing import NDArray
 from ._arguments import Integers
 from ._loader import native
 
+# Pieces of a column: their UTF-8, the offset of each text, and unless none is missing which are there.
+Texts: TypeAlias = list[tuple[NDArray[np.uint8], Integers, NDArray[np.bool_] | None]]
+_PIECE = 1 << 15  # Its bytes stay in the cache.
 
-def first_of_each_text(column: Any, expected: int = 0) -> Integers:
-    """Return where each different text first occurs in a ``pyarrow.ChunkedArray``, leaving out nulls.
+
+def from_arrow(column: Any) -> Texts:
+    """View a ``pyarrow.ChunkedArray``."""
+    texts: Texts = []
+    for chunk in filter(len, column.cast("large_string").chunks):
+        _, offsets, content = chunk.buffers()
+        texts.append(
+            (
+                np.frombuffer(content or b"", np.uint8),
+                np.frombuffer(offsets, np.int64, len(chunk) + 1, 8 * chunk.offset),
+                chunk.is_valid().to_numpy(zero_copy_only=False) if chunk.null_count else None,
+            )
+        )
+    return texts
+
+
+def from_strings(column: NDArray[np.object_]) -> Texts:
+    """Copy Python strings, among which anything else is missing."""
+    texts: Texts = []
+    for start in range(0, len(column), _PIECE):
+        piece, present = column[start : start + _PIECE].tolist(), None
+        try:
+            joined = "".join(piece)
+        except TypeError:
+            present = np.array([isinstance(text, str) for text in piece])
+            piece = [text if isinstance(text, str) else "" for text in piece]
+            joined = "".join(piece)
+        content, offsets = np.frombuffer(joined.encode(), np.uint8), np.zeros(len(piece) + 1, np.int64)
+        np.cumsum(np.fromiter(map(len, piece), np.int64, len(piece)), out=offsets[1:])
+        if len(content) > len(joined):  # From characters to bytes: 10xxxxxx starts none.
+            offsets = np.append(np.flatnonzero(content & 0xC0 != 0x80), len(content))[offsets]
+        texts.append((content, offsets, present))
+    return texts
+
+
+def first_of_each_text(texts: Texts, expected: int = 0) -> Integers:
+    """Return where each different text first occurs, leaving out those that are missing.
 
     ``expected`` says how many to make room for. Arrow's own ``unique`` takes several times as long.
     """
-    firsts: Integers = native.first_of_each_text(list(_chunks(column)), expected)
+    firsts: Integers = native.first_of_each_text(texts, expected)
     return firsts
 
 
-def is_plain_text(column: Any) -> bool:
+def is_plain_text(texts: Texts) -> bool:
     """Whether every text is of Latin letters and ASCII, and none is empty or has a space at either end."""
-    for content, offsets, present in _chunks(column):
+    for content, offsets, present in texts:
         starts, ends = offsets[:-1], offsets[1:]
         if present is not None:
             starts, ends = starts[present], ends[present]
@@ -36,13 +73,3 @@ def is_plain_text(column: Any) -> bool:
 def count_leading_zeros(content: NDArray[np.uint8], separator: str) -> int:
     """Count the places where a cell may start as 007 does: after the separator, a space or a quote."""
     return int(native.count_leading_zeros(content, ord(separator)))
-
-
-def _chunks(column: Any) -> Iterator[tuple[NDArray[np.uint8], Integers, NDArray[np.bool_] | None]]:
-    for chunk in filter(len, column.cast("large_string").chunks):
-        _, offsets, content = chunk.buffers()
-        yield (
-            np.frombuffer(content or b"", np.uint8),
-            np.frombuffer(offsets, np.int64, len(chunk) + 1, 8 * chunk.offset),
-            chunk.is_valid().to_numpy(zero_copy_only=False) if chunk.null_count else None,
-        )

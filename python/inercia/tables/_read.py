@@ -1,6 +1,8 @@
 """Reads tables and data from files, as people save them."""
 
 import os
+import shutil
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -213,12 +215,19 @@ def _options(
 def _naming(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a local file, which no library can take for a URL, and put its name before any complaint."""
     file = Path(path).expanduser().absolute()
-    if not file.is_file():
+    if not file.is_file() and not file.is_fifo():
         raise FileNotFoundError(
             f"There is no file {os.fspath(path)}. Give the path of a file on this computer."
         )
     try:
-        yield file
+        if file.is_file():
+            yield file
+            return
+        # A pipe can be read only once, and the readers look at the first rows before the rest.
+        with tempfile.TemporaryDirectory() as folder:
+            with file.open("rb") as pipe, (copy := Path(folder, file.name)).open("wb") as stored:
+                shutil.copyfileobj(pipe, stored)
+            yield copy
     except ValueError as error:
         raise ValueError(f"{os.fspath(path)}: {str(error).strip()}") from None
 

@@ -10,7 +10,7 @@ from inercia.kernels._arguments import Floats
 
 from ._labelled import SIDES, Labelled, Side
 
-_TOTAL = re.compile(r"\b(tot(al|ale|ales|als|aux|aal)?|gesamt|insgesamt)\b", re.IGNORECASE)
+_TOTAL = re.compile(r"\b((sub|eind)?tot(al|ale|ales|als|aux|aal)?|(ins)?gesamt(ergebnis)?)\b", re.IGNORECASE)
 # These may also be ordinary answers, as in "None, Some, All".
 _MAYBE_TOTAL = re.compile(r"\W*(all|overall|sum|suma|summe|somme|ensemble|margin|todos|n)\W*", re.IGNORECASE)
 _ROUNDING = 0.03
@@ -46,7 +46,7 @@ def find_totals(table: Labelled, margins: tuple[Floats, Floats]) -> Totals:
             continue
         if line is not None:
             doubt = f"The {noun} {quote(labels[line])} equals the sum of the other {side}"
-        elif isinstance(last := labels.array[-1], str) and _TOTAL.search(last):
+        elif isinstance(last := labels[-1], str) and _TOTAL.search(last):
             doubt = f"The {noun} {quote(last)} is named like a total but is not the sum of the other {side}"
         else:
             continue

@@ -12,9 +12,10 @@ from inercia.tables._totals import find_totals, says_total
 
 from ._layout import require_names
 from ._numerals import Contents, are_whole, is_number, is_word, settle_mark
-from ._sheet import Column, Mark, Sheet, has_repeats, rows_empty_in
+from ._sheet import Column, Mark, Sheet, rows_empty_in
 from ._spellings import Spellings, alike, doubt, settle_spellings
-from ._variables import Missing, blank_missing, ends_with_totals, repeated_name, repetition, require_labels
+from ._summaries import inner_totals, summary_rows
+from ._variables import Missing, blank_missing, repeated_name, repetition, require_labels
 
 Empty: TypeAlias = Literal["warn", "zero", "missing", "refuse"]
 Numbers: TypeAlias = np.typing.NDArray[Any]
@@ -44,7 +45,7 @@ def long_columns(sheet: Sheet, long: bool | list[str] | None) -> list[Column] | 
             f"{listing([column.name for column in columns])}. Name those of the rows, the columns and the "
             "counts in long=."
         )
-    if long is False or len(columns) != 3:
+    if long is False or len(columns) != 3 or not (long or columns[0].name):
         return None
     worded = list(map(_holds_labels, columns))
     if worded == [False, True, True] or worded == [True, False, True]:
@@ -58,8 +59,8 @@ def from_long(sheet: Sheet, lines: list[Column], rules: TableRules) -> pd.DataFr
 
     lines[2:] = blank_missing(sheet, lines[2:], rules.missing)
     mark = settle_mark(sheet, lines[2:], True)
-    if rules.totals == "auto" and ends_with_totals(sheet, mark):
-        lines = [column.holding(column.cells.iloc[:-1]) for column in lines]
+    if rules.totals == "auto" and (summaries := summary_rows(sheet, mark)):
+        lines = [column.holding(column.cells.drop(summaries)) for column in lines]
     (rows, row_labels), (columns, column_labels) = (_coded(one, rules.spellings) for one in lines[:2])
     (counts,) = _numbers(sheet, lines[2:], None, mark, rules.empty)
     shape = len(row_labels), len(column_labels)
@@ -108,7 +109,10 @@ def from_wide(sheet: Sheet, index: str | None, chosen: list[str] | None, rules: 
     rows = _row_labels(labels, sheet, rules)
     names = _column_labels(columns, sheet, rules)
     numbers = _numbers(sheet, columns, rows, mark, rules.empty)
-    table = pd.DataFrame(dict(enumerate(numbers)), rows, copy=len(rows) < len(names)).set_axis(names, axis=1)
+    if len(rows) < len(names):
+        table = pd.DataFrame(np.array(numbers).T, rows, names, copy=False)
+    else:
+        table = pd.DataFrame(dict(enumerate(numbers)), rows, copy=False).set_axis(names, axis=1)
     if rules.duplicates == "sum" or rules.spellings == "merge":
         table = _added_up(_added_up(table).T).T
     return _without_totals(table, sheet, rules)
@@ -148,7 +152,7 @@ def _name_totals(labels: Column, columns: list[Column], mark: Mark) -> tuple[Col
 def _row_labels(column: Column, sheet: Sheet, rules: TableRules) -> "pd.Index[str]":
     require_labels(column)
     labels = column.holding(column.as_text())
-    if rules.duplicates != "sum" and has_repeats(labels.cells):
+    if rules.duplicates != "sum" and labels.has_repeats():
         raise ValueError(
             f'{repetition(labels, pd.Index(labels.cells))} Rename one, pass duplicates="sum" to add them up, '
             "or, if each line is a row, a column and a count, name those three columns in long=."
@@ -231,15 +235,18 @@ def _numbers(
 
 
 def _without_totals(table: pd.DataFrame, sheet: Sheet, rules: TableRules) -> pd.DataFrame:
-    """Leave out the sums that a label at an edge announces. A fit looks for those that are less plain."""
-    edges = [*table.index[[0, -1]], *table.columns[[0, -1]]]
-    if rules.totals == "keep" or not any(map(says_total, edges)):
+    """Leave out the sums that a label announces. A fit looks for those that are less plain."""
+    sides = [side if len(side) <= _FEW_LABELS else side[[0, -1]] for side in (table.index, table.columns)]
+    if rules.totals == "keep" or not any(says_total(label) for side in sides for label in side.tolist()):
         return table
     values = np.abs(np.nan_to_num(table.to_numpy(np.float64), posinf=0, neginf=0))
     found = find_totals(
         Labelled(values, table.index, table.columns, True), (values.sum(axis=1), values.sum(axis=0))
     )
-    rows, columns = table.index[found.rows], table.columns[found.columns]
+    rows, columns = (
+        side[sorted({*last, *(inner_totals(lines, side.tolist()) if len(side) <= _FEW_LABELS else ())})]
+        for side, lines, last in ((table.index, values, found.rows), (table.columns, values.T, found.columns))
+    )
     for noun, labels in (("row", rows), ("column", columns)):
         sheet.notes += [
             f"The {noun} {quote(label)} holds the totals, and was left out. If it is a category, pass "

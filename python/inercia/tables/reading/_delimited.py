@@ -8,7 +8,7 @@ import warnings
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,11 +17,17 @@ from inercia.kernels._texts import count_leading_zeros
 
 from ._layout import Header, find_header, first_rows
 from ._numerals import MOST_DIGITS, Contents, MarkEvidence, is_word
-from ._sheet import BLANKS, Column, Mark, Options, Sheet, tidy
+from ._sheet import BLANKS, Cells, Column, Mark, Options, Sheet, tidy
 
 _SEPARATORS = ("\t", ";", "|", ",")  # In a tie the comma comes last, as numbers and titles also hold commas.
 _LINES_SEEN = 40
 _NO_MARK = "\x02"  # Until the decimal mark is known, pandas must leave every fraction as text.
+
+
+class _Dialect(NamedTuple):
+    separator: str
+    spaced: bool  # Whether spaces follow the separator.
+    line_end: str | None  # Unless told of a lone carriage return, pandas skips one row too many.
 
 
 def read_delimited(path: Path, options: Options) -> Sheet:
@@ -41,8 +47,8 @@ def read_delimited(path: Path, options: Options) -> Sheet:
         ) from None
 
 
-def _read_head(path: Path, encoding: str, options: Options) -> tuple[str, bool, Header]:
-    """Return the separator, whether spaces follow it, and the labels."""
+def _read_head(path: Path, encoding: str, options: Options) -> tuple[_Dialect, Header]:
+    """Return the way of writing, and the labels."""
     with path.open(encoding=encoding, newline="") as file:
         lines = [file.readline().removeprefix("\ufeff")]
         lines += itertools.islice(file, (options.header_row or 0) + _LINES_SEEN)
@@ -52,7 +58,10 @@ def _read_head(path: Path, encoding: str, options: Options) -> tuple[str, bool, 
         separator = options.separator or (hint[1] if hint else _likeliest_separator(seen))
         rows = csv.reader(itertools.chain(lines, file), delimiter=separator, skipinitialspace=True)
         header = find_header(first_rows((list(map(tidy, row)) for row in rows), options), options)
-    return separator, separator == " " or any(f'{separator} "' in line for line in seen), header
+    spaced = separator == " " or any(f'{separator} "' in line for line in seen)
+    return _Dialect(
+        separator, spaced, "\r" if all(line.endswith("\r") for line in seen[:2]) else None
+    ), header
 
 
 def _likeliest_separator(lines: list[str]) -> str:
@@ -76,10 +85,10 @@ class _Body:
     """The rows under the labels, and what the first of them say each column holds."""
 
     def __init__(
-        self, path: Path, encoding: str, separator: str, spaced: bool, header: Header, options: Options
+        self, path: Path, encoding: str, dialect: _Dialect, header: Header, options: Options
     ) -> None:
-        self.spaced = spaced
-        self.path, self.encoding, self.separator, self.header = path, encoding, separator, header
+        self.path, self.encoding, self.header = path, encoding, header
+        self.separator, self.spaced, self.line_end = dialect
         seen = itertools.zip_longest(header.names, *header.below.values(), fillvalue="")
         self.names, self.levels = zip(
             *((name, set(cells).difference(BLANKS)) for name, *cells in seen), strict=True
@@ -90,7 +99,7 @@ class _Body:
             self.labels.add(first)
         others: list[Any] = [levels for place, levels in enumerate(self.levels) if place not in self.labels]
         self.mark: Mark | None = (
-            options.decimal or MarkEvidence.of(others, separator == ",", options.is_table).mark
+            options.decimal or MarkEvidence.of(others, self.separator == ",", options.is_table).mark
         )
         # In a table only labels can be codes: the first column, or in long form the next two as well.
         self.coded = self.labels | set(range(first + 3 if options.is_table else len(self.names)))
@@ -106,11 +115,10 @@ class _Body:
             if place not in numeric
             and not any(is_word(level) and level.lower() not in ("true", "false") for level in levels)
         }
-        frame = self._parse(text, gaps)
-        if spoilt := self._spoilt(frame, numeric, gaps):
-            frame = self._parse(text | spoilt, {place: gaps[place] for place in gaps.keys() - spoilt})
-        frame.index = pd.RangeIndex(self.header.row + 1, self.header.row + 1 + len(frame))
-        columns = [Column(self.names[place], cells, place) for place, (_, cells) in enumerate(frame.items())]
+        parsed = self._parse(text, gaps)
+        if spoilt := self._spoilt(parsed, numeric, gaps):
+            parsed = self._parse(text | spoilt, {place: gaps[place] for place in gaps.keys() - spoilt})
+        columns = [Column(self.names[place], cells, place) for place, cells in enumerate(parsed)]
         texts = [column for column in columns if column.is_text]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             tidied = dict(zip(texts, pool.map(Column.tidied, texts), strict=True))
@@ -118,7 +126,7 @@ class _Body:
             [tidied.get(one, one) for one in columns], self.header.notes, self.mark, self.separator == ","
         )
 
-    def _parse(self, text: set[int], gaps: dict[int, list[str]]) -> pd.DataFrame:
+    def _parse(self, text: set[int], gaps: dict[int, list[str]]) -> list[Cells]:
         places = range(len(self.names))
         blanks: Any = {place: [*BLANKS, *gaps.get(place, ())] for place in places} if gaps else BLANKS
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
@@ -128,6 +136,7 @@ class _Body:
                 compression=None,
                 sep=self.separator,
                 skipinitialspace=self.spaced,  # It is slower, and only a quote after a space needs it.
+                lineterminator=self.line_end,
                 skiprows=self.header.row,
                 skip_blank_lines=False,  # So that rows keep their numbers.
                 header=None,
@@ -137,12 +146,13 @@ class _Body:
                 keep_default_na=False,
                 na_values=blanks,
             )
-        return frame
+        frame.index = pd.RangeIndex(self.header.row + 1, self.header.row + 1 + len(frame))
+        return [cells for _, cells in frame.items()]
 
-    def _spoilt(self, frame: pd.DataFrame, numeric: set[int], gaps: dict[int, list[str]]) -> set[int]:
+    def _spoilt(self, parsed: list[Cells], numeric: set[int], gaps: dict[int, list[str]]) -> set[int]:
         """Find the columns in which later rows held something that the conversion lost."""
         spoilt, whole, texts = set[int](), set[int](), []
-        for place, (_, cells) in enumerate(frame.items()):
+        for place, cells in enumerate(parsed):
             if isinstance(cells.dtype, pd.StringDtype):
                 texts.append(cells)
                 if place in gaps:

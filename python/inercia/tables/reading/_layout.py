@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from inercia._errors import listing, quote
 
-from ._numerals import is_number, is_word
-from ._sheet import Column, Options, Sheet, as_label, letters, rows_empty_in
+from ._numerals import is_number, is_word, parse
+from ._sheet import Column, Options, Sheet, as_label, last_cells, letters, rows_empty_in
 
 Rows = dict[int, list[str]]  # By their numbers, without the blank ones.
 
@@ -55,7 +56,8 @@ def find_header(head: Rows, options: Options) -> Header:
     if not below:
         raise ValueError("There are no rows under the line of column labels.")
     if not _lacks_corner(head[row], below):
-        return Header(row, head[row], below, notes)
+        doubts = [] if options.header_row else _doubt_numbers(row, head[row])
+        return Header(row, head[row], below, notes + doubts)
     if not options.is_table:
         notes.append(
             f"Row {row} is one cell short, so the first column was taken for the labels of the rows."
@@ -120,14 +122,30 @@ def _lacks_corner(row: list[str], below: Rows) -> bool:
 def _starts_with_labels(rows: Rows) -> bool:
     """Whether the first row has words, such as names or units, over the columns of numbers."""
     first, *others = [row for row in rows.values() if len(_filled(row)) > 1] or [[]]
-    over_numbers = [
-        first[place]
-        for place in _filled(first)
-        if (cells := _cells_at(others, place)) and not any(map(is_word, cells)) and any(map(is_number, cells))
-    ]
+    over_numbers = []
+    for place in _filled(first):
+        cells = _cells_at(others, place)
+        if not any(map(is_word, cells)) and any(map(is_number, cells)):
+            if is_number(first[place]):
+                return False
+            over_numbers.append(first[place])
     # One word beside other data is more likely an answer, such as "3 or more".
     enough = len(over_numbers) > 1 or len(over_numbers) == len(_filled(first))
-    return enough and any(map(is_word, over_numbers)) and not any(map(is_number, over_numbers))
+    return enough and any(map(is_word, over_numbers))
+
+
+def _doubt_numbers(number: int, row: list[str]) -> list[str]:
+    """Question labels that are a name and then numbers in no order, unlike years or scores."""
+    values = [parse(cell, ".") if "," not in cell else parse(cell, ",") for cell in row[1:] if cell]
+    if not row[0] or len(values) < 2 or None in values:
+        return []
+    steps = np.diff(np.array(values, np.float64))
+    if (steps > 0).all() or (steps == -1).all():
+        return []
+    return [
+        f"Row {number} gave the column labels, though it holds numbers. If it is data, put a row of labels "
+        f"above it. If not, pass header_row={number}."
+    ]
 
 
 def _is_data(row: list[str], below: Rows) -> bool:
@@ -145,6 +163,8 @@ def trim(sheet: Sheet, options: Options) -> None:
         return  # In a file with types, even a row with no answers is an individual.
     sheet.drop(rows_empty_in(sheet.columns))
     sheet.drop(_repeated_headers(sheet))
+    if len(sheet.rows) > 1 and str(sheet.columns[0].cells.array[1]).startswith('{"ImportId"'):
+        sheet.drop(sheet.rows[:2])  # Qualtrics puts the questions and their identifiers under the labels.
     if all(pd.isna(cell := one.cells.array[0]) or not str(cell).strip("-=") for one in sheet.columns):
         sheet.drop(sheet.rows[:1])  # A rule under the labels, or a row of units that has none.
     foot = _footnotes(sheet, options.is_table)
@@ -181,17 +201,20 @@ def require_names(columns: list[Column]) -> None:
 def _repeated_headers(sheet: Sheet) -> Any:
     """Find the copies of the row of labels that joining files or pages leaves."""
     named = [column for column in sheet.columns if column.name]
-    if len(named) < 2 or not all(column.is_text for column in named):
+    texts = [column for column in named if column.is_text]
+    if len(named) < 2 or not texts or not all(one.is_text or one.name.isdecimal() for one in named):
         return []
-    if any(not column.is_varied and column.name not in column.levels for column in named):
+    if any(not column.is_varied and column.name not in column.levels for column in texts):
         return []
-    return sheet.rows[pd.concat([column.cells == column.name for column in named], axis=1).all(axis=1)]
+    # Labels such as years were read as numbers where they came again.
+    same = [one.cells == (one.name if one.is_text else int(one.name)) for one in named]
+    return sheet.rows[np.all(same, axis=0)]
 
 
 def _footnotes(sheet: Sheet, is_table: bool) -> Rows:
     """Find the last rows that are notes, and not individuals who gave one answer."""
     numbers = sheet.rows[-_FOOT:].tolist()
-    tails = [column.cells.array[-_FOOT:].tolist() for column in sheet.columns]
+    tails = [last_cells(column, _FOOT) for column in sheet.columns]
     start = next((place for place, column in enumerate(sheet.columns) if column.name), 0)
     foot: Rows = {}
     for at in range(len(numbers) - 1, 0, -1):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ _MOST_CODES = 12  # An answer scale from 0 to 10, and a code for no answer.
 MOST_DIGITS = 15  # A longer whole number is an identifier, whose digits a float would lose.
 _NO_VALUE = re.compile(r"n\.?/?[ad]\.?|nan|null|<na>|\?|\.+|[-\u2013\u2014\u2026]+", re.IGNORECASE)
 _CODE = re.compile(rf"0\d+|\d{{{MOST_DIGITS + 1},}}")
+_UNITS = "%€$£"
 _SPACES = " '\xa0\u2009\u2019\u202f"
 _POINTS = {".": ".\N{FULLWIDTH FULL STOP}", ",": ","}
 _NUMBER = {
@@ -46,6 +48,15 @@ def is_number(cell: Any) -> bool:
 def is_word(cell: Any) -> bool:
     """Whether a cell is neither a number nor a sign, such as NA or a dash, that there is none."""
     return bool(cell) and not is_number(cell) and not _NO_VALUE.fullmatch(cell)
+
+
+def shared_unit(levels: Collection[Any]) -> str:
+    """Return the sign of percent or of a currency, if every word is a number with that sign."""
+    words = filter(is_word, levels)
+    first = next(words, "")
+    sign = next((sign for sign in _UNITS if sign in first), "")
+    fits = (sign in word and is_number(word.replace(sign, "", 1).strip()) for word in chain([first], words))
+    return sign if sign and all(fits) else ""
 
 
 @dataclass(frozen=True)

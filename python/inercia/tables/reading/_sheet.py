@@ -10,14 +10,27 @@ import numpy as np
 import pandas as pd
 
 from inercia._errors import nearest, quote
-from inercia.kernels._arguments import Integers
-from inercia.kernels._texts import first_of_each_text, is_plain_text
+from inercia.kernels._texts import Texts, first_of_each_text, from_arrow, from_strings, is_plain_text
 
 Mark: TypeAlias = Literal[".", ","]
 Cells: TypeAlias = "pd.Series[Any]"
 
-# A workbook gives these as empty cells, and its CSV export as text.
-BLANKS = ("", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
+# A workbook gives these as empty cells, and its CSV export as text, in the language of the spreadsheet.
+BLANKS = (
+    *("", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+    *(
+        "#N/D",
+        "#¡DIV/0!",
+        "#¡VALOR!",
+        "#¡REF!",
+        "#VALOR!",
+        "#VALEUR!",
+        "#VALORE!",
+        "#NV",
+        "#WERT!",
+        "#BEZUG!",
+    ),
+)
 _PADDING = " \t\r\n\0\xa0\u2009\u200b\u202f\u3000\ufeff"
 _SAMPLE, _FEW = 300, 30
 
@@ -75,7 +88,7 @@ class Column:
 
     def holding(self, cells: Cells) -> Self:
         """Return the same column with other cells."""
-        return replace(self, cells=cells)
+        return self if cells is self.cells else replace(self, cells=cells)
 
     def tidied(self) -> Self:
         """Apply `tidy` to every cell, and make missing those that it empties."""
@@ -90,10 +103,28 @@ class Column:
     def _is_surely_tidy(self) -> bool:
         if not self.is_varied:
             return all(level and level == tidy(level) for level in self.levels)
-        return (texts := _in_arrow(self.cells)) is not None and is_plain_text(texts)
+        return is_plain_text(self._bytes)
+
+    @cached_property
+    def _bytes(self) -> Texts:
+        return _texts(self.cells)
+
+    def has_repeats(self) -> bool:
+        """Whether some label comes twice."""
+        if not isinstance(self.cells.dtype, pd.StringDtype):
+            return not pd.Index(self.cells).is_unique
+        return len(first_of_each_text(self._bytes, len(self.cells))) < len(self.cells)
+
+    def has_gaps(self) -> bool:
+        """Whether some cell is empty."""
+        if isinstance(self.cells.dtype, pd.StringDtype) and self.is_varied:
+            return any(present is not None for _, _, present in self._bytes)
+        return self.cells.hasnans
 
     def as_text(self) -> Cells:
         """Return the cells as labels."""
+        if self.cells.dtype == "str":
+            return self.cells
         if isinstance(self.cells.dtype, pd.StringDtype) or self.cells.dtype.kind == "i":
             return self.cells.astype("str")
         return self.cells.map(as_label, na_action="ignore").astype("str")
@@ -183,26 +214,24 @@ def letters(place: int) -> str:
     return (letters(before - 1) if before else "") + chr(ord("A") + last)
 
 
+def last_cells(column: Column, count: int) -> list[Any]:
+    """Return the end of a column."""
+    return list(column.cells.values[-count:].tolist())
+
+
 def _levels(cells: Cells) -> list[Any]:
-    firsts = _first_occurrences(cells)
+    if not isinstance(cells.dtype, pd.StringDtype):
+        return list(cells.dropna().unique().tolist())
+    if not isinstance(cells.array, pd.arrays.ArrowStringArray):
+        return [text for text in dict.fromkeys(np.asarray(cells.array).tolist()) if isinstance(text, str)]
+    firsts = first_of_each_text(_texts(cells))
     # Arrow joins all the chunks that it takes from, and the first is usually enough.
     return list(cells.array[: firsts.max(initial=0) + 1].take(firsts).tolist())
 
 
-def has_repeats(labels: Cells) -> bool:
-    """Whether some label comes twice."""
-    if labels.dtype.kind == "i":
-        return not pd.Index(labels).is_unique
-    return len(_first_occurrences(labels, len(labels))) < len(labels)
-
-
-def _first_occurrences(cells: Cells, expected: int = 0) -> Integers:
-    if (texts := _in_arrow(cells)) is not None:
-        return first_of_each_text(texts, expected)
-    return np.flatnonzero(~cells.duplicated() & cells.notna())
-
-
-def _in_arrow(cells: Cells) -> Any:
-    """Return the text of a column if pandas keeps it in Arrow, as it does where PyArrow is installed."""
+def _texts(cells: Cells) -> Texts:
+    """Return the bytes of a column of text, which pandas keeps in Arrow where PyArrow is installed."""
     array: Any = cells.array
-    return array.__arrow_array__() if isinstance(array, pd.arrays.ArrowStringArray) else None
+    if isinstance(array, pd.arrays.ArrowStringArray):
+        return from_arrow(array.__arrow_array__())
+    return from_strings(np.asarray(array))

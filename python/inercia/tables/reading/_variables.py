@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from inercia._errors import listing, quote
-from inercia.tables._totals import says_total
 
 from ._layout import require_names
-from ._numerals import Contents, are_whole, is_surely_text, parse, settle_mark
-from ._sheet import Column, Mark, Sheet, as_label, has_repeats, tidy
+from ._numerals import MARKS, Contents, are_whole, is_surely_text, parse, settle_mark, shared_unit
+from ._sheet import Column, Mark, Sheet, as_label, tidy
 from ._spellings import Spellings, settle_spellings
+from ._summaries import summary_rows
 
 Values: TypeAlias = Iterable[str | float] | str | float
 Missing: TypeAlias = Values | Mapping[str, Values]
@@ -36,12 +36,13 @@ def as_data(sheet: Sheet, rules: DataRules) -> pd.DataFrame:
     labels, columns = _choose(sheet, rules)
     columns = blank_missing(sheet, columns, rules.missing)
     text = [column.name for column in sheet.find(rules.text, "text")]
+    columns = [one if one.name in text else _without_unit(one, sheet.notes) for one in columns]
     mark = settle_mark(
         sheet, [one for one in columns if one.name not in text and one.place is not None], False
     )
-    if rules.totals == "auto" and ends_with_totals(sheet, mark):
-        columns = [column.holding(column.cells.iloc[:-1]) for column in columns]
-        labels = labels and labels.holding(labels.cells.iloc[:-1])
+    if rules.totals == "auto" and (summaries := summary_rows(sheet, mark)):
+        columns = [column.holding(column.cells.drop(summaries)) for column in columns]
+        labels = labels and labels.holding(labels.cells.drop(summaries))
     variables, coded = {}, list[Column]()
     for column in columns:
         typed = column.holding(column.as_text()) if column.name in text else _variable(column, mark, coded)
@@ -79,21 +80,17 @@ def blank_missing(sheet: Sheet, columns: list[Column], missing: Missing) -> list
     return [_blanked(one, codes[one]) if codes.get(one) else one for one in columns]
 
 
-def ends_with_totals(sheet: Sheet, mark: Mark) -> bool:
-    """Whether the last row is called a total and, in some column, is one. Either way, note it."""
-    last = [(one, cell) for one in sheet.columns if pd.notna(cell := one.cells.array[-1]) is True]
-    named = [one for one, cell in last if one.is_text and says_total(cell) and (one.cells == cell).sum() == 1]
-    if not named or len(sheet.rows) < 3 or not says_total(last[0][1]):
-        return False
-    for column, _ in last:
-        if column.is_text or column.cells.dtype.kind in "if":
-            cells = Contents.of(column.levels, mark).convert(column.cells) if column.is_text else column.cells
-            if cells.iloc[-1] and np.isclose(cells.iloc[:-1].sum(), cells.iloc[-1], rtol=1e-3):
-                sheet.notes.append(
-                    f'Row {sheet.rows[-1]} holds totals, and was left out. If it is data, pass totals="keep".'
-                )
-                return True
-    return False
+def _without_unit(column: Column, notes: list[str]) -> Column:
+    """Take the percent or currency sign off measurements, which a CSV export writes as they are shown."""
+    if not column.is_text or column.place is None or not (sign := shared_unit(column.first_levels)):
+        return column
+    if shared_unit(column.levels) != sign:
+        return column
+    bare = {level: tidy(as_label(level).replace(sign, "")) for level in column.levels}
+    if not any(Contents.of(bare.values(), mark).is_measured for mark in MARKS):
+        return column  # A few round figures are the answers to a question.
+    notes.append(f"The numbers in {quote(column.name)} were read without their {sign}.")
+    return column.holding(column.cells.map(bare).astype("str"))
 
 
 def _as_labels(values: Values) -> list[str]:
@@ -151,7 +148,7 @@ def _as_index(column: Column, mark: Mark) -> "pd.Index[Any]":
     is_plain = column.cells.dtype.kind == "i" or column.place is None
     labels = column.cells if is_plain else column.as_text()
     index = pd.Index(labels.array, name=column.name or None)
-    if has_repeats(labels):
+    if column.holding(labels).has_repeats():
         raise ValueError(
             f"{repetition(column, index)} Make them differ, or name the column and leave index= out."
         )
@@ -160,9 +157,10 @@ def _as_index(column: Column, mark: Mark) -> "pd.Index[Any]":
 
 def require_labels(column: Column) -> None:
     """Refuse a row that has no label."""
-    if (empty := column.cells.isna()).any():
+    if column.has_gaps():
         raise ValueError(
-            f"There is no label in {column.first(empty)}. Give it one, or leave its row out with skip_rows=."
+            f"There is no label in {column.first(column.cells.isna())}. Give it one, or "
+            "leave its row out with skip_rows=."
         )
 
 

@@ -1,6 +1,10 @@
 """Excel and OpenDocument workbooks."""
 
 import datetime
+import re
+import warnings
+import zipfile
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,10 +28,12 @@ def read_workbook(path: Path, options: Options) -> Sheet:
             grid = [list(map(_plain, row)) for row in found.to_python(skip_empty_area=False)]
     except calamine.CalamineError as error:
         raise ValueError(f"It cannot be read as a workbook ({error}). Open it and save it again.") from None
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        _restore_zeros(grid, path, found.name)
     for (top, left), (bottom, _) in found.merged_cell_ranges if has_merges else ():
-        # A label merged over several rows belongs to each. A number must not be counted twice.
+        # A value merged over several rows belongs to each, but a table must not count a number twice.
         for row in grid[top + 1 : bottom + 1]:
-            if left < len(row) and isinstance(grid[top][left], str):
+            if left < len(row) and (isinstance(grid[top][left], str) or not options.is_table):
                 row[left] = grid[top][left]
     labels = (["" if cell is None else as_label(cell) for cell in row] for row in grid)
     header = find_header(first_rows(labels, options), options)
@@ -62,6 +68,24 @@ def _choose(workbook: Any, wanted: str | int | None, has_merges: bool) -> tuple[
     others = [name for name in visible if name != sheet.name]
     note = f"The sheet {quote(sheet.name)} was read, and not {listing(others)}. To choose, pass sheet=."
     return sheet, note if others else ""
+
+
+def _restore_zeros(grid: list[list[Any]], path: Path, name: str) -> None:
+    """Write 7 as 007 where its format does. Calamine gives no formats, and the library that does is slow."""
+    with zipfile.ZipFile(path) as archive:
+        styles = [archive.read(part) for part in archive.namelist() if part.endswith("styles.xml")]
+    if not any(re.search(rb'formatCode="00+"', style) for style in styles):
+        return
+    import openpyxl  # type: ignore[import-untyped]
+
+    with warnings.catch_warnings(action="ignore"), closing(openpyxl.load_workbook(path, True)) as workbook:
+        sheet: Any = workbook[name]
+        sheet.reset_dimensions()  # Some programs state them wrongly.
+        for row, cells in zip(grid, sheet.iter_rows(), strict=False):
+            for place, (value, cell) in enumerate(zip(row, cells, strict=False)):
+                if isinstance(value, float) and re.fullmatch("00+", cell.number_format or ""):
+                    padded = as_label(value).zfill(len(cell.number_format))
+                    row[place] = padded if padded.startswith("0") and padded.isdecimal() else value
 
 
 def _plain(cell: object) -> float | str | None:
