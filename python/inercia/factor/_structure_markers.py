@@ -40,7 +40,7 @@ class Remarked:
             bound = np.flatnonzero(binding & ((rows == factor) | (columns == factor)))
             if len(bound) != 1 or not own[marker := int(bound[0])] or free[marker]:
                 continue
-            strongest = np.where(own & free, strengths, 0).argmax()
+            strongest = int(np.where(own & free, strengths, 0).argmax())
             if own[strongest] and strengths[marker] < _WEAK * strengths[strongest]:
                 parameter, markers[marker] = parameters[strongest], observed[marker]
                 cells[[marker, strongest], 3] = parameter, -1

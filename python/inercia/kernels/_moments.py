@@ -147,7 +147,7 @@ def _about_the_means(
     arrays = as_arrays(data)
     check_integer("The number of rows", len(arrays[0]))
     masses = _NONE if weights is None else as_floats("weights", weights, 1)
-    codes = as_integers("groups", _NONE if groups is None else groups, 1)
+    codes = np.empty(0, np.int64) if groups is None else as_integers("groups", groups, 1)
     for name, given, values in (("weights", weights, masses), ("groups", groups, codes)):
         if given is not None and len(values) != len(arrays[0]):
             raise ValueError(f"{name} must have an entry for each row.")
@@ -155,7 +155,7 @@ def _about_the_means(
     require_memory(
         32 * count * (size + 48) ** 2, f"The products of {size:,} columns", "Use fewer columns or groups."
     )
-    centres = np.tile(_guess(arrays, masses), (count, 1))
+    centres = _guess(arrays, masses)[None].repeat(count, axis=0)
     reduce = native.row_triangles if triangles else native.row_products
     with np.errstate(invalid="ignore", over="ignore"):
         for _ in range(3):

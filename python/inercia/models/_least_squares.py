@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.linalg.lapack import dpotrf
+from scipy.linalg.lapack import dpotrf, dtrtrs
 
 from inercia import kernels
 from inercia._errors import listing, quote
@@ -73,7 +73,7 @@ class Triangle:
     @cached_property
     def slopes(self) -> Floats:
         """The coefficients of the response on all the others."""
-        return np.asarray(np.linalg.solve(self.upper[:-1, :-1], self.upper[:-1, -1]), np.float64)
+        return np.asarray(dtrtrs(self.upper[:-1, :-1], self.upper[:-1, -1])[0] if self.size else ())
 
     @property
     def standardized(self) -> Floats:
@@ -157,9 +157,9 @@ def _for_each(name: str, given: Any, labels: pd.Index, columns: list[int]) -> Fl
     return numbers.to_numpy()
 
 
-def object_index(labels: list[Hashable]) -> pd.Index:
+def object_index(labels: Sequence[Hashable]) -> pd.Index:
     """Index labels as they are, which is several times quicker than letting pandas infer their type."""
-    index: pd.Index = pd.Index(np.fromiter(labels, object, len(labels)), np.dtype(object), copy=False)
+    index: pd.Index = pd.Index(np.fromiter(labels, object, len(labels)), dtype=object, copy=False)
     return index
 
 

@@ -15,7 +15,7 @@ from inercia.views._tabular import Tabular
 from inercia.views._text import format_table
 
 from ._coefficients import Coefficients, inference_table, with_intercept
-from ._least_squares import Triangle
+from ._least_squares import Triangle, object_index
 from ._observations import Observations
 from ._term_tests import as_table
 
@@ -107,7 +107,7 @@ class Paths:
         errors = self._arranged(total, direct, joint[0], each, a_errors, b_errors)[0]
         total, direct, a, b = self._of_fits([fit.df for fit in self.fits])
         df = self._arranged(total, direct, total * np.inf, a * np.inf, a, b)[0]
-        table = inference_table(self.estimates(False), errors, df, pd.Index(self.labels), 0.95)
+        table = inference_table(self.estimates(False), errors, df, object_index(self.labels), 0.95)
         return table.assign(standardized=self.estimates(True))
 
     def regressions(self) -> dict[str, pd.DataFrame]:

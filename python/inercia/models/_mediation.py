@@ -16,7 +16,7 @@ from inercia.tables._labelled import Labels
 from inercia.tables._numeric import FittedColumns
 from inercia.tables._terms import Terms, columns_of
 
-from ._least_squares import COLLINEAR_REPLICATE, Triangle
+from ._least_squares import COLLINEAR_REPLICATE, Triangle, object_index
 from ._mediated import MediationTest, Paths
 from ._mediation_roles import Roles, require_simple_paths
 from ._observations import Observations, read_matrix
@@ -139,7 +139,7 @@ class Mediation(RegressorMixin, FittedTerms):
         values = self._triangle.replicates(*rows.distinct(), paths.equations, count, run, standardized)
         return ParameterBootstrap.of(
             "Standardized effects" if standardized else "Effects",
-            pd.Series(paths.estimates(standardized), paths.labels),
+            pd.Series(paths.estimates(standardized), object_index(paths.labels)),
             paths.effects(values),
             confidence=confidence,
             unit=rows.design.unit,

@@ -103,7 +103,7 @@ class ParameterBootstrap(Tabular):
         into other limits. ``failure`` ends the sentence "3 of 999 replicates are left out, because ...".
         ``notes`` are issued as warnings.
         """
-        count, indices, notes = len(values), pd.RangeIndex(len(values)), list(notes or ())
+        count, indices, notes = len(values), pd.Index(range(len(values))), list(notes or ())
         if not np.isfinite(values).all():
             succeeded = np.flatnonzero(np.isfinite(values).all(axis=1))
             values, indices = values[succeeded], indices[succeeded]

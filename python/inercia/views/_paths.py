@@ -115,19 +115,20 @@ def _with_minus(figures: str) -> str:
 def _label_places(arrows: Sequence[Arrow], ends: Sequence[np.ndarray]) -> list[np.ndarray]:
     """Slide each label along its path to where it hides no other label, and the least of other paths."""
     pairs = list(zip(arrows, ends, strict=True))
-    curves = np.array([_along(arrow, *pair, np.linspace(0.1, 0.9, 40)) for arrow, pair in pairs])
+    curves = np.array([_along(arrow, pair, np.linspace(0.1, 0.9, 40)) for arrow, pair in pairs])
     places = np.full((len(arrows), 2), np.inf)
     for k, (arrow, pair) in enumerate(pairs):
         shares = np.clip(arrow.at + _SLIDES, 0.35, 0.88) if arrow.label and not arrow.bend else [arrow.at]
-        choices = _along(arrow, *pair, np.asarray(shares))
+        choices = _along(arrow, pair, np.asarray(shares))
         labels = (np.abs(choices[:, None] - places) < _LABEL).all(axis=2).sum(axis=1)
         crossed = (np.abs(choices[:, None, None] - np.delete(curves, k, 0)) < _LABEL / 2).all(axis=3)
         places[k] = choices[np.argmin(10 * labels + crossed.any(axis=2).sum(axis=1))]
     return list(places)
 
 
-def _along(arrow: Arrow, start: np.ndarray, end: np.ndarray, shares: np.ndarray) -> np.ndarray:
+def _along(arrow: Arrow, ends: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Find these shares of the way along the quadratic curve that Matplotlib draws."""
+    start, end = ends
     across, up = end - start
     control, at = (start + end) / 2 + arrow.bend * np.array([up, -across]), shares[:, None]
     places: np.ndarray = (1 - at) ** 2 * start + 2 * at * (1 - at) * control + at**2 * end
