@@ -51,22 +51,22 @@ def survey():
     return data
 
 
-def test_the_command_analyses_tests_bootstraps_and_draws(tmp_path):
-    command = [
-        Path(sys.executable).with_name("inercia"),
-        "ca",
-        PATIENTS,
-        "--bootstrap",
-        "2000",
-        "--plot",
-        "map.png",
-    ]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+def test_the_command_analyses_tests_bootstraps_and_draws(capsys):
+    assert main(["ca", PATIENTS, "--bootstrap", "2000", "--plot", "map.png"]) == 0
 
+    printed = capsys.readouterr()
     for part in ("73.4%", "p = 0.0001", "2,000 replicates", "seed"):
-        assert part in done.stdout
-    assert done.stderr == ""
-    assert matplotlib.image.imread(tmp_path / "map.png").std() > 0
+        assert part in printed.out
+    assert printed.err == ""
+    assert matplotlib.image.imread("map.png").std() > 0
+
+
+def test_the_installed_command_reads_a_pipe_and_fails_in_one_line():
+    command = [Path(sys.executable).with_name("inercia"), "ca", "/dev/stdin"]
+    done = subprocess.run(command, input=",x,y\na,1,two\nb,3,4", capture_output=True, text=True)
+
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "'two' in cell C2" in done.stderr
 
 
 def test_a_bad_count_is_refused_before_any_work(capsys):
@@ -227,6 +227,8 @@ def test_a_scheduler_runs_the_replicates_and_changes_nothing(tables):
     [
         ("", ["ca", "absent.csv"], "absent.csv"),
         ("", ["ca", PATIENTS, "--plot", "map.xyz"], ".png"),
+        ("", ["ca", PATIENTS, "--plot", "map.pgf"], ".png"),
+        ("", ["lda", IRIS, "--groups", "Species", "--drop", "Species"], "another option uses it"),
         ("", ["ca", PATIENTS, "--plot", "absent/map.png"], "does not exist"),
         ("", ["ca", PATIENTS, "--plot", "map.png", "--plane", "1", "6"], "larger --axes"),
         ("", ["ca", PATIENTS, "--encoding", "klingon"], "klingon"),

@@ -24,6 +24,8 @@ class Fit:
 
 
 def _ca(options: Namespace) -> Fit:
+    # The file comes first, so that a fault in it does not wait for scikit-learn to load.
+    data = Individuals.load(options) if options.cross else load_table(options)
     model = ia.CA(
         options.axes,
         options.supplementary_rows,
@@ -31,10 +33,10 @@ def _ca(options: Namespace) -> Fit:
         "keep" if options.keep_totals else "auto",
     )
     unit = {"unit": options.unit} if options.unit else {}
-    if options.cross:
-        data, (rows, columns) = Individuals.load(options), options.cross
+    if isinstance(data, Individuals):
+        rows, columns = options.cross
         return Fit(model.fit(ia.crosstab(data.frame, rows, columns, **data.design)), None, unit)
-    table = model.fit(load_table(options))._fitted.table
+    table = model.fit(data)._fitted.table
     if options.unit or (table.holds_counts and not table.is_sparse):
         return Fit(model, None, unit)
     if table.holds_counts:

@@ -74,6 +74,10 @@ class Individuals:
             *([] if crossed else ["supplementary"]),
         ):
             positions(given.get(name), frame.columns, f"--{name}")
+        if needed := [name for name in given.get("drop") or () if name in (*parts, *extra)]:
+            raise ValueError(
+                f"{quote(needed[0])} is in --drop, and another option uses it. Take it out of one."
+            )
         coded = given.get("categorical") or []
         frame = frame.drop(columns=given.get("drop") or [])
         if not chosen and options.index is None and frame.columns[0] not in (*parts, *extra, *coded):

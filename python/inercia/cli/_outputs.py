@@ -57,9 +57,10 @@ def check_outputs(options: Namespace) -> None:
     if options.plot:
         from matplotlib.backend_bases import FigureCanvasBase
 
-        if options.plot.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+        # PGF would run the user's labels through TeX.
+        if options.plot.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes().keys() - {"pgf"}:
             raise ValueError(
-                f"Cannot tell the format of {options.plot}. End its name with .png, .pdf or .svg."
+                f"Cannot write a picture as {options.plot}. End its name with .png, .pdf or .svg."
             )
 
 

@@ -223,7 +223,10 @@ def _levels(cells: Cells) -> list[Any]:
     if not isinstance(cells.dtype, pd.StringDtype):
         return list(cells.dropna().unique().tolist())
     if not isinstance(cells.array, pd.arrays.ArrowStringArray):
-        return [text for text in dict.fromkeys(np.asarray(cells.array).tolist()) if isinstance(text, str)]
+        # A parser shares one string among equal cells, and addresses are quicker to compare than texts.
+        texts = np.asarray(cells.array)
+        texts = texts[~pd.Index(np.frombuffer(texts.tobytes(), np.intp)).duplicated()]
+        return [text for text in dict.fromkeys(texts.tolist()) if isinstance(text, str)]
     firsts = first_of_each_text(_texts(cells))
     # Arrow joins all the chunks that it takes from, and the first is usually enough.
     return list(cells.array[: firsts.max(initial=0) + 1].take(firsts).tolist())
