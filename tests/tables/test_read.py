@@ -173,8 +173,12 @@ def test_a_faulty_file_is_refused_with_the_place(read, content, message):
 
 
 def test_years_that_come_again_as_labels_are_not_counts(read):
-    table = read("who,2019,2020\na,1,2\nwho,2019,2020\nb,2019,2020")
-    assert table.to_dict("list") == {"2019": [1, 2019], "2020": [2, 2020]}
+    table = read("who,2019,2020\na,1,2\nwho,2019,2020\nb,3,4\nc,2019,2020")
+    assert table.to_dict("list") == {"2019": [1, 3, 2019], "2020": [2, 4, 2020]}
+    stacked = "Men,2019,2020\na,1,2\n\nWomen,2019,2020\nb,3,4"
+    with pytest.raises(ValueError, match=r"second table.*skip_rows=\[4\]"):
+        read(stacked)
+    assert read(stacked, skip_rows=[4]).to_numpy().tolist() == [[1, 2], [3, 4]]
 
 
 def test_counts_that_stand_where_the_labels_should_are_questioned(read):

@@ -163,6 +163,7 @@ def trim(sheet: Sheet, options: Options) -> None:
         return  # In a file with types, even a row with no answers is an individual.
     sheet.drop(rows_empty_in(sheet.columns))
     sheet.drop(_repeated_headers(sheet))
+    _refuse_second_table(sheet)
     if len(sheet.rows) > 1 and str(sheet.columns[0].cells.array[1]).startswith('{"ImportId"'):
         sheet.drop(sheet.rows[:2])  # Qualtrics puts the questions and their identifiers under the labels.
     if all(pd.isna(cell := one.cells.array[0]) or not str(cell).strip("-=") for one in sheet.columns):
@@ -209,6 +210,19 @@ def _repeated_headers(sheet: Sheet) -> Any:
     # Labels such as years were read as numbers where they came again.
     same = [one.cells == (one.name if one.is_text else int(one.name)) for one in named]
     return sheet.rows[np.all(same, axis=0)]
+
+
+def _refuse_second_table(sheet: Sheet) -> None:
+    """Look after each blank row for labels such as years, under another heading. They would pass for data."""
+    others, numbers = sheet.columns[1:], sheet.rows
+    if len(others) < 2 or not all(one.name.isdecimal() for one in others):
+        return
+    for row in numbers[1:][np.diff(numbers) > 1]:
+        if all(as_label(one.cells[row]) == one.name for one in others):
+            raise ValueError(
+                f"Row {row} repeats the column labels, as a second table would. Give each table a file or a "
+                f"sheet, or pass skip_rows=[{row}] to read them as one."
+            )
 
 
 def _footnotes(sheet: Sheet, is_table: bool) -> Rows:
