@@ -45,6 +45,11 @@ def retains_two(sample, seed):
     )
 
 
+def rare_values(rng):
+    """Draw two independent variables that are 1 in 5% of 900 weighted rows."""
+    return (rng.random((900, 2)) < 0.05).astype(float), {"sample_weight": rng.uniform(0.5, 2, 900)}
+
+
 def cases():
     """List the tests and populations."""
     yield case("PCA", 0, 100, 8, (), "skewed")
@@ -52,6 +57,9 @@ def cases():
         yield case("PCA", 1, 200, 8, (), traits)
     yield case("PCA", 1, 200, 8, (), "elliptical", scheme="bootstrap")
     yield case("Unscaled", 1, 200, 8, (), "unequal weighted")
+    yield Case(
+        "PCA, axis 1", "900 x 2, rare values, weighted", rare_values, case("PCA", 1, 900, 2).pvalue, True
+    )
     yield case("PCA", 1, 200, 8, (0.3,), "weighted")
     for strength, traits in [(2, ""), (0.6, "unequal skewed"), (1, "elliptical"), (0.6, "weighted")]:
         yield case("PCA", 2, 200, 8, (strength,), traits)

@@ -186,3 +186,11 @@ def test_true_nulls_are_rarely_rejected(case, samples):
 
 def test_regions_cover_the_population():
     assert 0.88 < coverage.measure(next(component_coverage.cases()), 30)["ellipses"][0] < 0.995
+
+
+def test_rare_values_that_never_meet_by_chance_are_no_link():
+    # They are expected to meet 2.25 times, so one sample in ten is like this. Pearson's p-value is 0.11.
+    rows, counts = [[0, 0], [0, 1], [1, 0]], [810, 45, 45]
+    model = ia.PCA().fit(rows, frequency=counts, sample_weight=[1, 1.01, 1.01])
+
+    assert 0.05 < model.test(random_state=0).pvalue < 0.35

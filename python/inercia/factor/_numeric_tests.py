@@ -29,6 +29,7 @@ from ._survey_tests import MOST_SHUFFLED, IndividualsTester, Scheme
 # Takes how many eigenvalues to measure, a plan and a tally.
 Null: TypeAlias = Callable[[int, kernels.Plan, kernels.Tally], kernels.Simulation]
 _ROUNDING = 1e-9
+_WELL_SHORT = 1.5  # A ratio of variances. Mending smaller ones would only cost power.
 _MOST_FACTORED = 200  # Past this many columns, wide data are tested without their covariances.
 
 
@@ -80,7 +81,8 @@ class NumericTester(IndividualsTester):
         if not shuffle:
             # Scaling each replicate anew would shrink the noise most where a correlation is high by chance.
             rows = compiled.NumericRows(cells, sample.design, np.full(len(factors), compiled.CENTRED))
-            weights, none = np.where(self._between, widening(sample.design), 0), np.empty((0, len(factors)))
+            weights = np.where(self._between, widening(sample.design) * _unseen_noise(cells, sample), 0)
+            none = np.empty((0, len(factors)))
             model = compiled.NoiseModel(
                 self._analysed, weights, self._analysed * ~self._between, none, none[:, :0]
             )
@@ -185,6 +187,18 @@ class NumericTester(IndividualsTester):
         both = (present.T * self.sample.masses) @ present
         alone = np.sqrt(np.outer(both.diagonal(), both.diagonal()))
         return np.divide(alone, both, out=np.zeros_like(both), where=both > 0)
+
+
+def _unseen_noise(cells: Floats, sample: NumericSample) -> Floats:
+    """Return what to multiply each covariance's noise by, where it falls well short of that of independence.
+
+    Two rare values may never meet in the sample, and then meet in no replicate either.
+    """
+    weights, squares = sample.masses * sample.design.masses, np.square(cells)
+    squares /= np.where(squares.any(axis=0), squares.max(axis=0), 1)
+    alone, seen = weights @ squares, (squares.T * weights) @ squares
+    ratios = np.divide(np.outer(alone, alone) / weights.sum(), seen, out=np.ones_like(seen), where=seen > 0)
+    return np.sqrt(np.where(ratios > _WELL_SHORT, ratios, 1))
 
 
 def _patterns(missing: NDArray[np.bool_], ends: Integers) -> Integers:
