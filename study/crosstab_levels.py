@@ -38,6 +38,8 @@ def cases():
     """List the tests and populations."""
     subset, predictive = ia.CA(2, subset_columns=range(6)), ia.NonSymmetricCA(2)
     symmetric, skew = ia.SquareCA(2), ia.SquareCA(4, "skew")
+    thin = 2000 * np.outer([0.965, 0.035], [0.965, 0.035])  # 2.45 people are expected in the last cell.
+    linked = thin + 8 * np.array([[1, -1], [-1, 1]])
     for name, model, number, truth, table, null in [
         ("Subset", subset, 1, "no axis", with_rest(with_singular_values([], 1000)), True),
         ("Non-symmetric", predictive, 2, "one axis", with_singular_values([0.4], 2000), True),
@@ -45,6 +47,8 @@ def cases():
         ("Square, skew", skew, 1, "a symmetric axis only", square(2000, [0.4]), True),
         ("Square, skew", skew, 3, "one plane", square(2000, [0.1], [0.2]), True),
         ("Square, skew", skew, 1, "one plane", square(2000, [0.1], [0.2]), False),
+        ("Plain", ia.CA(1), 1, "no axis, a thin cell", thin, True),
+        ("Plain", ia.CA(1), 1, "one axis, a thin cell", linked, False),
     ]:
         for sampling in ("weighted", "clustered"):
             population = f"{truth}, n = 2,000, {sampling}"

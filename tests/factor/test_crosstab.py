@@ -229,3 +229,25 @@ def test_a_square_crosstab_takes_levels_that_occur_on_one_side_only(part, sides,
     ours, theirs = (fit.bootstrap(2000, random_state=0) for fit in (model, once))
     np.testing.assert_allclose(ours.eigenvalues.std(axis=0), theirs.eigenvalues.std(axis=0), rtol=0.1)
     assert ours.rows.ellipses["area"][0] == pytest.approx(theirs.rows.ellipses["area"][0], rel=0.15)
+
+
+@pytest.mark.parametrize("model", [ia.CA(), ia.NonSymmetricCA(), ia.SquareCA()])
+@pytest.mark.parametrize("keep", [True, False])
+def test_a_cell_that_is_empty_by_chance_is_no_finding(model, keep):
+    # The last cell expects 2.25 people, so one sample in ten leaves it empty.
+    people = pd.DataFrame({"a": [0, 0, 1], "b": [0, 1, 0], "n": [810, 45, 45], "w": [1, 1.01, 1.01]})
+    table = ia.crosstab(people, "a", "b", frequency="n", sample_weight="w")
+    counts = ia.CA().fit([[810, 45], [45, 0]]).test(margins="free", random_state=0).pvalue
+
+    test = clone(model).fit(table).test(keep_replicates=keep, random_state=0)
+
+    assert counts > 0.05
+    assert [test.pvalue, *test.pvalues] == pytest.approx([counts, counts], abs=0.04)
+    assert ia.independence_test(table, random_state=0).pvalue == pytest.approx(counts, abs=0.04)
+
+
+def test_a_thin_cell_does_not_cost_an_oversampled_group_its_evidence():
+    people = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "n": [270, 30, 295, 5], "w": [50, 50, 1, 1]})
+    table = ia.crosstab(people, "a", "b", frequency="n", sample_weight="w")
+
+    assert ia.CA().fit(table).test(random_state=0).pvalue < 0.005

@@ -124,7 +124,7 @@ class DiscriminantAnalysis(ClassifierMixin, DiscriminantViews):
         """Return the share of right predictions. ``y`` is read as in `fit`."""
         X, y = split_column(X, y, "y")
         observed = group_column(y, self._new_rows(X).rows, isinstance(X, pd.DataFrame))
-        return float(super().score(X, observed, sample_weight))
+        return float(super().score(X, observed, sample_weight))  # type: ignore[no-untyped-call]
 
     def predict_proba(self, X: Any) -> Floats:
         """Return the posterior probability of each group, in the order of ``classes_``."""
