@@ -136,9 +136,9 @@ Matrix completed_indicators(const AnswersTuple& answers, const Matrix& model) {
 /// The table is `rows` by `cols` if there is a split, and otherwise the association of the slots `rows`.
 auto simulate_fluctuation(const PlanTuple& plan, const AnswersTuple& answers, Index split,
                           const std::optional<DesignTuple>& fields, const IndexVector& rows,
-                          const IndexVector& cols, const Matrix& centre, const Matrix& left,
-                          const Matrix& right, bool along, const GeometryTuple& geometry, MatrixOutput values,
-                          VectorView thresholds, Count enough, py::handle progress) {
+                          const IndexVector& cols, const Matrix& centre, const Matrix& factors,
+                          const Matrix& left, const Matrix& right, bool along, const GeometryTuple& geometry,
+                          MatrixOutput values, VectorView thresholds, Count enough, py::handle progress) {
   const Survey survey = as_survey(answers, split);
   std::optional<SurveyDesign> design;
   if (fields) design = as_design(*fields, survey.codes.cols());
@@ -147,10 +147,11 @@ auto simulate_fluctuation(const PlanTuple& plan, const AnswersTuple& answers, In
   require(centre.rows() == rows.size() && centre.cols() == cols.size() &&
               (split > 0 || rows.size() == cols.size()),
           "the centre must have the table's shape");
+  require(factors.rows() == centre.rows() && factors.cols() == centre.cols(), "need a factor for each cell");
   require(left.cols() == rows.size() && right.cols() == cols.size() && left.rows() == right.rows() &&
               (!along || left.rows() > 0),
           "need as many directions on each side, of the table's dimensions");
-  const FluctuationRequest request{centre, left, right, along};
+  const FluctuationRequest request{centre, factors, left, right, along};
   const auto work = [&](Watch& watch) {
     Pacer pacer(watch);
     const Tally tally{values, thresholds, enough};

@@ -57,6 +57,7 @@ class ResidualMatrix {
 
 struct FluctuationRequest {
   Matrix centre;
+  Matrix factors;      // On each cell of E.
   Matrix left, right;  // Orthonormal directions, in rows; there may be none.
   bool along;  // Measure left E right'. Otherwise project them out, and measure the squares and the strength.
 };
@@ -78,7 +79,8 @@ class Fluctuation {
   std::span<const Lanes> evaluate(const LaneMatrix& table, Pacer& pacer) {
     const Lanes* matrix = source_.of(table, pacer).row(0);
     const Index cells = request_->centre.size();
-    for (Index i = 0; i < cells; ++i) noise_.row(0)[i] = matrix[i] - request_->centre(i);
+    for (Index i = 0; i < cells; ++i)
+      noise_.row(0)[i] = (matrix[i] - request_->centre(i)) * request_->factors(i);
     if (request_->along) {
       const Index axes = half_.rows();
       multiply_rows(window(request_->right), noise_.all(), half_.all(), pacer);

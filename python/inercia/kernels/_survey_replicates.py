@@ -68,6 +68,7 @@ def simulate_fluctuation(
     tally: Tally = KEEP_ALL,
     *,
     along: bool = False,
+    factors: ArrayLike | None = None,
     geometry: Geometry | None = None,
 ) -> Simulation:
     """Measure E, the difference between a replicate's matrix and ``centre``.
@@ -88,6 +89,8 @@ def simulate_fluctuation(
     along : bool
         Measure L' E R, row by row. Otherwise L and R are projected out of E, and the values are its sum of
         squares and its largest singular value, or for an association its largest eigenvalue.
+    factors : matrix, optional
+        What to multiply each cell of E by.
     geometry : Geometry, optional
         For a crossing, a relative of the plain analysis. Its matrix has zeros in the lines left out.
     """
@@ -95,15 +98,16 @@ def simulate_fluctuation(
         as_bounded("centre", centre, 2),
         (as_bounded("directions", side, 2).T for side in directions),
     )
+    scales = np.ones_like(matrix) if factors is None else as_bounded("factors", factors, 2)
     if not isinstance(slots, Crossing):
         slots = Crossing(0, np.asarray(slots), np.asarray(slots))
     split, rows, columns = _checked_crossing(slots)
     tall = len(rows) > len(columns) and not along
     layout = native_geometry(geometry, (len(rows), len(columns)), tall)
     if tall:
-        rows, columns, matrix, left, right = columns, rows, matrix.T, right, left
+        rows, columns, matrix, scales, left, right = columns, rows, matrix.T, scales.T, right, left
     sample = _for_threads(answers, plan), split, None if design is None else checked_design(design)
-    arguments = *sample, rows, columns, matrix, left, right, bool(along), layout
+    arguments = *sample, rows, columns, matrix, scales, left, right, bool(along), layout
     simulation = run_simulation(
         native.simulate_fluctuation, arguments, len(left) ** 2 if along else 2, plan, tally
     )
