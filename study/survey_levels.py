@@ -48,6 +48,22 @@ def multiple_response(answers, design):
     return ia.CA().fit(ia.crosstab(answers, ia.MultipleResponse([0, 1, 2]), "group", **design))
 
 
+def rare_answers(design):
+    """Return a sampler of independent questions, on two of which 5% of 900 people say yes."""
+
+    def sample(rng):
+        answers = pd.DataFrame(rng.random((900, 2)) < 0.05)
+        options = {"sample_weight": rng.uniform(0.5, 2, 900)}
+        return answers, options if design == "weighted" else {"clusters": np.arange(900) % 90}
+
+    return sample
+
+
+def twice(answers, design):
+    """Fit the table of the first question by two copies of the second."""
+    return ia.CA(2).fit(ia.crosstab(answers.assign(again=answers[1]), 0, [1, "again"], **design))
+
+
 def cases():
     """List the tests and populations."""
     samplings = ("simple", "weighted", "clustered", "break-offs")
@@ -64,6 +80,11 @@ def cases():
             yield Case(f"{name}, axis 1", str(survey), survey, pvalue(fit, 1), null=False)
         survey = Respondents(1000, 6, 4, (0.6, 0.4))
         yield Case(f"{name}, axis 2", str(survey), survey, pvalue(fit, 2), null=False)
+    for name, fit in (("MCA", mca), ("Stacked table", twice)):
+        for design in ("weighted", "clustered"):
+            yield Case(
+                f"{name}, axis 1", f"900 x 2 rare answers, {design}", rare_answers(design), pvalue(fit, 1)
+            )
     # With this many questions, non-response makes the first axis.
     long = Respondents(500, 20, 3, (), "break-offs")
     for scheme in ("permutation", "bootstrap"):

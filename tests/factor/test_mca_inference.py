@@ -117,3 +117,13 @@ def test_individuals_get_regions_only_on_request(missing):
     for axes, shape in (((1, 2), "ellipses"), ((1,), "hulls")):
         labels = {text.get_text() for text in mca.plot(axes, regions=boot, shape=shape).texts}
         assert labels - {""} == set(mca.columns_.labels)
+
+
+def test_rare_answers_that_never_meet_by_chance_are_no_association():
+    # They are expected to meet 2.25 times, so one sample in ten is like this. Pearson's p-value is 0.11.
+    answers = pd.DataFrame({"a": list("nny"), "b": list("nyn")})
+    design = {"frequency": [810, 45, 45], "sample_weight": [1, 1.01, 1.01]}
+    stacked = ia.crosstab(answers.assign(again=answers["b"]), "a", ["b", "again"], **design)
+
+    for model in (ia.MCA().fit(answers, **design), ia.CA().fit(stacked)):
+        assert 0.05 < model.test(random_state=0).pvalue < 0.35

@@ -280,3 +280,10 @@ def test_a_large_long_table_stays_sparse(tmp_path):
     table = ia.read_table(tmp_path / "l.csv", long=True)
     assert np.array_equal(table.sparse.to_coo().toarray(), cells.toarray())
     assert table.index[-1] == table.columns[-1] == "1499"
+
+
+@pytest.mark.parametrize(("field", "value"), [("real", "1,5"), ("real", "2x"), ("integer", "1.5")])
+def test_a_matrix_market_value_is_never_cut_short(tmp_path, field, value):
+    content = f"%%MatrixMarket matrix coordinate {field} general\n% a note\n2 2 2\n1 1 3\n2 2 {value}\n"
+    with pytest.raises(ValueError, match="Line 5"):
+        ia.read_table(save_text(tmp_path, content, "m.mtx"))

@@ -22,8 +22,8 @@ from ._solution import Solution
 from ._survey_tests import SurveyTester
 from ._table_resampling import TableResampler
 from ._table_tests import AxisTester
+from ._thin_cells import FEW_IN_A_CELL
 
-_FEW_IN_A_CELL = 10
 _SLIGHT = 1e-9  # A square table can have an empty line, and a table one line only.
 
 
@@ -36,6 +36,10 @@ class CrosstabTester(SurveyTester):
     """
 
     counts: Solution | None = None
+
+    @cached_property
+    def _noise_factors(self) -> Floats | None:
+        return super()._noise_factors if self.counts is None and self.axes_per_value == 1 else None
 
     def _in_turn(self, n_resamples: int, shuffle: bool, early_stopping: bool) -> Iterator[SimulatedTest]:
         tests = super()._in_turn(n_resamples, shuffle, early_stopping)
@@ -104,7 +108,7 @@ class TableSample:
             kernels.burt_table(source._answers, values, split)[np.ix_(rows, columns)]
             for values in (weights.frequencies, weights.masses * weights.each)
         )
-        if people.min() >= _FEW_IN_A_CELL:
+        if people.min() >= FEW_IN_A_CELL:
             return None
         # Each cell gets one more individual, of the weight usual in its lines, so that an empty one has any.
         mean = squares.sum() / table.total

@@ -25,11 +25,11 @@ from ._leftover_links import fit_common_factors
 from ._numeric_sample import NumericSample, in_units, kinds
 from ._numeric_solution import NumericSolution
 from ._survey_tests import MOST_SHUFFLED, IndividualsTester, Scheme
+from ._thin_cells import shortfall
 
 # Takes how many eigenvalues to measure, a plan and a tally.
 Null: TypeAlias = Callable[[int, kernels.Plan, kernels.Tally], kernels.Simulation]
 _ROUNDING = 1e-9
-_WELL_SHORT = 1.5  # A ratio of variances. Mending smaller ones would only cost power.
 _MOST_FACTORED = 200  # Past this many columns, wide data are tested without their covariances.
 
 
@@ -197,8 +197,7 @@ def _unseen_noise(cells: Floats, sample: NumericSample) -> Floats:
     weights, squares = sample.masses * sample.design.masses, np.square(cells)
     squares /= np.where(squares.any(axis=0), squares.max(axis=0), 1)
     alone, seen = weights @ squares, (squares.T * weights) @ squares
-    ratios = np.divide(np.outer(alone, alone) / weights.sum(), seen, out=np.ones_like(seen), where=seen > 0)
-    return np.sqrt(np.where(ratios > _WELL_SHORT, ratios, 1))
+    return shortfall(seen, np.outer(alone, alone) / weights.sum())
 
 
 def _patterns(missing: NDArray[np.bool_], ends: Integers) -> Integers:

@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -20,6 +21,8 @@ from inercia.kernels._arguments import Floats, Integers
 from inercia.resample._design import Sample
 from inercia.resample._pvalues import AxesTest, SimulatedTest, simulated_tests
 from inercia.resample._run import Run
+
+from ._thin_cells import unseen_noise
 
 Scheme: TypeAlias = Literal["auto", "permutation", "bootstrap"]
 
@@ -124,6 +127,10 @@ class SurveyTester(IndividualsTester):
     def shuffles(self) -> bool:
         return bool(self.sample.exchangeable and self.sample.design.copies.sum() <= MOST_SHUFFLED)
 
+    @cached_property
+    def _noise_factors(self) -> Floats | None:
+        return unseen_noise(self.sample, self.slots)
+
     def gaps(self, axes: kernels.Svd) -> Floats:
         """Return the gap from each of these axes to the next, in standard errors from a short bootstrap."""
         with pilot(self.run) as plan:
@@ -164,6 +171,7 @@ class SurveyTester(IndividualsTester):
                     earlier,
                     plan,
                     tally,
+                    factors=None if shuffle else self._noise_factors,
                     geometry=self.geometry,
                 )
 

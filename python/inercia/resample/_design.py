@@ -10,7 +10,7 @@ import pandas as pd
 
 from inercia import kernels
 from inercia._errors import listing, nearest, quote
-from inercia.kernels._arguments import Integers, require_memory
+from inercia.kernels._arguments import Floats, Integers, require_memory
 from inercia.tables._variables import in_order_of
 from inercia.tables._weights import RowWeights
 
@@ -62,7 +62,8 @@ class Design:
     def sample(self, answers: kernels.Answers) -> "Sample":
         """Prepare answers for resampling."""
         rows, design = self.merged(answers.codes)
-        return Sample(answers.take(rows), design, self.exchangeable, self.unit)
+        people = np.rint(design.masses * design.copies[design.unit_of_row] / self.weights.each[rows])
+        return Sample(answers.take(rows), design, people, self.exchangeable, self.unit)
 
     def merged(self, variables: Iterable[np.ndarray[Any, Any]]) -> tuple[Integers, kernels.SurveyDesign]:
         """Sort and merge the rows, so that neither their order nor their repetition changes a replicate.
@@ -96,10 +97,11 @@ class Design:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Distinct rows of answers, with their design."""
+    """Distinct rows of answers, with their design and the number of ``people`` in each."""
 
     answers: kernels.Answers
     design: kernels.SurveyDesign
+    people: Floats
     exchangeable: bool
     unit: str
 

@@ -1,5 +1,7 @@
 """Matrix Market files, which hold a sparse table without its labels."""
 
+import bz2
+import gzip
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -18,6 +20,7 @@ from ._sheet import tidy
 LabelSource: TypeAlias = str | os.PathLike[str] | Iterable[Any] | None
 
 _BYTES_PER_COLUMN, _BYTES_PER_CELL = 1000, 48
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 
 
 def read_market(path: Path, rows: LabelSource, columns: LabelSource, encoding: str | None) -> pd.DataFrame:
@@ -34,8 +37,28 @@ def read_market(path: Path, rows: LabelSource, columns: LabelSource, encoding: s
         "Read it with scipy.io.mmread, and pass the matrix itself.",
     )
     labels = _labels(rows, height, "row_labels", encoding), _labels(columns, width, "column_labels", encoding)
+    _require_numerals(path, whole=field == "integer")
     cells = csc_array(mmread(path))
     return sparse_frame(cells.astype(np.int64 if are_whole(cells.data) else np.float64), *labels)
+
+
+def _require_numerals(path: Path, whole: bool) -> None:
+    """Refuse values such as 1,5, which SciPy would read as far as they make sense."""
+    allowed = b"0123456789+- \t\r\n" + (b"" if whole else b".eE")
+    with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+        done = 0
+        while lines := file.readlines(1 << 20):
+            for number, line in enumerate(
+                lines if b"".join(lines).translate(None, allowed) else (), done + 1
+            ):
+                if line.translate(None, allowed) and not line.lstrip().startswith(b"%"):
+                    kind = (
+                        "whole numbers, as the first line declares"
+                        if whole
+                        else "numbers, with a decimal point"
+                    )
+                    raise ValueError(f"Line {number:,} must hold only {kind}. Correct it.")
+            done += len(lines)
 
 
 def _labels(source: LabelSource, count: int, option: str, encoding: str | None) -> "pd.Index[Any]":
