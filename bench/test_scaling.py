@@ -42,9 +42,7 @@ def test_mds(race, note, objects, variables, metric, condensed, target):
 
     tracemalloc.start()
     found = ours()
-    note(
-        f"peak {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB of arrays, beside {given.nbytes / 1e6:.0f} MB given"
-    )
+    note(f"peak {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB of arrays, for {given.nbytes / 1e6:.0f} MB")
     tracemalloc.stop()
     np.testing.assert_allclose(np.abs(found), np.abs(peer()), atol=1e-7)
     race(ours, peer, target=target, peer_rounds=2)

@@ -287,3 +287,8 @@ def test_a_matrix_market_value_is_never_cut_short(tmp_path, field, value):
     content = f"%%MatrixMarket matrix coordinate {field} general\n% a note\n2 2 2\n1 1 3\n2 2 {value}\n"
     with pytest.raises(ValueError, match="Line 5"):
         ia.read_table(save_text(tmp_path, content, "m.mtx"))
+
+
+def test_a_first_row_of_rising_counts_is_not_taken_for_labels_in_silence(tmp_path):
+    with pytest.warns(ia.InerciaWarning, match="Row 1 gave the column labels"):
+        ia.read_table(save_text(tmp_path, "north,3,17,40\nsouth,9,2,5\neast,1,1,8\n"))

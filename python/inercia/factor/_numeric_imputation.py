@@ -1,4 +1,4 @@
-"""Regularised iterative imputation (Josse and Husson 2012): a missing cell is what the shrunken axes predict."""
+"""Regularised iterative imputation (Josse and Husson 2012): shrunken axes predict each missing cell."""
 
 from dataclasses import dataclass, replace
 from typing import Self

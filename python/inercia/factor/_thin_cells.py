@@ -19,7 +19,7 @@ def shortfall(seen: Floats, independent: Floats) -> Floats:
 def unseen_noise(sample: Sample, slots: kernels.Crossing | Integers) -> Floats | None:
     """Return the `shortfall` of each thin cell of a crossing, or of the Burt table of these slots.
 
-    A cell's noise is that of the product of two centred indicators, among those who answered both questions.
+    A cell's noise is measured among those who answered both questions, by their squared weights.
     """
     split, rows, columns = slots if isinstance(slots, kernels.Crossing) else (0, slots, slots)
     answers, design, cells = sample.answers, sample.design, np.ix_(rows, columns)
@@ -38,6 +38,20 @@ def unseen_noise(sample: Sample, slots: kernels.Crossing | Integers) -> Floats |
         by_row[np.ix_(rows, question[columns])] / totals,
         by_column[np.ix_(question[rows], columns)] / totals,
     )
-    independent = a * (1 - a) * b * (1 - b)
-    seen = independent + (1 - 2 * a) * (1 - 2 * b) * (squares[cells] / totals - a * b)
-    return np.where(thin, shortfall(seen, independent), 1)
+    seen = _variance(a, b, squares[cells] / totals)
+    return np.where(thin, shortfall(seen, a * (1 - a) * b * (1 - b)), 1)
+
+
+def _variance(a: Floats, b: Floats, both: Floats) -> Floats:
+    """Return, by the delta method, ab times the variance of (both - ab) / sqrt(ab) for one individual."""
+    excess, variance = both - a * b, np.zeros(a.shape)
+    for u, v, share in [
+        (1 - a, 1 - b, both),
+        (1 - a, -b, a - both),
+        (-a, 1 - b, b - both),
+        (-a, -b, 1 - a - b + both),
+    ]:
+        variance += (
+            share * (u * v - excess * (1 + (u / np.maximum(a, 1e-100) + v / np.maximum(b, 1e-100)) / 2)) ** 2
+        )
+    return variance

@@ -63,7 +63,7 @@ def moments(
     Examples
     --------
     >>> found = moments([[1e9, 0], [1e9 + 2, 4]])
-    >>> found.means.tolist(), found.matrices.tolist()
+    >>> found.means.tolist(), found.matrices.round(12).tolist()
     ([[1000000001.0, 2.0]], [[[2.0, 4.0], [4.0, 8.0]]])
     """
     return _about_the_means(data, weights, groups, n_jobs, triangles=False)

@@ -135,12 +135,15 @@ def _starts_with_labels(rows: Rows) -> bool:
 
 
 def _doubt_numbers(number: int, row: list[str]) -> list[str]:
-    """Question labels that are a name and then numbers in no order, unlike years or scores."""
+    """Question labels that are a name and then numbers that are neither years nor a scale."""
     values = [parse(cell, ".") if "," not in cell else parse(cell, ",") for cell in row[1:] if cell]
     if not row[0] or len(values) < 2 or None in values:
         return []
-    steps = np.diff(np.array(values, np.float64))
-    if (steps > 0).all() or (steps == -1).all():
+    labels = np.array(values, np.float64)
+    steps = np.diff(labels)
+    even = len(steps) > 1 and np.allclose(steps, steps[0]) and steps[0] != 0
+    years = (steps > 0).all() and labels[0] >= 1800 and labels[-1] <= 2100
+    if even or years or (steps == 1).all() or (steps == -1).all():
         return []
     return [
         f"Row {number} gave the column labels, though it holds numbers. If it is data, put a row of labels "
