@@ -22,16 +22,20 @@ class FirstOccurrences {
 
   /// `readable` bytes from the start of the text may be read. They must outlive this object.
   void add(std::string_view text, std::size_t readable, std::int64_t row) {
-    if (text.size() > kShort) {
+    if (text.size() > kShort) [[unlikely]] {
       defer(text, std::hash<std::string_view>{}(text), row);
       return;
     }
-    const Short packed = pack(text, readable);
-    const std::uint64_t hash = mix(mix(packed.low) + packed.high);
-    Short& recent = recent_[hash >> (64U - kRecentBits)];
+    std::array<char, kShort> padded;
+    if (readable < kShort) [[unlikely]] {
+      padded = {};
+      std::ranges::copy(text, padded.begin());
+    }
+    const Short packed = pack({readable < kShort ? padded.data() : text.data(), text.size()});
+    Short& recent = recent_[(packed.low + 3 * packed.high) * kOdd >> (64U - kRecentBits)];
     if (((recent.low ^ packed.low) | (recent.high ^ packed.high) | (recent.size ^ packed.size)) == 0) return;
     recent = packed;
-    defer(text, hash, row);
+    defer(text, mix(mix(packed.low) + packed.high), row);
   }
 
   [[nodiscard]] std::vector<std::int64_t> finish() && {
@@ -41,6 +45,7 @@ class FirstOccurrences {
 
  private:
   static constexpr std::size_t kShort = 16, kBatch = 32, kRecentBits = 10;
+  static constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15ULL;
   struct Short {
     std::uint64_t low = 0, high = 0, size = kShort + 1;
   };
@@ -53,23 +58,20 @@ class FirstOccurrences {
     std::int64_t row = 0;
   };
 
-  static std::uint64_t mix(std::uint64_t word) { return (word ^ (word >> 32U)) * 0x9E3779B97F4A7C15ULL; }
+  static std::uint64_t mix(std::uint64_t word) { return (word ^ (word >> 32U)) * kOdd; }
 
-  static Short pack(std::string_view text, std::size_t readable) {
+  /// kShort bytes from the start of the text must be readable.
+  static Short pack(std::string_view text) {
     static constexpr std::array<signed char, 2 * kShort> kOnesThenZeros{-1, -1, -1, -1, -1, -1, -1, -1,
                                                                         -1, -1, -1, -1, -1, -1, -1, -1};
     std::array<std::uint64_t, 2> words{};
     std::array<std::uint64_t, 2> mask{};
-    if (readable >= kShort) {
-      std::memcpy(words.data(), text.data(), kShort);
-    } else if (!text.empty()) {
-      std::memcpy(words.data(), text.data(), text.size());
-    }
+    std::memcpy(words.data(), text.data(), kShort);
     std::memcpy(mask.data(), &kOnesThenZeros[kShort - text.size()], kShort);
     return {words[0] & mask[0], words[1] & mask[1], text.size()};
   }
 
-  void defer(std::string_view text, std::uint64_t hash, std::int64_t row) {
+  [[gnu::noinline]] void defer(std::string_view text, std::uint64_t hash, std::int64_t row) {
     const auto tag = static_cast<std::uint32_t>(hash >> 32U);
     __builtin_prefetch(&slots_[tag & (slots_.size() - 1)]);
     batch_[waiting_++] = {text, tag, row};
