@@ -5,8 +5,8 @@ import pandas as pd
 from scipy import sparse
 
 import inercia as ia
-from inercia.factor._solution import Solution
-from inercia.factor._table_tests import AxisTester
+from inercia.factor.contingency._solution import Solution
+from inercia.factor.contingency._tests import AxisTester
 from inercia.resample._run import Run
 from inercia.tables._counts import split_table
 

@@ -21,6 +21,7 @@ PYTHON = [
     "cli",
 ]
 CPP = ["base", "random", "linalg", "resample", "factor", "survey", "cluster", "models"]
+BORROWED = {"scaling": {"numeric"}}  # Euclidean distances are scaled by a PCA.
 
 
 @pytest.mark.parametrize(
@@ -29,8 +30,18 @@ CPP = ["base", "random", "linalg", "resample", "factor", "survey", "cluster", "m
     ids=["python", "cpp"],
 )
 def test_no_layer_imports_a_later_one(folder, suffix, pattern, layers):
-    files = sorted((ROOT / folder / "inercia").glob(f"*/*.{suffix}"))
+    top = ROOT / folder / "inercia"
+    files = sorted(top.glob(f"*/**/*.{suffix}"))
     assert files
     for file in files:
-        allowed = layers[: layers.index(file.parent.name) + 1]
+        allowed = layers[: layers.index(file.relative_to(top).parts[0]) + 1]
         assert set(re.findall(pattern, file.read_text(encoding="utf-8"))) <= set(allowed), file
+
+
+@pytest.mark.parametrize("layer", ["factor", "models"])
+def test_neither_a_family_nor_the_core_that_they_share_imports_another_family(layer):
+    files = sorted((ROOT / "python" / "inercia" / layer).rglob("*.py"))
+    assert files
+    for file in files:
+        families = re.findall(rf"from (?:inercia\.{layer}\.|\.+)([a-z]\w*)", file.read_text(encoding="utf-8"))
+        assert set(families) <= BORROWED.get(file.parent.name, set()), file

@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from statsmodels.multivariate.factor_rotation import rotate_factors
 
 import inercia as ia
-from inercia.factor._common_factors import rotate
+from inercia.factor.latent._common_factors import rotate
 from inercia.kernels._latent import EXTRACTIONS, ROTATIONS, Rotation, extract_factors
 from inercia.kernels._latent import rotate_factors as rotate_from
 

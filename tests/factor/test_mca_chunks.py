@@ -76,7 +76,7 @@ def test_chunks_give_the_result_of_one_fit_when_levels_come_late(answers, method
 
 def test_too_many_tables_of_blanks_cost_only_their_own_figures(answers, monkeypatch):
     data = answers.iloc[:, :5]
-    monkeypatch.setattr("inercia.factor._mca_chunks._MOST_BLANK_CELLS", 300)
+    monkeypatch.setattr("inercia.factor.surveys._chunks._MOST_BLANK_CELLS", 300)
     with pytest.warns(ia.InerciaWarning, match="gives NaN"):
         chunked = ia.MCA(2).fit(pieces(data))
 

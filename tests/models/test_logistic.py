@@ -9,7 +9,7 @@ from scipy.special import expit
 
 import inercia as ia
 from inercia.kernels._regression import logistic_sums
-from inercia.models import _newton
+from inercia.models.regression import _newton
 
 from .births import BIRTHS
 

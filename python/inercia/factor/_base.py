@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
+from inercia._errors import check_integer
 from inercia.kernels._arguments import Floats
 from inercia.tables._labelled import Labels
 from inercia.views._summary import cloud_table, eigenvalue_table, factor_summary
@@ -22,7 +23,13 @@ if TYPE_CHECKING:
     from inercia.cluster._factor_tree import FactorTree
     from inercia.cluster._spaces import PointSpace
 
+EVERY_AXIS = 2**31
 _MOST_INDIVIDUALS = 30
+
+
+def axes_wanted(n_components: int | None) -> int:
+    """Check the option, in which None stands for every axis."""
+    return EVERY_AXIS if n_components is None else check_integer("n_components", n_components)
 
 
 def coordinates_like(X: Any, cloud: Cloud) -> Any:

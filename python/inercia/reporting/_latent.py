@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from inercia.factor._cfa import CFA
-from inercia.factor._factor_analysis import FactorAnalysis
-from inercia.factor._latent_tests import FactorsTest, FitTest
+from inercia.factor.latent._cfa import CFA
+from inercia.factor.latent._factor_analysis import FactorAnalysis
+from inercia.factor.latent._tests import FactorsTest, FitTest
 
 from ._estimates import bootstrap_of, heading_of, is_among
 from ._evidence import Evidence, Procedure, operations

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from inercia._errors import quote
-from inercia.models._components import ComponentRegression
-from inercia.models._cross_validation import CrossValidation
-from inercia.models._pcr import PCR
-from inercia.models._segmentation import SegmentationTree
+from inercia.models.components._cross_validation import CrossValidation
+from inercia.models.components._method import ComponentRegression
+from inercia.models.components._pcr import PCR
+from inercia.models.segmentation._tree import SegmentationTree
 
 from ._axes import correlated
 from ._estimates import bootstrap_of, heading_of

@@ -3,11 +3,11 @@
 from typing import Any
 
 from inercia._errors import quote
-from inercia.models._linear import LinearRegression
-from inercia.models._logistic import LogisticRegression
-from inercia.models._mediated import MediationTest
-from inercia.models._mediation import Mediation
-from inercia.models._term_tests import TermsTest
+from inercia.models.regression._linear import LinearRegression
+from inercia.models.regression._logistic import LogisticRegression
+from inercia.models.regression._mediated import MediationTest
+from inercia.models.regression._mediation import Mediation
+from inercia.models.regression._term_tests import TermsTest
 
 from ._estimates import bootstrap_of, by_direction, heading_of, with_interval
 from ._evidence import Evidence, Procedure, operations

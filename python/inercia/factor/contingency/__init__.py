@@ -1,0 +1,1 @@
+"""Two-way tables: correspondence analysis, its relatives, and tests of independence."""

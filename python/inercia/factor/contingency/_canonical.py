@@ -1,0 +1,331 @@
+"""Canonical correspondence analysis: the part of a table that predictors on its rows explain."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from inercia._errors import check_choice, listing
+from inercia.factor._base import EVERY_AXIS, axes_wanted, coordinates_like
+from inercia.factor._cloud import Cloud
+from inercia.kernels._arguments import Floats
+from inercia.resample._bootstrap import Bootstrap
+from inercia.resample._pvalues import AxesTest
+from inercia.resample._run import Checkpoint, Client, RandomState, Run
+from inercia.tables._counts import split_table
+from inercia.tables._labelled import Labels, positions
+from inercia.tables._predictors import Term, as_variables, learn_terms, variables_for
+from inercia.views._text import axis_names
+
+from ._constrained import CanonicalGeometry, CanonicalResampler, CanonicalTester, new_directions, without
+from ._diagnostics import suspicions
+from ._geometry import NOISE, with_inertias
+from ._plots import CanonicalPlots
+from ._solution import Solution
+
+_TERM_STREAMS = 2**32  # Clear of the streams of the axes.
+
+
+class CanonicalCA(CanonicalPlots):
+    """A map of the differences between rows, such as sites, that their predictors explain.
+
+    Parameters
+    ----------
+    n_components : int or None
+        The most constrained axes to keep; None keeps all.
+    conditions : list of labels, optional
+        Predictors whose effect is taken out first, for a partial analysis.
+    categorical : list of labels, optional
+        Predictors whose numbers are only codes. Text, truth values and categories need not be listed.
+    totals : {"auto", "keep"}
+
+    Attributes
+    ----------
+    eigenvalues_ : array
+        Of the constrained axes.
+    total_inertia_, conditional_inertia_, constrained_inertia_, unconstrained_inertia_ : float
+        That of the table, and its three parts.
+    rows_ : Cloud
+        Each row where its own profile puts it (the weighted-average scores).
+    fitted_rows_ : Cloud
+        Each row where its predictors put it (the linear-combination scores). These make the axes, so their
+        contributions are also those of ``rows_``.
+    columns_ : Cloud
+    correlations_ : pandas.DataFrame
+        Of each numeric constraint and each ``variable:level`` with the fitted rows, weighted by their masses.
+    centroids_ : pandas.DataFrame
+        The weighted mean of the fitted rows at each ``variable:level`` of the constraints.
+
+    Examples
+    --------
+    >>> counts = [[9, 1], [7, 3], [3, 7], [1, 9]]
+    >>> model = CanonicalCA().fit(counts, pd.DataFrame({"soil": ["dry", "dry", "wet", "wet"]}))
+    >>> round(model.constrained_inertia_, 12), round(model.total_inertia_, 12)
+    (0.36, 0.4)
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = 5,
+        conditions: Labels | None = None,
+        categorical: Labels | None = None,
+        totals: Literal["auto", "keep"] = "auto",
+    ) -> None:
+        self.n_components = n_components
+        self.conditions = conditions
+        self.categorical = categorical
+        self.totals = totals
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Analyse the table ``X`` with ``y``, a frame or an array of predictors for its rows."""
+        count, split = axes_wanted(self.n_components), split_table(X, totals=self.totals)
+        frame = variables_for(y, split.whole, split.active_lines["rows"])
+        terms, given = (
+            learn_terms(frame, self.categorical),
+            positions(self.conditions, frame.columns, "conditions"),
+        )
+        conditions = [terms[place] for place in given]
+        constraints = {term.name: term.code(frame) for place, term in enumerate(terms) if place not in given}
+        if not constraints:
+            raise ValueError("There is no predictor besides the conditions. Add one, or use CA.")
+        geometry = CanonicalGeometry(
+            split.active, _coded(conditions, frame), np.hstack([*constraints.values()])
+        )
+        if not geometry.constraints.size:
+            raise ValueError(
+                f"The predictors {listing(constraints)} are constant, given any conditions. Use others."
+            )
+        solution = Solution.under(geometry, count)
+        self._split, self._geometry, self._solution = split, geometry, solution
+        self._terms, self._conditions, self._constraints = terms, conditions, constraints
+        self._on_conditions = _regression(_coded(conditions, frame), geometry, geometry.whole.values)
+        self._on_terms = _regression(_coded(terms, frame), geometry, solution.svd.left * solution.svd.values)
+
+        solution.publish(self, [*split.notes, *self._doubts(), *suspicions(solution, "removing it")])
+        self.n_features_in_ = len(split.whole.columns)
+        self._set_inertias()
+        self._set_clouds()
+        return self
+
+    def transform(self, X: Any, y: Any = None) -> Any:
+        """Return the principal coordinates of the rows of ``X``: a frame for a frame, else an array."""
+        return coordinates_like(X, self.project_rows(X, y))
+
+    def fit_transform(self, X: Any, y: Any) -> Any:  # type: ignore[override]
+        """Fit, and transform the same rows."""
+        return self.fit(X, y).transform(X, y)
+
+    def project_rows(self, X: Any, y: Any = None) -> Cloud:
+        """Place new rows by their profiles. A partial analysis needs their conditions in ``y``."""
+        lines = self._matched(X, "rows").dense()
+        counted = np.flatnonzero(lines.values.any(axis=1))
+        offsets = np.zeros(lines.values.shape)
+        if self._conditions:
+            if y is None:
+                raise ValueError("A partial analysis needs the conditions of the new rows. Pass them as y.")
+            frame = variables_for(y, lines, counted)
+            offsets[counted] = _with_constant(_coded(self._conditions, frame)) @ self._on_conditions
+        return self._solution.project("rows", lines, offsets)
+
+    def project_columns(self, X: Any) -> Cloud:
+        """Place new columns on the axes. Their distances are those of their whole profiles."""
+        return self._project(X, "columns")
+
+    def predict(self, y: Any) -> pd.DataFrame:
+        """Return where the predictors ``y`` put new rows, on the scale of ``fitted_rows_``."""
+        self._require_fit()
+        frame = as_variables(y)
+        scores = _with_constant(_coded(self._terms, frame)) @ self._on_terms
+        return pd.DataFrame(scores, frame.index, axis_names(self._solution.size))
+
+    @property
+    def pseudo_f_(self) -> float:
+        """The constrained inertia over the unconstrained, each for one degree of freedom."""
+        self._require_fit()
+        if not self.unconstrained_inertia_:
+            return np.inf if self.constrained_inertia_ else 0.0
+        ratio = self._geometry.residual_df / self._geometry.constraints.shape[1]
+        return float(ratio * self.constrained_inertia_ / self.unconstrained_inertia_)
+
+    def spectrum(self, part: Literal["constrained", "unconstrained"] = "constrained") -> Floats:
+        """Return every eigenvalue of what the constraints explain, or of what they leave."""
+        self._require_fit()
+        check_choice("part", part, ("constrained", "unconstrained"))
+        if part == "constrained":
+            return super().spectrum()
+        geometry = self._geometry
+        return geometry.axes(without(geometry.constraints, geometry.responses), EVERY_AXIS).values ** 2
+
+    def test(
+        self,
+        n_resamples: int = 9999,
+        *,
+        n_axes: int | None = None,
+        alpha: float = 0.05,
+        early_stopping: bool = False,
+        keep_replicates: bool = True,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
+    ) -> AxesTest:
+        """Test the model, and each axis given those before it, by permuting the predictors between rows.
+
+        The statistics are pseudo-F ratios. The arguments are those of `CA.test`.
+        """
+        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
+        return self._tester(n_resamples, early_stopping, run).test_axes(n_axes, alpha)
+
+    def test_terms(
+        self,
+        n_resamples: int = 9999,
+        *,
+        given: Literal["others", "earlier"] = "others",
+        early_stopping: bool = False,
+        keep_replicates: bool = True,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
+    ) -> pd.DataFrame:
+        """Test what each constraint adds to the conditions and to the ``others``, or the ``earlier`` ones.
+
+        Returns its ``df``, ``inertia``, ``pseudo_f``, ``pvalue`` and the p-value's ``standard_error``,
+        with the seed in ``attrs["seed"]``.
+        """
+        check_choice("given", given, ("others", "earlier"))
+        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
+        tester, lines = self._tester(n_resamples, early_stopping, run), []
+        for place in range(len(self._constraints)):
+            basis, term = self._term_bases(place, given)
+            (test,) = tester.test_term(basis, term, _TERM_STREAMS + place)
+            inertia = np.sum((term.T @ self._geometry.responses) ** 2)
+            lines.append((term.shape[1], inertia, test.statistic, test.pvalue, test.standard_error))
+        names = ["df", "inertia", "pseudo_f", "pvalue", "standard_error"]
+        result = pd.DataFrame(lines, list(self._constraints), names)
+        result.attrs["seed"] = tester.run.seed
+        return result
+
+    def bootstrap(
+        self,
+        n_resamples: int = 9999,
+        *,
+        method: Literal["total"] = "total",
+        confidence: float = 0.95,
+        regions: bool = True,
+        keep_replicates: bool = True,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
+    ) -> Bootstrap:
+        """Resample whole rows with their predictors, for intervals and for a region around each column."""
+        self._require_axes("resample")
+        check_choice("method", method, ("total",))
+        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
+        resampler = CanonicalResampler.start(self._solution, n_resamples, method, "rows", run)
+        return resampler.bootstrap(confidence, regions)
+
+    def _tester(self, count: int, early_stopping: bool, run: Run) -> CanonicalTester:
+        self._require_fit()
+        return CanonicalTester.start(self._solution, count, "rows", "fixed", early_stopping, run)
+
+    def _term_bases(self, place: int, given: str) -> tuple[Floats, Floats]:
+        """Return a basis of what a constraint is tested against, and one of what it adds."""
+        geometry, coded = self._geometry, list(self._constraints.values())
+        others = [geometry.roots[:, :0], *coded[:place], *(coded[place + 1 :] if given == "others" else [])]
+        basis = np.hstack(
+            [geometry.given, new_directions(geometry.given, np.hstack(others) * geometry.roots)]
+        )
+        return basis, new_directions(basis, coded[place] * geometry.roots)
+
+    def _doubts(self) -> list[str]:
+        geometry, notes = self._geometry, []
+        basis, idle = geometry.given, []
+        for name, coded in self._constraints.items():
+            added = new_directions(basis, coded * geometry.roots)
+            basis = np.hstack([basis, added])
+            idle += [] if added.size else [name]
+        if idle:
+            notes.append(f"These predictors are constant, or follow from earlier ones: {listing(idle)}.")
+        if geometry.residual_df == 0:
+            notes.append("The predictors fit every row exactly, so they constrain nothing. Use fewer.")
+        return notes
+
+    def _set_inertias(self) -> None:
+        geometry = self._geometry
+        parts = geometry.whole.values, geometry.whole.values - geometry.responses
+        sums = (
+            float(np.sum(part**2)) for part in (*parts, without(geometry.constraints, geometry.responses))
+        )
+        self.total_inertia_, self.conditional_inertia_, self.unconstrained_inertia_ = (
+            inertia if inertia > NOISE**2 else 0.0 for inertia in sums
+        )
+        self.constrained_inertia_ = self._solution.total_inertia
+
+    def _set_clouds(self) -> None:
+        solution, geometry = self._solution, self._geometry
+        masses, left = solution.masses("rows"), with_inertias(geometry.responses)
+        self.fitted_rows_ = self.rows_
+        averages = geometry.responses @ solution.svd.right / geometry.roots
+        self.rows_ = _AveragedRows(
+            self.rows_.labels,
+            averages,
+            solution.eigenvalues,
+            masses,
+            left.row_inertias / masses,
+            fitted=self.rows_,
+        )
+        self.columns_ = replace(
+            self.columns_, _squared_distances=left.column_inertias / solution.masses("columns")
+        )
+
+        terms = [term for term in self._terms if term.name in self._constraints]
+        labels, axes = pd.Index([label for term in terms for label in term.labels]), axis_names(solution.size)
+        coded = np.hstack([*self._constraints.values()])
+        centred = without(geometry.roots, coded * geometry.roots)
+        lengths = np.linalg.norm(centred, axis=0)[:, None]
+        correlations = centred.T @ solution.svd.left / np.where(lengths > 1e-12, lengths, np.inf)
+        self.correlations_ = pd.DataFrame(correlations, labels, axes)
+        levels = np.array([term.levels is not None for term in terms for _ in term.labels])
+        members = coded[:, levels].T * masses
+        centroids = members @ solution.principal("rows") / members.sum(axis=1, keepdims=True)
+        self.centroids_ = pd.DataFrame(centroids, labels[levels], axes)
+
+    def _heading(self) -> list[str]:
+        given = f", given {listing([term.name for term in self._conditions])}" if self._conditions else ""
+        conditional = f"conditional {self.conditional_inertia_:.4g}, " if given else ""
+        return [
+            f"Canonical correspondence analysis of {len(self.rows_):,} rows and "
+            f"{len(self.columns_):,} columns, on {listing(self._constraints)}{given}",
+            f"Total inertia {self.total_inertia_:.4g}: {conditional}"
+            f"constrained {self.constrained_inertia_:.4g}, "
+            f"unconstrained {self.unconstrained_inertia_:.4g} (pseudo-F {self.pseudo_f_:.4g})",
+        ]
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class _AveragedRows(Cloud):
+    fitted: Cloud
+
+    @cached_property
+    def contributions(self) -> pd.DataFrame:
+        """Those of the fitted rows, which make the axes."""
+        return self.fitted.contributions.copy()
+
+
+def _coded(terms: list[Term], frame: pd.DataFrame) -> Floats:
+    return np.hstack([np.empty((len(frame), 0)), *(term.code(frame) for term in terms)])
+
+
+def _with_constant(coded: Floats) -> Floats:
+    return np.column_stack([np.ones(len(coded)), coded])
+
+
+def _regression(coded: Floats, geometry: CanonicalGeometry, weighted: Floats) -> Floats:
+    """Return the coefficients of a constant and of ``coded``, for responses that are already weighted."""
+    return np.asarray(
+        np.linalg.lstsq(_with_constant(coded) * geometry.roots, weighted, rcond=1e-10)[0], float
+    )

@@ -1,0 +1,266 @@
+"""Correspondence analysis of a square table whose rows and columns are the same categories."""
+
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from inercia import kernels
+from inercia._errors import check_choice, check_integer, listing
+from inercia.factor._base import axes_wanted
+from inercia.factor._cloud import Cloud
+from inercia.kernels._arguments import Floats
+from inercia.resample._bootstrap import Bootstrap
+from inercia.resample._pvalues import AxesTest
+from inercia.resample._run import Checkpoint, Client, RandomState, Run
+from inercia.tables._counts import Cells, CountTable, checked_margins, split_table
+from inercia.tables._labelled import Labelled, Side, as_labelled
+
+from ._crosstab import Crosstab
+from ._crosstab_resampling import TableSample
+from ._diagnostics import suspicions
+from ._geometry import Geometry, with_inertias
+from ._method import cells_of
+from ._plots import SquarePlots
+from ._solution import Solution
+
+
+class SymmetricGeometry(Geometry):
+    """The mean of a table and its transpose. The table's totals must be the means of both margins."""
+
+    kernel = kernels.Geometry(part="symmetric")
+    sign: ClassVar[int] = 1
+    no_axes = "The symmetric part is just as independence predicts: its inertia is 0, and it has no axes."
+
+    def residuals(self) -> kernels.Residuals:
+        whole = super().residuals().values
+        return with_inertias((whole + self.sign * whole.T) / 2)
+
+    def counts_behind(self, side: Side) -> Floats:
+        return 2 * super().counts_behind(side)
+
+    def influence(self, cells: Cells, x: Floats, y: Floats) -> Floats:
+        return (super().influence(cells, x, y) + self.sign * super().influence(cells[::-1], x, y)) / 2
+
+    def weight_influence(self, cells: Cells, side: Side, products: Floats) -> Floats:
+        return (products[cells[0]] + products[cells[1]]) / 2
+
+
+class SkewGeometry(SymmetricGeometry):
+    """Half the difference of a table and its transpose. Its axes come in planes of one eigenvalue."""
+
+    kernel = kernels.Geometry(part="skew")
+    sign = -1
+    axes_per_value = 2
+    no_axes = "The table is symmetric: its skew part has no inertia, and no axes."
+
+    @property
+    def most_axes(self) -> int:
+        return len(self.table.row_totals) // 2 * 2
+
+    def axes(self, matrix: Floats, count: int) -> kernels.Svd:
+        """Follow each plane's first axis u by T'u, which turns flows anticlockwise."""
+        found = super().axes(matrix, count + count % 2)
+        left = np.empty((len(matrix), 0))
+        values: list[float] = []
+        for value, vector in zip(found.values, found.left.T, strict=True):
+            # Where planes tie, the solver's next vector may lie partly in those already taken.
+            first = vector - left @ (left.T @ vector)
+            if np.linalg.norm(first) > 1e-3 and len(values) < len(found.values) - 1:
+                plane = np.column_stack([first, first @ matrix])
+                left = np.hstack([left, plane / np.linalg.norm(plane, axis=0)])
+                values += [value, value]
+        right = np.stack([left[:, 1::2], -left[:, ::2]], axis=2).reshape(left.shape)
+        return kernels.Svd(np.array(values, float), left, right)
+
+    def baseline(self) -> Floats:
+        return (self.table.cells.values + self.table.cells.values.T) / 2
+
+
+class SquareCA(SquarePlots):
+    """A map of the exchanges between categories, or of the net flows, in a table of moves or of agreement.
+
+    The table is the sum of a symmetric and a skew part, both weighted by the mean of the two margins. Rows
+    are matched with columns by label, or by position if they have no label in common.
+
+    Parameters
+    ----------
+    n_components : int or None
+        The most axes to keep; None keeps all. The skew part keeps whole planes, so an even number.
+    part : {"symmetric", "skew"}
+        The one that the eigenvalues, clouds, map, test and bootstrap are of.
+    totals : {"auto", "keep"}
+
+    Attributes
+    ----------
+    eigenvalues_, total_inertia_
+        Of the part.
+    symmetric_inertia_, skew_inertia_ : float
+    rows_ : Cloud
+        The categories. In a skew plane, the net flow from i to j is proportional to the area of the triangle
+        (origin, i, j), and positive if j lies anticlockwise of i.
+    columns_ : Cloud
+        The same points: reflected on an inverse axis, and turned by a right angle in a skew plane.
+
+    Examples
+    --------
+    >>> moves = pd.DataFrame([[20, 9, 1], [1, 20, 9], [9, 1, 20]], list("abc"), list("abc"))
+    >>> SquareCA(part="skew").fit(moves).flows().loc["a"].round(9).abs().tolist()
+    [0.0, 4.0, 4.0]
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = 5,
+        part: Literal["symmetric", "skew"] = "symmetric",
+        totals: Literal["auto", "keep"] = "auto",
+    ) -> None:
+        self.n_components = n_components
+        self.part = part
+        self.totals = totals
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Analyse ``X``, a table or `crosstab` whose cell (i, j) counts the moves from i to j."""
+        check_choice("part", self.part, ("symmetric", "skew"))
+        count = axes_wanted(self.n_components)
+        if self.part == "skew":
+            count = check_integer("For the skew part, n_components", count, minimum=2) // 2 * 2
+        X, lopsided = _squared(X)
+        table, notes = _square_table(X, self.totals)
+        parts = {"symmetric": SymmetricGeometry(table), "skew": SkewGeometry(table)}
+        solutions = {
+            name: Solution.under(part, count if name == self.part else 1) for name, part in parts.items()
+        }
+        self._solution = solution = solutions[self.part]
+        self._people = TableSample.of(X, table)
+        self.symmetric_inertia_, self.skew_inertia_ = (part.total_inertia for part in solutions.values())
+        solution.publish(self, [*lopsided, *notes, *suspicions(solution, "merging it with another category")])
+        return self
+
+    def transform(self, X: Any) -> pd.DataFrame:
+        """Return the principal coordinates of `project_rows`."""
+        return self.project_rows(X).coordinates
+
+    def project_rows(self, X: Any) -> Cloud:
+        """Place the categories of another table of the same ones on the fitted axes."""
+        self._require_fit()
+        cells, labels = _square_table(_squared(X)[0], self.totals)[0], self.rows_.labels
+        order = cells.cells.rows.get_indexer(labels)
+        if len(order) != len(cells.row_totals) or (order < 0).any():
+            raise ValueError(f"The table must have counts for just the fitted categories: {listing(labels)}.")
+        fitted = self._solution.geometry
+        residuals = fitted.on(cells).residuals().values[np.ix_(order, order)]
+        roots = np.sqrt(cells.masses["rows"][order])
+        points = residuals @ (self._solution.standard("columns") * roots[:, None]) / roots[:, None]
+        return Cloud(
+            labels, points, self.eigenvalues_, roots**2, np.sum(residuals**2, axis=1) / roots**2, False
+        )
+
+    @property
+    def inverse_axes_(self) -> np.typing.NDArray[np.bool_]:
+        """For each axis, whether it is a symmetric one on which opposite categories exchange most."""
+        self._require_fit()
+        return np.asarray(np.sum(self._solution.svd.left * self._solution.svd.right, axis=0) < -0.5)
+
+    def flows(self, n_planes: int = 1) -> pd.DataFrame:
+        """Return half the net flow from each row to each column, in counts, by the first skew planes."""
+        self._require_fit()
+        table = self._solution.table
+        skew = Solution.under(SkewGeometry(table), 2 * check_integer("n_planes", n_planes, maximum=2**30))
+        return table.cells.frame(skew.rebuilt(skew.size) - skew.rebuilt(0))
+
+    def test(
+        self,
+        n_resamples: int = 9999,
+        *,
+        n_axes: int | None = None,
+        alpha: float = 0.05,
+        early_stopping: bool = False,
+        keep_replicates: bool = True,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
+    ) -> AxesTest:
+        """Test the part's inertia, and each axis given those before it. The arguments are those of `CA.test`.
+
+        The null of the skew part is symmetry, and the two axes of a plane share their p-value.
+        """
+        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
+        return self._test(n_resamples, n_axes, alpha, None, "free", early_stopping, run)
+
+    def bootstrap(
+        self,
+        n_resamples: int = 9999,
+        *,
+        method: Literal["total"] = "total",
+        confidence: float = 0.95,
+        regions: bool = True,
+        keep_replicates: bool = True,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+        client: Client = None,
+        checkpoint: Checkpoint = None,
+    ) -> Bootstrap:
+        """Resample the counts or the people, as `CA.bootstrap` does. A skew plane is aligned by rotation."""
+        self._require_axes("resample")
+        check_choice("method", method, ("total",))
+        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
+        return self._bootstrap(n_resamples, method, confidence, regions, None, run)
+
+    def _clouds(self) -> dict[str, Cloud]:
+        return {**super()._clouds(), "Columns": self.supplementary_columns_}  # One set of points says it all.
+
+    def _heading(self) -> list[str]:
+        lines = [
+            f"The {self.part} part of a square table of {len(self.rows_):,} categories, "
+            f"with a total of {self._solution.table.total:,.10g}",
+            f"Inertia {self.symmetric_inertia_ + self.skew_inertia_:.4g}: "
+            f"symmetric {self.symmetric_inertia_:.4g}, skew {self.skew_inertia_:.4g}",
+        ]
+        if self.part == "skew":
+            lines.append("In each plane, net flows run anticlockwise and grow with the area that they sweep")
+        if self.inverse_axes_.any():
+            inverse = listing(np.flatnonzero(self.inverse_axes_) + 1)
+            lines.append(f"Inverse axes, on which opposite categories exchange most: {inverse}")
+        return lines
+
+
+def _squared(data: Any) -> tuple[Any, list[str]]:
+    return data._squared() if isinstance(data, Crosstab) else (data, [])
+
+
+def _square_table(data: Any, totals: Literal["auto", "keep"]) -> tuple[CountTable, list[str]]:
+    """Set aside totals, and categories that are empty on both sides."""
+    cells = _paired(as_labelled(cells_of(data)))
+    checked_margins(cells)
+    totals = "keep" if isinstance(data, Crosstab) else totals
+    both = split_table(cells.frame((cells.values + cells.values.T) / 2), totals=totals)
+    kept = np.intersect1d(both.active_lines["rows"], both.active_lines["columns"])
+    cells = cells.take(kept, kept)
+    means = np.mean(checked_margins(cells), axis=0)
+    return CountTable(cells, means, means), both.notes
+
+
+def _paired(cells: Labelled) -> Labelled:
+    """Put the columns in the order of the rows."""
+    rows, columns = cells.values.shape
+    if not rows == columns > 1:
+        raise ValueError(
+            f"This table has {rows} rows and {columns} columns, but a square one has the same categories, "
+            "two or more, on both sides. Add those that are missing, with zeros, or use inercia.crosstab."
+        )
+    names = cells.rows, cells.columns
+    if not cells.rows.isin(
+        cells.columns
+    ).all():  # A file's header is text, even where its first column is not.
+        names = cells.rows.map(str), cells.columns.map(str)
+    shared = names[0].isin(names[1])
+    if shared.all():
+        return cells.take(np.arange(rows), names[1].get_indexer(names[0]))
+    if shared[:-1].any():  # The last line may hold totals, under one name.
+        raise ValueError(
+            f"The row {listing(cells.rows[~shared])} has no column of its name, though others do. "
+            "Give both sides the same labels, or pass an array to pair them by position."
+        )
+    return cells

@@ -1,0 +1,1 @@
+"""Common factors behind the variables: exploratory and confirmatory factor analysis."""

@@ -1,0 +1,1 @@
+"""Numeric and mixed variables: PCA, FAMD and MFA."""

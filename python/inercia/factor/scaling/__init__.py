@@ -1,0 +1,1 @@
+"""Dissimilarities: classical multidimensional scaling."""

@@ -1,0 +1,1 @@
+"""Categorical answers: multiple correspondence analysis."""

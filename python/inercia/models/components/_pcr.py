@@ -1,0 +1,18 @@
+"""Principal component regression."""
+
+from ._method import ComponentRegression
+
+
+class PCR(ComponentRegression):
+    """Regression on the first principal components of the predictors.
+
+    It has the parameters, attributes and methods of `inercia.PLS`.
+
+    Examples
+    --------
+    >>> model = PCR(1).fit([[0, 0], [1, 2], [2, 4]], [1, 3, 5])
+    >>> model.coef_.round(12).tolist()
+    [1.0, 0.5]
+    """
+
+    _principal = True

@@ -1,0 +1,1 @@
+"""What tells known groups apart: discriminant analysis."""

@@ -1,0 +1,1 @@
+"""Models of named terms: linear and logistic regression, and mediation."""

@@ -1,0 +1,1 @@
+"""Trees of binary splits that explain a response."""
