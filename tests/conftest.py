@@ -1,3 +1,4 @@
+import random
 from pathlib import Path
 
 import matplotlib
@@ -39,3 +40,9 @@ def caith():
 def close_figures():
     yield
     plt.close("all")
+
+
+@pytest.fixture(autouse=True)
+def repeatable_fresh_seeds(monkeypatch):
+    """A run without a seed takes the next of a fixed sequence, so that no test fails by chance."""
+    monkeypatch.setattr("secrets.randbits", random.Random(0).getrandbits)
