@@ -46,7 +46,7 @@ def measure(population, samples):
     for seed in range(samples):
         model = ia.DiscriminantAnalysis(count).fit(*population(np.random.default_rng([seed, 2])))
         boot = model.bootstrap(RESAMPLES, random_state=seed, n_jobs=1)
-        if not boot.groups.support.supported[:count].all():
+        if not boot.axes["supported"].iloc[:count].all():
             continue
         signs = np.sign((boot.groups.centres.T * population.sizes @ centroids).diagonal())
         found["centroids"].append(boot.groups.contains(centroids * signs).to_numpy())

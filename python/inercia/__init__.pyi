@@ -1,6 +1,7 @@
 from . import datasets as datasets
 from . import kernels as kernels
 from . import recode as recode
+from . import results as results
 from ._errors import InerciaWarning as InerciaWarning
 from .cluster._apc import is_apc as is_apc
 from .cluster._categorical import CategoricalTree as CategoricalTree

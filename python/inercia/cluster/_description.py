@@ -43,6 +43,7 @@ class Description(Tabular):
     def of(self, which: Hashable) -> pd.DataFrame:
         """List the features of one group or axis, from the highest v-test to the lowest.
 
+        ``which`` is a group's label, or an axis's, such as ``"Dim1"``.
         A p-value that is withheld is ``<NA>``, and a nominal one is in the column ``nominal_pvalue``.
         """
         (place,) = positions([which], self.v_tests.columns, "of")
@@ -149,11 +150,11 @@ class GroupDescription(Description):
     _to_centres: Callable[[], Floats]
 
     def typical(self, count: int = 5) -> pd.DataFrame:
-        """List the rows of each group that are nearest to its centre, with that distance."""
+        """List the ``count`` rows of each group that are nearest to its centre, with that distance."""
         return self._ranked(self._distances[0], 1, count)
 
     def distinctive(self, count: int = 5) -> pd.DataFrame:
-        """List the rows of each group that are farthest from the nearest other centre, with that distance."""
+        """List each group's ``count`` rows farthest from the nearest other centre, with that distance."""
         if len(self.sizes) < 2:
             raise ValueError("A row is distinctive only beside another group. Use at least two.")
         return self._ranked(self._distances[1], -1, count)

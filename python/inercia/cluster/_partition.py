@@ -77,6 +77,7 @@ class Partition(Tabular):
     labels_ : array
         The cluster of each row, from 0.
     n_clusters_ : int
+        The number of clusters in ``labels_``.
     """
 
     labels_: Integers

@@ -31,11 +31,13 @@ class SignificanceCut:
     Attributes
     ----------
     n_clusters : int
+        How many there are: 1 if no split is significant.
     threshold : float
         The loss of chi-square above which a merge joins groups that differ.
     n_unconfirmed : int
         The lowest merges above it that were kept, since their two sides do not differ on their own margins.
     method : {"wishart", "simulated"}
+        Where the threshold comes from.
     alpha : float
     n_resamples, seed
         Of the simulation; otherwise 0 and None.

@@ -123,9 +123,10 @@ class TableTree(FactorTree):
         return frame if self._noun == "rows" else frame.T
 
     def describe(self, data: Any = None, **options: Any) -> GroupDescription:
-        """Say what sets each cluster apart, by default in the profiles. See `Partition.describe`.
+        """Say what sets each cluster apart, by default in the profiles.
 
         ``data`` has a row for each line that was clustered. The table's own columns in it become profiles.
+        The ``options`` are those of `FactorTree.describe`.
         """
         return super().describe(self._table.cells.frame() if data is None else data, **options)
 

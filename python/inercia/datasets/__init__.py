@@ -23,9 +23,11 @@ class Dataset:
     Attributes
     ----------
     name, title, source : str
+        What `load` calls it, what it holds, and whom to credit.
     kind : {"table", "correlations", "data"}
         Counts, a matrix of correlations, or a row for each individual.
     caveats : tuple of str
+        What to know before drawing conclusions from it.
     index : str or None
         The column that labels the individuals.
     """
@@ -47,7 +49,7 @@ class Dataset:
 
 
 def load(name: str) -> pd.DataFrame:
-    """Return a data set. `about` gives its source and caveats, and `catalogue` the names.
+    """Return the data set ``name``. `about` gives its source and caveats, and `catalogue` the names.
 
     Examples
     --------
@@ -61,7 +63,7 @@ def load(name: str) -> pd.DataFrame:
 
 
 def about(name: str) -> Dataset:
-    """Describe a data set."""
+    """Describe the data set ``name``."""
     if name not in (known := _datasets()):
         raise ValueError(
             f"There is no data set {quote(name)}. The nearest is {nearest(name, known)}. See catalogue()."

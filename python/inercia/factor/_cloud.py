@@ -23,6 +23,7 @@ class Cloud:
     Attributes
     ----------
     labels : pandas.Index
+        The label of each point.
     active : bool
         Whether the points helped to build the axes.
     """
@@ -87,13 +88,13 @@ class Cloud:
         return self._principal.copy(order="K")
 
     def coincides_with(self, other: "Cloud") -> bool:
-        """Tell whether two clouds have exactly the same places and distances."""
+        """Tell whether the ``other`` cloud has exactly the same places and distances."""
         return np.array_equal(self._principal, other._principal) and np.array_equal(
             self._squared_distances, other._squared_distances
         )
 
     def largest_contribution(self, axis: int) -> tuple[Hashable, float, float]:
-        """Return the label, mass and contribution of the point that makes most of an axis, counted from 0."""
+        """Return the label, mass and contribution of the point that makes most of ``axis`` (from 0)."""
         inertias = np.square(self._principal[:, axis])
         inertias *= self._masses
         point = int(inertias.argmax())

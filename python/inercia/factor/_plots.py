@@ -63,6 +63,7 @@ class FactorPlots:
         regions : result of ``bootstrap`` or ``delta_regions``, optional
             Regions on axes that are not supported are dashed, and the legend says why.
         shape : {"ellipses", "hulls"}
+            How the regions are drawn.
         show : str or list of str, optional
             Some of ``"rows"``, ``"columns"``, ``"supplementary rows"``, ``"supplementary columns"``,
             ``"supplementary categories"``, ``"predictors"`` and ``"groups"``. By default, all that there are.
@@ -94,8 +95,8 @@ class FactorPlots:
     ) -> "Axes":
         """Draw the eigenvalues, with their intervals from a ``bootstrap`` and the null band of a ``test``.
 
-        By default it shows up to 15 axes, or only those kept if the others would take long. An axis rises
-        above its band if its own test, given the axes before it, is significant.
+        It shows ``n_axes`` axes: by default up to 15, or only those kept if the others would take long.
+        An axis rises above its band if its own test, given the axes before it, is significant.
         """
         from inercia.views._bars import draw_scree
         from inercia.views._distributions import require_replicates

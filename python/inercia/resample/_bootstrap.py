@@ -161,7 +161,7 @@ class Bootstrap(BootstrapPlots, MapRegions):
         return self._kept.totals
 
     def quantiles(self, levels: ArrayLike = (0.025, 0.5, 0.975)) -> pd.DataFrame:
-        """Return quantiles of the replicates of the total inertia and of each eigenvalue, a row for each.
+        """Return the replicates' quantiles at ``levels``, for the total inertia and each eigenvalue.
 
         They show the replicates, bias included: `intervals` are the ones for the population.
         """

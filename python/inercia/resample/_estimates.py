@@ -55,7 +55,10 @@ class ParameterBootstrap(Tabular):
 
     Attributes
     ----------
+    title : str
+        What was estimated.
     estimates : pandas.Series
+        The parameters in the sample itself.
     intervals : pandas.DataFrame
         For each parameter: estimate, standard_error, lower and upper.
     replicates : pandas.DataFrame

@@ -36,6 +36,7 @@ class StatisticTest(Tabular):
     ----------
     statistic, pvalue : float
     method : {"exact", "monte_carlo"}
+        Whether every outcome was listed, or some were drawn.
     n_resamples : int
         The replicates used, or the outcomes listed.
     standard_error : float

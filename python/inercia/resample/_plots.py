@@ -47,7 +47,7 @@ class BootstrapPlots:
     """Part of `Bootstrap`."""
 
     def plot(self, n_axes: int = 3, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw the replicates of the first eigenvalues, beside the sample's own."""
+        """Draw the replicates of the first ``n_axes`` eigenvalues, beside the sample's own."""
         from inercia.views._distributions import draw_replicates
 
         result, count = cast("Bootstrap", self), check_integer("n_axes", n_axes)

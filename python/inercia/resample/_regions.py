@@ -27,7 +27,9 @@ class Regions:
     Attributes
     ----------
     labels : pandas.Index
+        The label of each point.
     centres : (points, axes) array
+        The principal coordinates of the points.
     covariances : (points, axes, axes) array
         An ellipse holds the places within a chi-square quantile of its centre, in this metric.
     confidence : float
@@ -37,15 +39,15 @@ class Regions:
     centres: Floats
     covariances: Floats
     confidence: float
-    support: AxisSupport
+    _support: AxisSupport
     # Gives, for a plane and a number of replicates, each point's replicates as offsets from its centre.
-    offsets: Callable[[tuple[int, ...], int], list[Floats]] | None
-    plane: tuple[int, ...] = (0, 1)
+    _offsets: Callable[[tuple[int, ...], int], list[Floats]] | None
+    _plane: tuple[int, ...] = (0, 1)
 
     def on(self, axes: Sequence[int]) -> Self:
         """Return the regions on other axes, counted from 1."""
         plane = check_plane(axes, self.centres.shape[1])
-        return self if plane == self._axes else replace(self, plane=plane)
+        return self if plane == self._axes else replace(self, _plane=plane)
 
     @cached_property
     def ellipses(self) -> pd.DataFrame:
@@ -63,7 +65,7 @@ class Regions:
             angle = (np.degrees(np.arctan2(directions[:, 1, 1], directions[:, 0, 1])) + 90) % 180 - 90
         columns = dict(zip(self._names, self.centres[:, self._axes].T, strict=True))
         shape = {"semi_major": major, "semi_minor": minor, "angle": angle, "area": np.pi * major * minor}
-        supported = bool(self.support.supported[list(self._axes)].all())
+        supported = bool(self._support.supported[list(self._axes)].all())
         return pd.DataFrame({**columns, **shape, "supported": supported}, self.labels)
 
     def contains(self, points: Any) -> "pd.Series[bool]":
@@ -98,16 +100,16 @@ class Regions:
     def peeled_hulls(self, n_replicates: int = STORED_REPLICATES) -> dict[Hashable, pd.DataFrame]:
         """Return the corners of each point's hull, anticlockwise, by label.
 
-        A hull holds at least ``confidence`` of the point's replicates; ``attrs["share"]`` says how many. The
-        replicates are drawn again from their seed, so none is kept until a hull is asked for. A point that
-        vanished from all of them has a hull of one corner, at its centre, with a share of 0.
+        A hull holds at least ``confidence`` of the point's first ``n_replicates``; ``attrs["share"]`` says
+        how many. They are drawn again from their seed, so none is kept until a hull is asked for. A point
+        that vanished from all of them has a hull of one corner, at its centre, with a share of 0.
         """
-        if self.offsets is None:
+        if self._offsets is None:
             raise ValueError(
                 "Delta regions have no replicates, so no hulls. Use their ellipses, or bootstrap()."
             )
         hulls = {}
-        clouds = self.offsets(self._axes, check_integer("n_replicates", n_replicates))
+        clouds = self._offsets(self._axes, check_integer("n_replicates", n_replicates))
         for label, centre, cloud in zip(self.labels, self.centres[:, self._axes], clouds, strict=True):
             corners, share = _hull(cloud, self.confidence)
             hulls[label] = pd.DataFrame(centre + corners, columns=self._names)
@@ -116,7 +118,7 @@ class Regions:
 
     @property
     def _axes(self) -> tuple[int, ...]:
-        return self.plane[: self.centres.shape[1]]
+        return self._plane[: self.centres.shape[1]]
 
     @property
     def _names(self) -> list[str]:

@@ -18,9 +18,9 @@ _TRACY_WIDOM = -1.2065335745820, 1.607781034581, 0.29346452408
 def wishart_point(n_rows: int, n_columns: int, alpha: float = 0.05) -> float:
     """Return the value that n times the first eigenvalue of a table exceeds with chance ``alpha``.
 
-    This is the large-sample law under independence: the largest root of a Wishart matrix. It is exact up to
-    201 rows or columns on the short side. Past that it uses the Tracy-Widom limit, which is by then within
-    0.05% of the exact point.
+    This is the large-sample law under independence, for ``n_rows`` by ``n_columns``: the largest root of a
+    Wishart matrix. It is exact up to 201 rows or columns on the short side. Past that it uses the Tracy-Widom
+    limit, which is by then within 0.05% of the exact point.
 
     Examples
     --------

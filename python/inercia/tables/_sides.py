@@ -21,10 +21,12 @@ class MultipleResponse:
     Attributes
     ----------
     options : list of column labels
+        A column for each option.
     chosen : value or list of values, optional
         What marks a chosen option. By default the columns must hold only true and false, or 1 and 0.
         A missing value is not chosen.
     name : label
+        What the question is called in the table.
     """
 
     options: Sequence[Hashable]

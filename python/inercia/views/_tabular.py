@@ -20,7 +20,7 @@ class Tabular:
         raise NotImplementedError
 
     def to_excel(self, path: str | os.PathLike[str]) -> None:
-        """Write an ``.xlsx`` workbook with a sheet for each table, and one for any notes."""
+        """Write an ``.xlsx`` workbook at ``path``, with a sheet for each table, and one for any notes."""
         _export.write_workbook(self._tables_and_notes(), path)
 
     def to_csv(self, folder: str | os.PathLike[str]) -> None:
@@ -35,7 +35,7 @@ class Tabular:
     @overload
     def to_json(self, path: str | os.PathLike[str]) -> None: ...
     def to_json(self, path: str | os.PathLike[str] | None = None) -> str | None:
-        """Write each table's ``index``, ``columns`` and ``data`` under its title, or return that text.
+        """Write each table's ``index``, ``columns`` and ``data`` under its title to ``path``, or return it.
 
         It is strict JSON: a missing value is ``null``, an infinite one ``"Infinity"`` or ``"-Infinity"``.
         """

@@ -48,8 +48,9 @@ class Crosstab(Tabular):
     def tests(self, correction: Literal["holm", "fdr", "none"] = "holm", **options: Any) -> pd.DataFrame:
         """Return each subtable's inertia and test of independence, with p-values adjusted for their number.
 
-        ``"holm"`` bounds the chance of any false finding, and ``"fdr"`` their expected share (Benjamini and
-        Hochberg). ``options`` go to `independence_test`. The seed is in ``attrs["seed"]``.
+        The ``correction`` ``"holm"`` bounds the chance of any false finding, and ``"fdr"`` their expected
+        share (Benjamini and Hochberg). ``options`` go to `independence_test`. The seed is in
+        ``attrs["seed"]``.
         """
         from ._screening import subtable_tests
 

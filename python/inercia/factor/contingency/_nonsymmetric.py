@@ -50,6 +50,7 @@ class NonSymmetricCA(CA):
     n_components, supplementary_rows, supplementary_columns, totals
         As in `CA`.
     predictor : {"rows", "columns"}
+        The side whose categories predict.
 
     Attributes
     ----------

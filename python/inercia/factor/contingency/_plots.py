@@ -102,7 +102,7 @@ class TablePlots(TableMethod):
         return draw_triangle(table.cells.frame(table.profiles()), whole.masses[of], stretched, ax)
 
     def plot_optimal_scores(self, axis: int = 1, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw the table on the standard coordinates of an axis, which make both its regressions straight."""
+        """Draw the table on the standard coordinates of ``axis``, which make both regressions straight."""
         from inercia.views._teaching import draw_scored_table
 
         self._require_axes("score the table on")

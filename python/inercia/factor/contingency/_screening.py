@@ -33,7 +33,7 @@ def screen(
 
     ``target`` and each of ``variables`` take any form that `crosstab` can stack. The default is all
     the other columns. ``options`` go to `crosstab` if they are its own, such as ``sample_weight``, and
-    otherwise to `independence_test`. The result is as in `Crosstab.tests`.
+    otherwise to `independence_test`. ``correction`` and the result are as in `Crosstab.tests`.
     """
     frame = answer_frame(data)
     design = {name: options.pop(name) for name in (*_DESIGN, "missing") if name in options}

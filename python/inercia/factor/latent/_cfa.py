@@ -50,13 +50,13 @@ class CFA(LatentModel[StructureSolution]):
     fit_indices_ : pandas.Series
         chi_square, df, pvalue, cfi, tli, rmsea with its 90% interval, srmr, aic, bic and more.
     chi_square_ : ChiSquare
-    loadings_, standardized_loadings_, factor_correlations_ : pandas.DataFrame
+        The test of exact fit, for normal data.
+    loadings_, standardized_loadings_ : pandas.DataFrame
+        Variables by factors: as estimated, and with every variance scaled to 1.
     communalities_, uniquenesses_ : pandas.Series
         The shares of each variable's variance that the factors explain, and leave.
     implied_covariances_, residual_correlations_, score_coefficients_ : pandas.DataFrame
         Residuals are in units of the observed deviations. The scores are those of regression.
-    n_iter_ : int
-    notes_ : list of str
 
     Examples
     --------
@@ -117,7 +117,7 @@ class CFA(LatentModel[StructureSolution]):
         return solution.bootstrap(count, confidence, Run.start(random_state, n_jobs, client, checkpoint))
 
     def plot(self, *, standardized: bool = True, ax: "Axes | None" = None) -> "Axes":
-        """Draw the path diagram, with the standardized solution or with the estimates."""
+        """Draw the path diagram, with the ``standardized`` solution or with the estimates."""
         from inercia.views._loadings import draw_measurement_model
 
         model, values = (

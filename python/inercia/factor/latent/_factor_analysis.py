@@ -33,6 +33,7 @@ class FactorAnalysis(LatentModel[FactorSolution]):
     n_components : int
         The number of factors.
     method : {"ml", "principal_axis", "principal_components"}
+        Maximum likelihood; least squares; or the components of PCA, which are not common factors.
     rotation : {"varimax", "quartimax", "promax", "oblimin"} or None
         The last two let the factors correlate. Promax has power 4, and oblimin gamma 0.
     normalize : bool, optional
@@ -46,19 +47,24 @@ class FactorAnalysis(LatentModel[FactorSolution]):
     ----------
     loadings_, structure_, unrotated_loadings_ : pandas.DataFrame
         The pattern, the correlations of variables with factors, and the loadings before rotation.
-    factor_correlations_, residual_correlations_, score_coefficients_ : pandas.DataFrame
-    communalities_, uniquenesses_, squared_multiple_correlations_, variable_kmo_ : pandas.Series
+    residual_correlations_ : pandas.DataFrame
+        What the factors leave of the correlations, with the uniquenesses on the diagonal.
+    score_coefficients_ : pandas.DataFrame
+        What turns standardized variables into the factor scores.
+    communalities_, uniquenesses_ : pandas.Series
+        The shares of each variable's variance that the factors explain, and leave.
+    squared_multiple_correlations_ : pandas.Series
+        The share of each variable's variance that the other variables explain.
     eigenvalues_, explained_variance_, correlation_eigenvalues_ : array
         The variance of each factor before rotation and after it, and the whole spectrum of the correlations.
     chi_square_ : ChiSquare or None
         The test of fit of maximum likelihood, with Bartlett's correction: statistic, df and pvalue.
-    kmo_ : float
+    kmo_, variable_kmo_ : float, pandas.Series
+        Kaiser, Meyer and Olkin's measure of sampling adequacy: in all, and for each variable.
     sphericity_ : ChiSquare
         Bartlett's test that the variables are uncorrelated.
     heywood_ : pandas.Index
         The variables whose uniqueness is held at its floor.
-    n_iter_ : int
-    notes_ : list of str
 
     Examples
     --------
@@ -147,7 +153,7 @@ class FactorAnalysis(LatentModel[FactorSolution]):
         )
 
     def plot(self, *, regions: FactorBootstrap | None = None, ax: "Axes | None" = None) -> "Axes":
-        """Draw the loadings of each variable, with the intervals of a ``bootstrap`` if given."""
+        """Draw the loadings of each variable, with intervals if ``regions`` is a bootstrap."""
         from inercia.views._loadings import draw_loadings
 
         if regions is None:

@@ -24,6 +24,7 @@ class FAMD(MixedMethod):
         Variables that only describe the axes.
     supplementary_rows : list of row labels, optional
     missing : {"error", "impute"}
+        Refuse a missing value, or complete it by regularised iterative imputation on the kept axes.
 
     Attributes
     ----------

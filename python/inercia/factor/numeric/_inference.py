@@ -72,7 +72,8 @@ class NumericInference(NumericMethod):
     ) -> ParallelAnalysis:
         """Compare every eigenvalue with a ``quantile`` of those of its rank under the null of `test`.
 
-        With imputation, the eigenvalues compared are those of the observed values alone.
+        With imputation, the eigenvalues compared are those of the observed values alone. ``scheme`` is as in
+        `PCA.test`.
         """
         self._require_axes("compare")
         n_resamples, quantile = (

@@ -40,6 +40,7 @@ class MFA(MixedMethod):
         Groups that only describe the axes.
     supplementary_rows : list of row labels, optional
     missing : {"error", "impute"}
+        Refuse a missing value, or complete it by regularised iterative imputation on the kept axes.
 
     Attributes
     ----------
@@ -133,7 +134,7 @@ class MFA(MixedMethod):
         top: int = 5,
         ax: "Axes | None" = None,
     ) -> "Axes":
-        """Draw some individuals or categories, each joined to its partial points.
+        """Draw the ``rows`` or ``categories`` listed, each joined to its partial points.
 
         By default these are the ``top`` individuals about whom the groups disagree most on these axes.
         """

@@ -43,6 +43,7 @@ class PCA(NumericInference):
         Variables that only describe the axes. Numeric ones are numbers, so make codes a ``category``.
     supplementary_rows : list of row labels, optional
     missing : {"error", "impute"}
+        Refuse a missing value, or complete it by regularised iterative imputation on the kept axes.
 
     Attributes
     ----------

@@ -69,7 +69,10 @@ class ScalingViews(FactorMethod):
         )
 
     def plot_shepard(self, max_pairs: int = 20_000, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw distances against dissimilarities. Only negative eigenvalues lift pairs over the line."""
+        """Draw distances against dissimilarities, for at most ``max_pairs`` pairs.
+
+        Only negative eigenvalues lift pairs over the line.
+        """
         from inercia.views._shepard import draw_shepard
 
         self._require_axes("draw")

@@ -33,7 +33,8 @@ class CrossValidation(Tabular):
         The share of the squared error with no component that the components remove.
     best : int
         The number of components with the largest mean ``q_squared``: the smallest of equals.
-    scheme : str
+    title, scheme : str
+        The method, and how the folds were made.
     seed : int or None
         That of random folds. Pass it as ``random_state`` to repeat them.
     """

@@ -6,7 +6,7 @@ from ._method import ComponentRegression
 class PCR(ComponentRegression):
     """Regression on the first principal components of the predictors.
 
-    It has the parameters, attributes and methods of `inercia.PLS`.
+    It has the parameters, attributes and methods of `PLS`.
 
     Examples
     --------

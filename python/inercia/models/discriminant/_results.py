@@ -31,6 +31,7 @@ class FisherFunction(Tabular):
     coefficients : pandas.Series
         They give the scores a variance of 1 within the groups.
     mean_scores : pandas.Series
+        The mean score of each group.
     cut_point : float
         Midway between those under equal priors, and otherwise nearer to the rarer group.
     """
@@ -58,6 +59,7 @@ class LeaveOneOut(Confusion):
     Attributes
     ----------
     posteriors : pandas.DataFrame
+        The probability of each group for each row, under that rule.
     """
 
     posteriors: pd.DataFrame = field(kw_only=True)

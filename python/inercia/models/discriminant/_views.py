@@ -79,7 +79,7 @@ class DiscriminantViews(FactorMethod):
         return tables | {"Means": self._results.means(), "Individuals": self._results.assignments()}
 
     def plot_scores(self, axis: int = 1, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw each group's histogram on one axis, with the cut point of a linear rule for two groups."""
+        """Draw each group's histogram on one ``axis``, with the cut point of a linear rule for two groups."""
         from inercia.views._scores import draw_scores
 
         self._require_axes("draw")

@@ -177,7 +177,9 @@ class MediationTest(Tabular):
     Attributes
     ----------
     by_path : dict of SimulatedTest
+        The test of each path, with its null distribution.
     mediators : list
+        Their labels.
     scheme, unit : str
         How replicates were made, and what was taken to be independent.
     seed : int

@@ -31,6 +31,7 @@ class TermsTest(Tabular):
     total : SimulatedTest
         The test of all the predictors together, with its null distribution.
     by_term : dict of SimulatedTest
+        The same for each term.
     scheme, unit : str
         How replicates were made, and what was taken to be independent.
     seed : int
