@@ -1,4 +1,4 @@
-"""Run the study, and rewrite its tables in docs/calibration*.md. The exit status is 1 if a default misses.
+"""Run the study, and rewrite its tables in docs/calibration/. The exit status is 1 if a default misses.
 
 Each part is a module with ``COLUMNS``, ``cases()`` and ``line(case, samples)``. A line is the cells of one
 row of its table, and whether the case meets the standard.
@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 import inercia as ia
 
-PAGES = sorted((Path(__file__).parents[1] / "docs").glob("calibration*.md"))
+PAGES = sorted((Path(__file__).parents[1] / "docs" / "calibration").glob("*.md"))
 TABLE = re.compile(r"(<!-- study\.(\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 

@@ -1,4 +1,4 @@
-"""Imports run one way, as docs/development.md says."""
+"""Imports run one way, as docs/architecture.md says."""
 
 import re
 from pathlib import Path
