@@ -14,7 +14,7 @@ BUILD_OPTIONS = --no-build-isolation -Cbuild-dir=$(VENV)/objects -Ccmake.define.
 WERROR ?= ON
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: example test lint format bench study \
+.PHONY: example test lint format docs bench study \
   installs oldest newest sanitize sanitize-threads portable browser build clean
 
 example: build
@@ -41,6 +41,9 @@ format: $(VENV)/group-lint
 	$(BIN)/ruff check --select I --fix .
 	$(BIN)/ruff format .
 	$(BIN)/clang-format -i $(CPP)
+
+docs: build $(VENV)/group-test
+	$(BIN)/python docs/build_api.py
 
 # These two variables, where set, slow the peers' BLAS.
 bench: build $(VENV)/group-bench

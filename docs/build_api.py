@@ -87,7 +87,8 @@ def signature(name: str, thing: Any) -> str:
     bare = [each.replace(annotation=each.empty) for each in given if each.name != "self"]
     result = "" if inspect.isclass(thing) else f" -> {returned(thing)}"
     call = f"{name}{inspect.Signature(bare)}{result}".replace("'", '"')
-    return "```py\n" + textwrap.fill(call, 100, subsequent_indent="    ") + "\n```"
+    links = [f"\n\nGives {prose([f'`{word}`'])}." for word in re.findall(r"\w+", result) if word in TARGETS]
+    return "```py\n" + textwrap.fill(call, 100, subsequent_indent="    ") + "\n```" + "".join(links)
 
 
 def heading(name: str, thing: Any) -> str:
@@ -162,10 +163,10 @@ def class_members(name: str, cls: type, owners: dict[str, str]) -> Iterator[str]
 
 def page(module: ModuleType) -> Iterator[str]:
     """Yield the paragraphs of a module's page."""
-    yield from (f"# {module.__name__}", *body(module))
+    names = prose([" · ".join(f"`{name}`" for name in exported(module))])
+    yield from (f"# {module.__name__}", names, *body(module))
     if shared := parsed(module)["Attributes"]:
         yield "**Attributes**\n\n" + "\n".join(map(item, shared))
-    yield prose([" · ".join(f"`{name}`" for name in exported(module))])
     owners: dict[str, str] = {}
     for name, thing in exported(module).items():
         yield f"## {heading(name, thing)}"
