@@ -29,6 +29,8 @@ def test_every_method_asks_for_a_fit_first(estimator, tmp_path):
         return [one.name for one in parameters if one.default is one.empty and one.kind in kinds]
 
     model = estimator(*[1 for _ in required(estimator)])
+    if estimator is ia.SegmentationTree:
+        model.set_params(response="categorical")  # Only a tree of classes has predict_proba.
     members = [name for name, member in inspect.getmembers(estimator) if uses_the_fit(name, member)]
     faults = {}
     for name in members:

@@ -14,6 +14,10 @@ class InerciaWarning(UserWarning):
     """Input that was analysed, but that deserves a second look."""
 
 
+class CellTypeError(ValueError, TypeError):
+    """Bad input is a ValueError here, and a cell of the wrong type is a TypeError in scikit-learn."""
+
+
 def warn(message: str) -> None:
     """Issue an `InerciaWarning` that points at the user's own line."""
     level, frame = 1, inspect.currentframe()

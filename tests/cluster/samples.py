@@ -5,6 +5,7 @@ import pandas as pd
 
 import inercia as ia
 from inercia.factor._base import FactorMethod
+from inercia.tables._numeric import FittedColumns
 
 
 def blobs(sizes, apart=8.0, variables=3, seed=0):
@@ -36,6 +37,7 @@ class GivenAxes(FactorMethod):
         self.rows_ = ia.Cloud(X.index, points, self.eigenvalues_, masses, (points**2).sum(axis=1))
         ones = np.ones(X.shape[1])
         self.columns_ = ia.Cloud(X.columns, np.diag(ones), self.eigenvalues_, ones, ones)
+        self._fitted_columns = FittedColumns(X.columns, True, "GivenAxes")
         return self
 
     def transform(self, X):

@@ -183,7 +183,7 @@ def test_a_bad_option_is_named(frame, options, message):
         ([1, 2, 3, 4], "reshape"),
         (pd.Series([1, 2, 3]), "to_frame"),
         (np.ones((2, 2, 2)), "shape"),
-        (np.ones((2, 2), dtype=complex), "not real numbers"),
+        (np.ones((2, 2), dtype=complex), "must hold real numbers"),
         (sparse.eye_array(3), "toarray"),
     ],
 )

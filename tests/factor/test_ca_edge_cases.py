@@ -161,7 +161,7 @@ def test_a_misspelt_or_absent_label_is_named(caith):
         ca.transform(caith.rename(columns={"fair": "Fair"}))
     with pytest.raises(ValueError, match="column 'red' is missing"):
         ca.transform(caith.drop(columns="red"))
-    with pytest.raises(ValueError, match="has 5 columns, but this one has 4"):
+    with pytest.raises(ValueError, match="X has 4 features, but CA is expecting 5"):
         ca.transform(np.ones((1, 4)))
 
 

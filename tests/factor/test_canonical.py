@@ -100,7 +100,7 @@ def test_a_saturated_model_warns_and_has_no_test():
 @pytest.mark.parametrize(
     ("options", "sites", "message"),
     [
-        ({}, None, "y must hold"),
+        ({}, None, "requires y"),
         ({}, SITES.drop(7), "no row 7"),
         ({}, SITES.to_numpy()[1:], "20 rows, but the predictors have 19"),
         ({}, SITES.assign(A1=SITES["A1"].drop(3)), "'A1' is missing in row 3"),

@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -280,12 +279,6 @@ def test_the_drawing_shows_each_node_in_a_box_of_its_own(classes):
         assert f"n = {count}," in text.get_text()
         assert box.count_contains(text.get_window_extent().corners()) == 4
         assert box.count_overlaps(boxes) == 1
-
-
-@pytest.mark.parametrize("method", ["summary", "plot", "tables", "predict", "predict_proba", "apply"])
-def test_nothing_works_before_the_fit(method):
-    with pytest.raises(NotFittedError):
-        getattr(ia.SegmentationTree(), method)(*([] if method in ("summary", "plot", "tables") else [[[1]]]))
 
 
 def test_the_kernels_refuse_what_would_be_read_out_of_bounds():

@@ -3,22 +3,23 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.base import ClusterMixin
 
 from inercia import kernels
 from inercia.kernels._cluster import rows_of_distances
+from inercia.tables._estimator import Estimator
 from inercia.tables._inputs import Labels, Weights, is_series, read_numbers, read_weights, require_shape
 from inercia.tables._weights import RowWeights
 
 from ._linkage import linkage
-from ._observations import column_index, record_features, row_index
+from ._observations import column_index, fitted_columns, row_index
 from ._partition import check_clusters
 from ._spaces import DistanceSpace, MetricSpace, PointSpace, Space
 from ._suggestion import check_max_clusters
 from ._tree import Tree
 
 
-class HierarchicalClustering(Tree, ClusterMixin, BaseEstimator):
+class HierarchicalClustering(Tree, ClusterMixin, Estimator):
     """The exact agglomerative tree of the rows, with its cuts, descriptions and dendrogram.
 
     Parameters
@@ -80,6 +81,7 @@ class HierarchicalClustering(Tree, ClusterMixin, BaseEstimator):
         if values.ndim == 1:
             positions = range(rows_of_distances(values.shape))
             labels = Labels(positions, positions)
+        require_shape(len(labels.rows), len(labels.columns))
         space = self._read_space(values, labels, sample_weight, frequency)
         if self.n_clusters is not None:
             check_clusters(self.n_clusters, space)
@@ -96,18 +98,16 @@ class HierarchicalClustering(Tree, ClusterMixin, BaseEstimator):
         )
         self._start(space, tree, most)
         self._choose(self.n_clusters)
-        record_features(self, labels)
+        self._fitted_columns = fitted_columns(labels, "HierarchicalClustering")
         return self
 
     def _read_space(
         self, values: Any, labels: Labels, sample_weight: Weights | None, frequency: Weights | None
     ) -> Space:
         if self.metric == "precomputed" or values.ndim == 1:
-            count = rows_of_distances(values.shape)
-            require_shape(count, count)
+            rows_of_distances(values.shape)  # Refuses a matrix that is not square.
             weights = RowWeights.read(sample_weight, frequency, labels.rows)
             return DistanceSpace(row_index(labels), weights, None, kernels.Recipe(self.method), values)
-        require_shape(*values.shape)
         scales = self.variable_weights
         return (PointSpace if self.metric in ("euclidean", "sqeuclidean") else MetricSpace)(
             row_index(labels),
@@ -120,5 +120,5 @@ class HierarchicalClustering(Tree, ClusterMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
-        tags.input_tags.pairwise = self.metric == "precomputed"
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
         return tags

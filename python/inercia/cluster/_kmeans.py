@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import sklearn.cluster
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.base import ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import pairwise_distances_argmin
 
@@ -15,16 +15,17 @@ from inercia import kernels
 from inercia._errors import check_choice, check_integer, warn
 from inercia.kernels._arguments import Floats, Integers
 from inercia.resample._run import RandomState, Run
+from inercia.tables._estimator import Estimator
 from inercia.tables._inputs import Weights, require_shape
 from inercia.tables._weights import RowWeights
 
 from ._faults import looks_like_distances
-from ._observations import column_index, read_new_points, read_points, record_features, row_index
+from ._observations import column_index, fitted_columns, read_new_points, read_points, row_index
 from ._partition import Partition, by_first_appearance, check_clusters, cluster_index
 from ._spaces import PointSpace
 
 
-class KMeans(Partition, ClusterMixin, BaseEstimator):
+class KMeans(Partition, ClusterMixin, Estimator):
     """K-means clustering.
 
     Parameters
@@ -105,7 +106,7 @@ class KMeans(Partition, ClusterMixin, BaseEstimator):
         self._fitted_space, self.seed_ = space, seed
         self.cluster_centers_, self.n_clusters_ = centres[kept], len(kept)
         self._measure(space)
-        record_features(self, labels)
+        self._fitted_columns = fitted_columns(labels, "KMeans")
         return self
 
     @property

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from inercia.kernels._arguments import Floats
-from inercia.tables._inputs import Labels, read_numbers
+from inercia.tables._inputs import Labels, read_numbers, wrong_width
 from inercia.tables._matching import _by_label
+from inercia.tables._numeric import FittedColumns
 
 from ._faults import point_fault
 
@@ -24,12 +25,12 @@ def column_index(labels: Labels) -> pd.Index | None:
     return labels.columns if isinstance(labels.columns, pd.Index) else None
 
 
-def record_features(estimator: Any, labels: Labels) -> None:
-    """Set the attributes by which scikit-learn knows the fitted columns."""
-    estimator.n_features_in_ = len(labels.columns)
-    vars(estimator).pop("feature_names_in_", None)
-    if all(isinstance(name, str) for name in labels.columns):
-        estimator.feature_names_in_ = np.array(labels.columns, object)
+def fitted_columns(labels: Labels, owner: str) -> FittedColumns:
+    """Describe the columns that a fit was given."""
+    names = column_index(labels)
+    return FittedColumns(
+        pd.RangeIndex(len(labels.columns)) if names is None else names, names is not None, owner
+    )
 
 
 def read_points(X: Any) -> tuple[Floats, Labels]:
@@ -54,7 +55,5 @@ def read_new_points(X: Any, fitted: pd.Index | None, count: int, estimator: str)
     if fitted is not None and given is not None and fitted.is_unique and given.is_unique:
         return points[:, _by_label(given, fitted, np.arange(count), "column")]
     if points.shape[1] != count:
-        raise ValueError(
-            f"X has {points.shape[1]} features, but {estimator} is expecting {count} features as input."
-        )
+        raise wrong_width(points.shape[1], count, estimator)
     return points

@@ -1,15 +1,15 @@
 """What every factor method has once fitted: eigenvalues, four clouds, a summary and a map."""
 
 import copy
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.exceptions import NotFittedError
 
 from inercia._errors import check_integer
 from inercia.kernels._arguments import Floats
+from inercia.tables._estimator import Transformer
 from inercia.tables._labelled import Labels
 from inercia.views._summary import cloud_table, eigenvalue_table, factor_summary
 from inercia.views._tabular import Tabular
@@ -37,7 +37,7 @@ def coordinates_like(X: Any, cloud: Cloud) -> Any:
     return cloud.coordinates.copy(deep=False) if hasattr(X, "columns") else cloud.to_numpy()
 
 
-class FactorMethod(FactorPlots, Tabular, TransformerMixin, BaseEstimator):
+class FactorMethod(FactorPlots, Tabular, Transformer):
     """The results that a subclass sets in ``fit``, and the views of them."""
 
     eigenvalues_: Floats
@@ -58,23 +58,10 @@ class FactorMethod(FactorPlots, Tabular, TransformerMixin, BaseEstimator):
         return coordinates_like(X, self.project_rows(X))
 
     @property
-    def feature_names_in_(self) -> np.typing.NDArray[np.object_]:
-        """The column labels of the fitted frame, if they are all text."""
-        self._require_fit()
-        if not all(isinstance(label, str) for label in self._input_columns()):
-            raise AttributeError("The fitted data have no column names.")
-        return np.array(self._input_columns(), object)
-
-    @property
     def explained_inertia_(self) -> Floats:
         """The fraction of the total inertia on each axis."""
         self._require_fit()
         return self.eigenvalues_ / self.total_inertia_
-
-    def get_feature_names_out(self, input_features: Any = None) -> np.typing.NDArray[np.object_]:
-        """Name the columns of ``transform``'s result."""
-        self._require_fit()
-        return np.array(axis_names(len(self.eigenvalues_)), object)
 
     def summary(self) -> Text:
         """Describe the axes, the points on the first two, and anything suspicious."""
@@ -177,8 +164,8 @@ class FactorMethod(FactorPlots, Tabular, TransformerMixin, BaseEstimator):
         """Return the results that are particular to the method, by title. Empty ones are left out."""
         return {}
 
-    def _input_columns(self) -> pd.Index:
-        return self.columns_.labels
+    def _output_names(self, inputs: list[Hashable]) -> pd.Index:
+        return axis_names(len(self.eigenvalues_))
 
     def _is_crowd(self, name: str, cloud: Cloud) -> bool:
         return self._rows_are_individuals and name.lower().endswith("rows") and len(cloud) > _MOST_INDIVIDUALS
@@ -190,10 +177,6 @@ class FactorMethod(FactorPlots, Tabular, TransformerMixin, BaseEstimator):
             "Supplementary rows": self.supplementary_rows_,
             "Supplementary columns": self.supplementary_columns_,
         }
-
-    def _require_fit(self) -> None:
-        if not hasattr(self, "eigenvalues_"):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
     def _require_axes(self, verb: str) -> None:
         self._require_fit()

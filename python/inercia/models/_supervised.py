@@ -1,47 +1,36 @@
-"""What the estimators that predict one set of columns from another share: their input, and its labels."""
+"""What the estimators that predict one set of columns from another share: how they read and score it."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import NotFittedError
+from sklearn.base import is_classifier
+from sklearn.metrics import accuracy_score, r2_score
 
 from inercia._errors import nearest, quote
 from inercia.tables._coding import as_predictors
-from inercia.tables._inputs import _as_array, is_series
-from inercia.tables._numeric import FittedColumns
+from inercia.tables._inputs import Weights, _as_array, is_series
 from inercia.tables._variables import as_frame, in_order_of
-from inercia.views._tabular import Tabular
+from inercia.tables._weights import RowWeights
 
 
-class Supervised(Tabular, BaseEstimator):
-    """An estimator that sets ``_fitted_columns`` when its fit has succeeded."""
+class Scoring:
+    """Takes the place of scikit-learn's ``score``, so a model lists it before scikit-learn's mixins."""
 
-    notes_: list[str]
-    _fitted_columns: FittedColumns
+    predict: Callable[..., Any]
+    _require_fit: Callable[[], None]
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_fitted_columns")
-
-    def _require_fit(self) -> None:
-        if not self.__sklearn_is_fitted__():
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
-
-    @property
-    def n_features_in_(self) -> int:
-        """The number of predictors."""
+    def score(self, X: Any, y: Any, sample_weight: Weights | None = None) -> float:
+        """Return the share of right classes, or the responses' mean R squared. ``y`` is as in ``fit``."""
         self._require_fit()
-        return len(self._fitted_columns.labels)
+        X, rows, y = split_response(X, y)
+        masses = RowWeights.read(sample_weight, None, rows).masses
+        metric = accuracy_score if is_classifier(self) else r2_score
+        return float(metric(self._in_fitted_order(y), self.predict(X), sample_weight=masses))
 
-    @property
-    def feature_names_in_(self) -> np.typing.NDArray[np.object_]:
-        """The labels of the predictors, if they are all text."""
-        self._require_fit()
-        if not all(isinstance(label, str) for label in self._fitted_columns.labels):
-            raise AttributeError("The predictors have no names.")
-        return self._fitted_columns.labels.to_numpy(object, copy=True)
+    def _in_fitted_order(self, responses: Any) -> Any:
+        return responses
 
 
 def split_response(X: Any, y: Any) -> tuple[Any, pd.Index, Any]:

@@ -5,31 +5,33 @@ from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils import Tags, TransformerTags
 
 from inercia._errors import listing, quote
 from inercia.kernels._arguments import Floats
 from inercia.resample._design import Design
+from inercia.tables._estimator import Transformer
 from inercia.tables._labelled import Labels, positions
-from inercia.tables._responses import columns_like
-from inercia.tables._variables import as_frame
+from inercia.tables._numeric import FittedColumns
+from inercia.tables._variables import as_rows
 
 Rule = TypeVar("Rule")
+FILL_OR_DROP = "Fill it in, or drop the row"
 
 
-class Recoding(TransformerMixin, BaseEstimator, Generic[Rule]):
+class Recoding(Transformer, Generic[Rule]):
     """A subclass says which columns suit it, what it learns from one, and how it applies that."""
 
     columns: Labels | None
     rules_: dict[Hashable, Rule]
+    _keeps_missing, _takes_levels = True, False
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, frequency: Any = None) -> Self:
         """Learn a rule for each of ``columns``, or by default for every column of a suitable type.
 
         Weights are given as in `MCA.fit`. A column that holds them is not recoded by default.
         """
-        frame = as_frame(X)
+        frame = _variables(X)
         design, used = Design.read(frame, None, sample_weight=sample_weight, frequency=frequency)
         masses = design.weights.masses
         if (wanted := self._wanted()) is None:
@@ -43,39 +45,41 @@ class Recoding(TransformerMixin, BaseEstimator, Generic[Rule]):
         rules = {}
         for name in names:
             known = frame[name].notna().to_numpy() & (masses > 0)
+            if not self._keeps_missing:
+                refuse_first(frame[name], ~known & (masses > 0), FILL_OR_DROP)
             if not known.any():
                 raise ValueError(f"Column {quote(name)} has no values. Drop it.")
             rules[name] = self._extend(self._learn(frame[name][known], masses[known]), frame[name][~known])
-        self.rules_, self._columns, self._named = rules, frame.columns, hasattr(X, "columns")
-        self.n_features_in_ = frame.shape[1]
+        self.rules_ = rules
+        self._fitted_columns = FittedColumns(frame.columns, hasattr(X, "columns"), type(self).__name__)
         return self
 
     def transform(self, X: Any) -> pd.DataFrame:
         """Recode ``X`` by the rules learnt."""
-        check_is_fitted(self)
-        frame = columns_like(
-            as_frame(X), self._columns, list(self._columns), self._named and hasattr(X, "columns")
-        )
+        self._require_fit()
+        frame = self._fitted_columns.take(_variables(X), hasattr(X, "columns"))
         parts = [
             self._apply(column, self.rules_[name]) if name in self.rules_ else column
             for name, column in frame.items()
         ]
-        return pd.concat(parts, axis="columns").set_axis(
-            pd.Index(self.get_feature_names_out().tolist()), axis="columns"
-        )
+        return pd.concat(parts, axis="columns").set_axis(self._output_names(list(frame)), axis="columns")
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.typing.NDArray[np.object_]:
-        """Name the columns of ``transform``'s result."""
-        check_is_fitted(self)
-        names = pd.Index(
-            [new for name in self._columns for new in (self._names(name) if name in self.rules_ else [name])],
-            tupleize_cols=False,
-        )
+    def __sklearn_tags__(self) -> Tags:
+        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
+        tags.input_tags.allow_nan, tags.input_tags.categorical = self._keeps_missing, self._takes_levels
+        tags.input_tags.string = not self._takes_levels  # Whatever is not a number passes through.
+        tags.transformer_tags = TransformerTags(preserves_dtype=[])
+        return tags
+
+    def _output_names(self, inputs: list[Hashable]) -> pd.Index:
+        recoded = (label in self.rules_ for label in self._fitted_columns.labels)
+        pairs = zip(inputs, recoded, strict=True)
+        names = pd.Index([new for name, ours in pairs for new in (self._names(name) if ours else [name])])
         if not names.is_unique:
             raise ValueError(
                 f"More than one column would be named {listing(names[names.duplicated()])}. Rename one."
             )
-        return np.array(names, object)
+        return names
 
     def _wanted(self) -> Labels | None:
         return self.columns
@@ -98,6 +102,11 @@ class Recoding(TransformerMixin, BaseEstimator, Generic[Rule]):
         return [name]
 
 
+def _variables(X: Any) -> pd.DataFrame:
+    """Take any frame or matrix. In a matrix of Python objects, each column gets the type of its values."""
+    return as_rows(X) if hasattr(X, "columns") else as_rows(X).infer_objects()
+
+
 def as_numbers(column: "pd.Series[Any]") -> Floats:
     """Return a column's numbers, with NaN for what is missing."""
     if column.dtype.kind not in "iuf" and not column.isna().all():
@@ -112,4 +121,5 @@ def refuse_first(column: "pd.Series[Any]", faults: np.typing.NDArray[np.bool_], 
     if faults.any():
         row = int(faults.argmax())
         place = f"row {quote(column.index[row])}, column {quote(column.name)}"
-        raise ValueError(f"The value at {place} is {quote(column.iloc[row])}. {remedy}.")
+        value = "missing (NaN)" if pd.isna(column.iloc[row]) else quote(column.iloc[row])
+        raise ValueError(f"The value at {place} is {value}. {remedy}.")

@@ -135,5 +135,8 @@ class LimitClasses(_Classes):
 def _varying(column: "pd.Series[Any]") -> Floats:
     values = as_numbers(column)
     if values.min() == values.max():
-        raise ValueError(f"Column {quote(column.name)} is constant, so it has no classes. Drop it.")
+        raise ValueError(
+            f"Column {quote(column.name)} is constant in its {len(values):,} sample(s), so it has no "
+            "classes. Drop it."
+        )
     return values

@@ -9,10 +9,12 @@ import pandas as pd
 from inercia.kernels._arguments import Floats
 from inercia.tables._labelled import Labels
 
-from ._base import Recoding, Rule, as_numbers, refuse_first
+from ._base import FILL_OR_DROP, Recoding, Rule, as_numbers, refuse_first
 
 
 class _Doubling(Recoding[Rule]):
+    _keeps_missing = False
+
     def _names(self, name: Hashable) -> list[Hashable]:
         return [f"{name}+", f"{name}-"]
 
@@ -36,6 +38,7 @@ class DoubleRatings(_Doubling[tuple[float, float]]):
             raise ValueError(
                 f"The scale needs finite ends with low below high, not {self.low} and {self.high}."
             )
+        self._apply(column, (self.low, self.high))  # Refuses a rating off the scale.
         return self.low, self.high
 
     def _apply(self, column: "pd.Series[Any]", rule: tuple[float, float]) -> pd.DataFrame:
@@ -66,7 +69,7 @@ class DoubleRanks(_Doubling[tuple[Floats, Floats]]):
 
     def _apply(self, column: "pd.Series[Any]", rule: tuple[Floats, Floats]) -> pd.DataFrame:
         (distinct, below), values = rule, as_numbers(column)
-        refuse_first(column, np.isnan(values), "Fill it in, or drop the row")
+        refuse_first(column, np.isnan(values), FILL_OR_DROP)
         ranks = (
             below[np.searchsorted(distinct, values)] + below[np.searchsorted(distinct, values, "right")] + 1
         ) / 2

@@ -32,6 +32,8 @@ class MergeRare(Recoding[dict[Hashable, Hashable]]):
     {'x': {1: 1, 2: '2+3', 3: '2+3'}}
     """
 
+    _takes_levels = True
+
     def __init__(self, min_share: float = 0.05, columns: Labels | None = None) -> None:
         self.min_share = min_share
         self.columns = columns

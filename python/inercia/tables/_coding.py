@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from inercia._errors import listing, nearest, quote
+from inercia._errors import listing, quote
 from inercia.kernels._arguments import Floats
 
-from ._inputs import is_series
+from ._inputs import as_matrix, is_series
 from ._labelled import Labels, positions
-from ._numeric import FittedColumns, NumericTable, _matrix
+from ._numeric import FittedColumns, NumericTable
 from ._predictors import Term
 from ._variables import as_frame
 
@@ -95,27 +95,14 @@ def as_predictors(X: Any) -> "pd.DataFrame | NDArray[Any]":
     """Return a matrix of numbers as it is, and anything else as a pandas frame."""
     if _is_labelled(X):
         return as_frame(X)
-    array = _matrix(X)
-    return pd.DataFrame(np.asarray(X, object)).infer_objects() if array.dtype.kind in "OUT" else array
+    array = as_matrix(X)
+    return pd.DataFrame(array.astype(object)).infer_objects() if array.dtype.kind in "OUT" else array
 
 
 def columns_for(fitted: FittedColumns, X: Any) -> pd.DataFrame:
-    """Return new rows as a frame that has the fitted columns."""
+    """Return the fitted columns of new rows. A series is a row, unless it is named as a column is."""
     X = X.to_frame().T.infer_objects() if isinstance(X, pd.Series) and X.name not in fitted.labels else X
-    frame, labels = as_frame(as_predictors(X)), fitted.labels
-    if fitted.named and _is_labelled(X):
-        for label in (absent := labels[~labels.isin(frame.columns)]):
-            raise ValueError(
-                f"The column {listing(absent)} is missing. The nearest to {quote(label)} is "
-                f"{nearest(label, frame.columns)}. Add it, or rename that one."
-            )
-        return frame
-    if frame.shape[1] != len(labels):
-        raise ValueError(
-            f"X has {frame.shape[1]} features, but {fitted.owner} is expecting {len(labels)} features as "
-            "input. Give the columns of the fit, in the same order."
-        )
-    return frame.set_axis(labels, axis=1)
+    return fitted.take(as_frame(as_predictors(X)), _is_labelled(X))
 
 
 def learn_categories(

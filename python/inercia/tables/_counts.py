@@ -9,11 +9,13 @@ from inercia import kernels
 from inercia._errors import check_choice, listing
 from inercia.kernels._arguments import Floats, Integers
 
+from ._inputs import too_small
 from ._labelled import SIDES, Labelled, Labels, Side, as_labelled, positions
 from ._sparse import SparseLabelled, as_table
 from ._totals import Totals, find_totals
 
 Cells: TypeAlias = tuple[Integers, Integers]  # The row and the column of each.
+_TWO_BY_TWO = "A table needs at least two rows and two columns"
 
 
 class CountTable:
@@ -119,11 +121,13 @@ def checked_margins(table: Labelled) -> tuple[Floats, Floats]:
     except kernels.BadCellError as error:
         row, column, value = error.args
         if np.isnan(value):
-            problem = "is missing. Fill it in, with 0 if nothing was counted"
+            problem = "is missing (NaN). Fill it in, with 0 if nothing was counted"
         elif 0 < value < np.inf:
             problem = f"is {value:g}, which is too large to add up. Divide the table by a constant"
+        elif value < 0:
+            problem = f"is {value:g}. Negative values in data cannot be counts or amounts. Correct it"
         else:
-            problem = f"is {value:g}, but cells must be finite and not negative. Correct it"
+            problem = "is inf, but cells must be finite. Correct it"
         raise ValueError(f"{table.cell(row, column)} {problem}.") from None
 
 
@@ -141,7 +145,7 @@ def split_table(
     """
     check_choice("totals", totals, ("auto", "keep"))
     whole = as_table(data) if sparse else as_labelled(data)
-    _require_two_by_two(len(whole.rows), len(whole.columns), "")
+    require_two_by_two(whole)
     extra: dict[Side, Integers] = {
         "rows": positions(supplementary_rows, whole.rows, "supplementary_rows"),
         "columns": positions(supplementary_columns, whole.columns, "supplementary_columns"),
@@ -174,9 +178,11 @@ class _ActivePart:
         if not (rows.size or columns.size):
             return False
         rows, columns = np.setdiff1d(self.lines["rows"], rows), np.setdiff1d(self.lines["columns"], columns)
-        _require_two_by_two(
-            rows.size, columns.size, " besides its totals and its empty and supplementary lines"
-        )
+        if min(rows.size, columns.size) < 2:
+            raise ValueError(
+                f"{_TWO_BY_TWO} besides its totals and its empty and supplementary lines; this one has "
+                f"{rows.size} and {columns.size}."
+            )
         self.lines = {"rows": rows, "columns": columns}
         self.cells = self.whole.take(rows, columns)
         self.margins = checked_margins(self.cells)
@@ -198,8 +204,10 @@ class _ActivePart:
         return found
 
 
-def _require_two_by_two(rows: int, columns: int, which: str) -> None:
-    if min(rows, columns) < 2:
-        raise ValueError(
-            f"A table needs at least two rows and two columns{which}; this one has {rows} and {columns}."
-        )
+def require_two_by_two(table: Labelled) -> None:
+    """Refuse a table that is too small: an array in scikit-learn's words, and a file or a frame in ours."""
+    rows, columns = table.values.shape
+    if rows < 2 or columns < 2:
+        if table.named:
+            raise ValueError(f"{_TWO_BY_TWO}; this one has {rows} and {columns}.")
+        raise too_small(_TWO_BY_TWO, (rows, columns), (2, 2))

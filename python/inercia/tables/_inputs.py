@@ -9,10 +9,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from inercia._errors import listing, nearest, quote
+from inercia._errors import CellTypeError, listing, nearest, quote
 from inercia.kernels._arguments import Floats, Integers, as_floats
+from inercia.kernels._sparse import is_sparse
 
 Weights: TypeAlias = ArrayLike | Mapping[Any, float]
+ODD_CELL = "Each cell of this argument must be a string or a number, with one kind to a column."
 
 
 @dataclass(slots=True)
@@ -93,7 +95,47 @@ def read_weights(name: str, weights: Weights, labels: Any, kind: str) -> Floats:
 def require_shape(rows: int, columns: int) -> None:
     """Refuse data that are too small to have a tree."""
     if rows < 2 or columns < 1:
-        raise ValueError(f"Clustering needs at least 2 rows and 1 column, but X has {rows} and {columns}.")
+        raise too_small("Clustering needs at least 2 rows and 1 column", (rows, columns), (2, 1))
+
+
+# The refusals from here to `wrong_width` use the words that scikit-learn's users and checks know.
+
+
+def as_matrix(X: Any, *, allow_empty: bool = False) -> NDArray[Any]:
+    """Return a dense array with rows and columns, and none of them complex."""
+    array = X if type(X) is np.ndarray else _as_array(X)
+    if array.ndim != 2:
+        raise ValueError(
+            f"X must have rows and columns, but has shape {array.shape}. Reshape your data, with "
+            "X.reshape(-1, 1) for one variable or X.reshape(1, -1) for one row."
+        )
+    if not (array.size or allow_empty):
+        raise too_small("The data are empty", (len(array), array.shape[1]), (1, 1))
+    if array.dtype.kind == "c":
+        raise complex_cells("X")
+    return array
+
+
+def too_small(need: str, shape: tuple[int, int], least: tuple[int, int]) -> ValueError:
+    """Return the refusal of too few rows, or else of too few columns."""
+    side = int(shape[0] >= least[0])
+    return ValueError(
+        f"{need}: there are {shape[side]} {('sample', 'feature')[side]}(s) (shape={shape}) while a minimum "
+        f"of {least[side]} is required."
+    )
+
+
+def complex_cells(place: str) -> ValueError:
+    """Return the refusal of complex numbers."""
+    return ValueError(f"Complex data not supported: {place} must hold real numbers.")
+
+
+def wrong_width(given: int, fitted: int, owner: str) -> ValueError:
+    """Return the refusal of new rows that have no labels, and not as many columns as the fit."""
+    return ValueError(
+        f"X has {given} features, but {owner} is expecting {fitted} features as input. "
+        "Give the columns of the fit, in the same order."
+    )
 
 
 def first_where(faults: NDArray[np.bool_]) -> tuple[int, ...] | None:
@@ -116,7 +158,7 @@ def _is_plain_pandas(X: Any) -> bool:
 
 
 def _as_array(values: Any) -> NDArray[Any]:
-    if hasattr(values, "toarray"):
+    if is_sparse(values):
         raise ValueError("This method does not take sparse matrices. Pass X.toarray().")
     if isinstance(values, np.ma.MaskedArray):
         return np.where(values.mask, np.nan if values.dtype.kind in "biuf" else None, values.data)  # type: ignore[arg-type]
@@ -131,8 +173,7 @@ def _read_columns(X: Any) -> tuple[list[Any], Labels]:
     import pandas as pd
 
     if isinstance(X, np.ndarray):
-        if X.ndim != 2:
-            raise ValueError(f"X must have rows and columns, but has shape {X.shape}.")
+        X = as_matrix(X, allow_empty=True)
         return [pd.Series(column) for column in X.T], Labels(range(X.shape[0]), range(X.shape[1]))
     if isinstance(X, pd.DataFrame):
         return [column for _, column in X.items()], Labels(X.index, X.columns)
@@ -153,9 +194,13 @@ def _as_numbers(column: Any, label: Hashable, allow_categories: bool) -> Any:
     if column.dtype == object:
         column = column.convert_dtypes()
     if column.dtype.kind not in "biuf" and not column.isna().all():
-        raise ValueError(
+        raise CellTypeError(
             f"Column {quote(label)} holds {column.dtype} values, not real numbers. Drop it or convert it. "
-            "For categories, use metric='hamming' or inercia.categorical_ward."
+            + (
+                ODD_CELL
+                if column.dtype == object
+                else "For categories, use metric='hamming' or inercia.categorical_ward."
+            )
         )
     return column.to_numpy(dtype=np.float64, na_value=np.nan)
 

@@ -7,9 +7,11 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from inercia._errors import listing, nearest, quote
+from inercia._errors import CellTypeError, listing, nearest, quote
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._sparse import is_sparse
+
+from ._inputs import as_matrix
 
 Side: TypeAlias = Literal["rows", "columns"]
 Labels: TypeAlias = Iterable[Hashable] | Hashable
@@ -78,10 +80,8 @@ def as_labelled(data: Any) -> Labelled:
     if hasattr(data, "columns"):
         return _from_pandas(_to_pandas(data))
     if is_sparse(data):
-        raise ValueError("This needs a dense table, such as X.toarray().")
-    array = np.ma.filled(data.astype(float), np.nan) if np.ma.isMaskedArray(data) else np.asarray(data)
-    if array.ndim != 2:
-        raise ValueError(f"A table has rows and columns, but this input has shape {array.shape}.")
+        raise ValueError("This needs a dense table, such as X.toarray(), not a sparse one.")
+    array = as_matrix(data, allow_empty=True)
     return _from_cells(array, pd.RangeIndex(array.shape[0]), pd.RangeIndex(array.shape[1]), named=False)
 
 
@@ -128,15 +128,16 @@ def _from_cells(cells: np.ndarray[Any, Any], rows: pd.Index, columns: pd.Index, 
     missing = pd.isna(cells)
     try:
         table.values[:] = np.where(missing, np.nan, cells.astype(object))
-    except (TypeError, ValueError):
+    except (TypeError, ValueError) as error:
         row, column = next(at for at in np.argwhere(~missing) if not _is_number(cells[tuple(at)]))
         remedy = (
             "Correct it, or make that column the index if it holds the row labels"
             if column == 0
             else "Correct it"
         )
-        raise ValueError(
-            f"{table.cell(row, column)} is {quote(cells[row, column])}, not a number. {remedy}."
+        cause = f" ({error})" if isinstance(error, TypeError) else ""
+        raise CellTypeError(
+            f"{table.cell(row, column)} is {quote(cells[row, column])}, not a number{cause}. {remedy}."
         ) from None
     return table
 

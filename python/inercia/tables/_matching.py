@@ -9,11 +9,12 @@ from inercia._errors import listing, nearest, quote, warn
 from inercia.kernels._arguments import Integers
 
 from ._counts import SplitTable, checked_margins, other
+from ._inputs import wrong_width
 from ._labelled import Labelled, Side
 from ._sparse import as_table
 
 
-def matched_lines(data: Any, fitted: SplitTable, side: Side) -> Labelled:
+def matched_lines(data: Any, fitted: SplitTable, side: Side, owner: str) -> Labelled:
     """Return the lines of ``side`` in ``data`` as rows, over the fit's active lines of the other side."""
     if isinstance(data, pd.Series):
         data = data.to_frame().T if side == "rows" else data.to_frame()
@@ -23,6 +24,8 @@ def matched_lines(data: Any, fitted: SplitTable, side: Side) -> Labelled:
         order = _by_label(new.columns, known.columns, active, noun[:-1])
     elif len(new.columns) in (len(known.columns), len(active)):
         order = active if len(new.columns) == len(known.columns) else np.arange(len(active))
+    elif side == "rows":
+        raise wrong_width(len(new.columns), len(known.columns), owner)
     else:
         raise ValueError(
             f"The fitted table has {len(known.columns)} {noun}, but this one has {len(new.columns)}."

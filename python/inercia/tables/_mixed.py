@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from inercia._errors import listing, quote
 from inercia.kernels._arguments import Floats, Integers, require_memory
 
-from ._numeric import FittedColumns, NumericTable, _is_plain, _matrix
-from ._responses import Responses, columns_like
+from ._inputs import as_matrix
+from ._numeric import FittedColumns, NumericTable, _is_plain
+from ._responses import Responses
 from ._variables import _NUMBERS_AS_OBJECTS, Category, as_frame
 
 IMPUTE_OR_DROP = 'Drop that row, fill the value in, or fit with missing="impute".'
@@ -21,11 +22,7 @@ NOT_NUMBERS = "Drop it, make it supplementary, or analyse it as categories with 
 
 def frame_of(X: Any) -> pd.DataFrame:
     """Take any frame or matrix, without a copy of its numbers."""
-    if hasattr(X, "columns"):
-        return as_frame(X)
-    array = _matrix(X)
-    # NumPy turns a list that mixes text and numbers into text.
-    return pd.DataFrame(np.asarray(X, object) if array.dtype.kind in "SU" else array, copy=False)
+    return as_frame(X) if hasattr(X, "columns") else pd.DataFrame(as_matrix(X), copy=False)
 
 
 def holds_numbers(column: "pd.Series[Any]") -> bool:
@@ -119,8 +116,7 @@ class MixedCoding:
         if self.answers is None:
             return self.source.read(X, self.variables)
         X = X.to_frame().T.infer_objects() if isinstance(X, pd.Series) else X
-        named = self.source.named and hasattr(X, "columns")
-        frame = columns_like(frame_of(X), self.source.labels, list(self.variables), named)
+        frame = self.source.take(frame_of(X), hasattr(X, "columns"), self.variables)
         return self._encode(frame, Responses.read(frame.iloc[:, self.categorical]))
 
     def require_complete(self, table: NumericTable, weights: Floats | None = None) -> None:

@@ -9,12 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from inercia import kernels
-from inercia._errors import listing, nearest, quote
+from inercia._errors import CellTypeError, listing, nearest, quote
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._moments import Arrays, as_arrays
-from inercia.kernels._sparse import is_sparse
 
-from ._inputs import describe
+from ._inputs import as_matrix, complex_cells, describe, wrong_width
 from ._variables import as_frame
 
 DROP_OR_FILL = "Drop that row, or fill the value in."
@@ -49,7 +48,7 @@ class NumericTable:
                 return cls((frame.to_numpy(np.float64),), frame.index, frame.columns, True)
             arrays = tuple(_numbers(column, remedy) for _, column in frame.items())
             return cls(as_arrays(arrays), frame.index, frame.columns, True)
-        array = _matrix(X)
+        array = as_matrix(X)
         rows, columns = map(pd.RangeIndex, array.shape)
         if array.dtype.kind not in "biuf":
             array = np.column_stack([_numbers(column, remedy) for _, column in pd.DataFrame(array).items()])
@@ -139,46 +138,43 @@ class FittedColumns:
     owner: str
 
     def read(self, X: Any, wanted: Iterable[Hashable] | None = None) -> NumericTable:
-        """Return the ``wanted`` columns of new rows, or all: by label from a frame, else by position."""
-        labels = self.labels if wanted is None else pd.Index(list(wanted))
+        """Return the numbers in the ``wanted`` columns of new rows, or in all, as `take` finds them."""
         X = X.to_frame().T.infer_objects() if isinstance(X, pd.Series) else X
         if self.named and hasattr(X, "columns"):
-            frame = as_frame(X)
-            for label in labels[~labels.isin(frame.columns)]:
-                raise ValueError(
-                    f"The column {listing(labels[~labels.isin(frame.columns)])} is missing. The nearest to "
-                    f"{quote(label)} is {nearest(label, frame.columns)}. Add it, or rename that one."
-                )
-            return NumericTable.read(frame if frame.columns.equals(labels) else frame[labels])
-        table = NumericTable.read(X)
-        if table.shape[1] == len(self.labels):
-            table = table.select(self.labels.get_indexer(labels).tolist())
-        elif table.shape[1] != len(labels):
-            raise ValueError(
-                f"X has {table.shape[1]} features, but {self.owner} is expecting {len(self.labels)} features "
-                "as input. Give the columns of the fit, in the same order."
-            )
+            return NumericTable.read(self.take(as_frame(X), True, wanted))
+        table, labels = NumericTable.read(X), self._wanted(wanted)
+        table = table.select(self._layout(table.shape[1], labels).get_indexer(labels).tolist())
         return NumericTable(table.arrays, table.rows, labels, table.named)
+
+    def take(
+        self, frame: pd.DataFrame, labelled: bool, wanted: Iterable[Hashable] | None = None
+    ) -> pd.DataFrame:
+        """Return the ``wanted`` columns, or all: by label if both sides have labels, else by position."""
+        labels = self._wanted(wanted)
+        if not (self.named and labelled):
+            frame = frame.set_axis(self._layout(frame.shape[1], labels), axis="columns")
+        if frame.columns.equals(labels):
+            return frame
+        places = frame.columns.get_indexer(labels)
+        for label in (absent := labels[places < 0]):
+            raise ValueError(
+                f"The column {listing(absent)} is missing. The nearest to {quote(label)} is "
+                f"{nearest(label, frame.columns)}. Add it, or rename that one."
+            )
+        return frame.iloc[:, places]
+
+    def _wanted(self, wanted: Iterable[Hashable] | None) -> pd.Index:
+        return self.labels if wanted is None else pd.Index(list(wanted))
+
+    def _layout(self, width: int, wanted: pd.Index) -> pd.Index:
+        """Label unlabelled columns, which are all those of the fit, or only those wanted."""
+        if width not in (len(self.labels), len(wanted)):
+            raise wrong_width(width, len(self.labels), self.owner)
+        return self.labels if width == len(self.labels) else wanted
 
 
 def _is_plain(dtype: Any) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
-
-
-def _matrix(X: Any) -> NDArray[Any]:
-    """Refuse what is not a matrix, in the words that scikit-learn's users know."""
-    if is_sparse(X):
-        raise ValueError("This method does not take sparse matrices. Pass X.toarray().")
-    array = np.ma.filled(X.astype(float), np.nan) if np.ma.isMaskedArray(X) else np.asarray(X)
-    if array.ndim != 2:
-        raise ValueError(
-            f"X must have rows and columns, but has shape {array.shape}. Reshape your data, with "
-            "X.reshape(-1, 1) for one variable or X.reshape(1, -1) for one row."
-        )
-    if not array.size:
-        noun = "feature" if len(array) else "sample"
-        raise ValueError(f"X has 0 {noun}(s) (shape={array.shape}) while a minimum of 1 is required.")
-    return array
 
 
 def _numbers(column: "pd.Series[Any]", remedy: str) -> NDArray[Any]:
@@ -186,7 +182,7 @@ def _numbers(column: "pd.Series[Any]", remedy: str) -> NDArray[Any]:
         return column.to_numpy()
     name = quote(column.name)
     if column.dtype.kind == "c":
-        raise ValueError(f"Complex data not supported: column {name} must hold real numbers.")
+        raise complex_cells(f"column {name}")
     if column.dtype == object:
         for row, text in column[column.map(lambda cell: isinstance(cell, str))][:1].items():
             raise ValueError(f"Column {name} holds text, such as {quote(text)} in row {quote(row)}. {remedy}")
@@ -195,8 +191,4 @@ def _numbers(column: "pd.Series[Any]", remedy: str) -> NDArray[Any]:
     try:
         return column.to_numpy(np.float64, na_value=np.nan)
     except TypeError as error:
-        raise NotNumbersError(f"Column {name} does not hold numbers: {error}. {remedy}") from None
-
-
-class NotNumbersError(ValueError, TypeError):
-    """Bad input is a ValueError here, and objects among numbers are a TypeError in scikit-learn."""
+        raise CellTypeError(f"Column {name} does not hold numbers: {error}. {remedy}") from None

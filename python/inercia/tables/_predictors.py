@@ -10,7 +10,9 @@ import pandas as pd
 from inercia._errors import listing, nearest, quote
 from inercia.kernels._arguments import Floats, Integers, require_memory
 
-from ._labelled import Labelled, Labels, columns_of, positions, require_unique_labels
+from ._inputs import is_series
+from ._labelled import Labelled, Labels, positions, require_unique_labels
+from ._variables import as_frame
 
 
 @dataclass(frozen=True)
@@ -90,27 +92,32 @@ def learn_terms(frame: pd.DataFrame, categorical: Labels | None) -> list[Term]:
     return [Term.of(variable, place in listed) for place, (_, variable) in enumerate(frame.items())]
 
 
-def as_variables(data: Any) -> pd.DataFrame:
-    """Return a frame of predictors. Those of an array are named by their positions."""
-    if isinstance(data, pd.Series):
-        frame = data.to_frame()
-    elif isinstance(data, pd.DataFrame):
-        frame = data
-    elif hasattr(data, "columns"):
-        frame = columns_of(data)
-    elif np.ndim(data) in (1, 2):
+def as_variables(data: Any, fitted: pd.Index | None = None) -> pd.DataFrame:
+    """Return a frame of predictors. Those of an array are named by position, as any ``fitted`` ones were."""
+    if data is None:
+        raise ValueError("This requires y to be passed, but the target y is None. Give the rows' predictors.")
+    if isinstance(data, pd.DataFrame | pd.Series):
         frame = pd.DataFrame(data)
+    elif hasattr(data, "columns") or np.asarray(data).ndim in (1, 2):
+        frame = as_frame(data)
     else:
         raise ValueError(
             "y must hold the predictors: a frame or an array with a row for each row of the table."
         )
     require_unique_labels(frame)
+    if fitted is not None and not (hasattr(data, "columns") or is_series(data)):
+        if frame.shape[1] != len(fitted):
+            raise ValueError(
+                f"The fit had {len(fitted)} predictor(s), but y has {frame.shape[1]} column(s). Give "
+                "the predictors, and not the table."
+            )
+        frame = frame.set_axis(fitted, axis="columns")
     return frame.infer_objects()
 
 
-def variables_for(data: Any, table: Labelled, rows: Integers) -> pd.DataFrame:
+def variables_for(data: Any, table: Labelled, rows: Integers, fitted: pd.Index | None = None) -> pd.DataFrame:
     """Return the predictors of these ``rows`` of the table: by label if both have labels, else in order."""
-    frame = as_variables(data)
+    frame = as_variables(data, fitted)
     numbered = any(labels.equals(pd.RangeIndex(len(labels))) for labels in (frame.index, table.rows))
     wanted = table.rows[rows]
     if table.named and isinstance(data, pd.DataFrame | pd.Series):

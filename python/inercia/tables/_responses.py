@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from inercia import kernels
-from inercia._errors import listing, nearest, quote
+from inercia._errors import CellTypeError, listing, nearest, quote
 from inercia.kernels._arguments import Integers
 from inercia.kernels._survey import MAX_LEVELS, Codes
 
+from ._inputs import ODD_CELL, complex_cells
 from ._labelled import NO_LINES, Labels, positions
-from ._variables import as_frame, is_ordered
+from ._variables import as_rows, is_ordered
 
 MISSING = "NA"
 _CHUNK = 1 << 16
@@ -152,25 +153,10 @@ def answer_frame(data: Any) -> pd.DataFrame:
         for start in range(0, len(data), step):
             block = data[start : start + step]
             if not _fits_a_byte(block):
-                return as_frame(data)
+                return as_rows(data)
             narrow[:, start : start + step] = block.astype(np.uint8).T
         return pd.DataFrame(narrow.T, copy=False)
-    return as_frame(data)
-
-
-def columns_like(
-    frame: pd.DataFrame, fitted: pd.Index, wanted: Sequence[Hashable], named: bool
-) -> pd.DataFrame:
-    """Take the ``wanted`` columns of new data: by label if both have labels, and otherwise by position."""
-    if not named:
-        if len(frame.columns) not in (len(fitted), len(wanted)):
-            raise ValueError(
-                f"The fitted data have {len(fitted)} columns, but these have {len(frame.columns)}."
-            )
-        frame = frame.set_axis(fitted if len(frame.columns) == len(fitted) else list(wanted), axis="columns")
-    if absent := [name for name in wanted if name not in frame.columns]:
-        raise ValueError(f"The column {listing(absent)} is missing. Add it, with NaN if nobody answered.")
-    return frame.iloc[:, frame.columns.get_indexer(pd.Index(list(wanted)))]
+    return as_rows(data)
 
 
 def _fits_a_byte(integers: np.ndarray[Any, Any]) -> bool:
@@ -182,6 +168,8 @@ def _factorize(name: Hashable, column: "pd.Series[Any]") -> tuple[np.ndarray[Any
     dtype = column.dtype
     if isinstance(dtype, np.dtype) and dtype.kind in "iu" and _fits_a_byte(values := column.to_numpy()):
         return values, range(128)
+    if dtype.kind == "c":
+        raise complex_cells(f"column {quote(name)}")
     levels: Any
     if isinstance(array := column.array, pd.Categorical):
         codes, levels = array.codes, array.categories
@@ -191,8 +179,8 @@ def _factorize(name: Hashable, column: "pd.Series[Any]") -> tuple[np.ndarray[Any
         try:
             codes, found = pd.factorize(np.asarray(array) if plain else column, sort=True, size_hint=16)
         except TypeError:
-            raise ValueError(
-                f"Column {quote(name)} holds values that cannot be categories. Make it text."
+            raise CellTypeError(
+                f"Column {quote(name)} holds values that cannot be categories. {ODD_CELL}"
             ) from None
         levels = pd.Index(found, tupleize_cols=False)
         if levels.inferred_type.startswith(("date", "timedelta")):

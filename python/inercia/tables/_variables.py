@@ -10,7 +10,7 @@ import pandas as pd
 
 from inercia._errors import listing, quote
 from inercia.kernels._arguments import Floats, Integers
-from inercia.tables._inputs import _as_array, _read_columns, first_where, is_series
+from inercia.tables._inputs import _as_array, _read_columns, as_matrix, first_where, is_series
 from inercia.tables._labelled import Labels, positions
 
 _NUMBERS_AS_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")
@@ -93,6 +93,11 @@ def as_frame(data: Any) -> pd.DataFrame:
             f"The data are empty, with shape {frame.shape}. Give at least one row and one column."
         )
     return frame
+
+
+def as_rows(X: Any) -> pd.DataFrame:
+    """Take the ``X`` of an estimator, for which a bare vector could be a row or a column, and is refused."""
+    return as_frame(X if hasattr(X, "columns") or is_series(X) else as_matrix(X))
 
 
 def in_order_of(rows: pd.Index, data: Any, *, labelled: bool = True, name: str = "data") -> pd.DataFrame:

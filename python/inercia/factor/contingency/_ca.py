@@ -4,6 +4,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import Tags
 
 from inercia._errors import check_integer
 from inercia.factor._base import axes_wanted
@@ -94,7 +95,7 @@ class CA(CaInference, CaClusters, TablePlots):
         self._split, self._solution, self._people = split, solution, people
         for side, lines in extra.items():
             setattr(self, f"supplementary_{side}_", solution.project(side, lines))
-        self.n_features_in_ = len(split.whole.columns)
+        self._record_columns(split.whole)
         return self
 
     def project_rows(self, X: Any) -> Cloud:
@@ -173,8 +174,10 @@ class CA(CaInference, CaClusters, TablePlots):
             [np.concatenate(leave_out(self._fitted, *pair)) for pair in lines], labels, columns
         )
 
-    def _input_columns(self) -> pd.Index:
-        return self._split.whole.columns
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
     def _geometry(self, split: SplitTable) -> Geometry:
         if self.subset_rows is None and self.subset_columns is None:

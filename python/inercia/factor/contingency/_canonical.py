@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import Tags
 
 from inercia._errors import check_choice, listing
 from inercia.factor._base import EVERY_AXIS, axes_wanted, coordinates_like
@@ -100,11 +101,12 @@ class CanonicalCA(CanonicalPlots):
         solution = Solution.under(geometry, count)
         self._split, self._geometry, self._solution = split, geometry, solution
         self._terms, self._conditions, self._constraints = terms, conditions, constraints
+        self._predictors = frame.columns
         self._on_conditions = _regression(_coded(conditions, frame), geometry, geometry.whole.values)
         self._on_terms = _regression(_coded(terms, frame), geometry, solution.svd.left * solution.svd.values)
 
         solution.publish(self, [*split.notes, *self._doubts(), *suspicions(solution, "removing it")])
-        self.n_features_in_ = len(split.whole.columns)
+        self._record_columns(split.whole)
         self._set_inertias()
         self._set_clouds()
         return self
@@ -125,7 +127,7 @@ class CanonicalCA(CanonicalPlots):
         if self._conditions:
             if y is None:
                 raise ValueError("A partial analysis needs the conditions of the new rows. Pass them as y.")
-            frame = variables_for(y, lines, counted)
+            frame = variables_for(y, lines, counted, self._predictors)
             offsets[counted] = _with_constant(_coded(self._conditions, frame)) @ self._on_conditions
         return self._solution.project("rows", lines, offsets)
 
@@ -136,7 +138,7 @@ class CanonicalCA(CanonicalPlots):
     def predict(self, y: Any) -> pd.DataFrame:
         """Return where the predictors ``y`` put new rows, on the scale of ``fitted_rows_``."""
         self._require_fit()
-        frame = as_variables(y)
+        frame = as_variables(y, self._predictors)
         scores = _with_constant(_coded(self._terms, frame)) @ self._on_terms
         return pd.DataFrame(scores, frame.index, axis_names(self._solution.size))
 
@@ -227,6 +229,11 @@ class CanonicalCA(CanonicalPlots):
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
         resampler = CanonicalResampler.start(self._solution, n_resamples, method, "rows", run)
         return resampler.bootstrap(confidence, regions)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.target_tags.multi_output = True
+        return tags
 
     def _tester(self, count: int, early_stopping: bool, run: Run) -> CanonicalTester:
         self._require_fit()

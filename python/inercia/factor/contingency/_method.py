@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from sklearn.utils import Tags
+
 from inercia._errors import check_choice, check_integer
 from inercia.factor._base import EVERY_AXIS, FactorMethod
 from inercia.factor._cloud import Cloud
@@ -13,6 +15,7 @@ from inercia.resample._run import Run
 from inercia.tables._counts import SplitTable
 from inercia.tables._labelled import SIDES, Labelled, Side
 from inercia.tables._matching import matched_lines
+from inercia.tables._numeric import FittedColumns
 
 from ._crosstab import Crosstab
 from ._crosstab_resampling import TableSample
@@ -36,6 +39,14 @@ class TableMethod(FactorMethod):
     def spectrum(self) -> Floats:
         """Return every eigenvalue up to the rank, however few axes were kept."""
         return self._fitted.with_axes(EVERY_AXIS).eigenvalues.copy()
+
+    def __sklearn_tags__(self) -> Tags:
+        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
+        tags.input_tags.positive_only = True
+        return tags
+
+    def _record_columns(self, table: Labelled) -> None:
+        self._fitted_columns = FittedColumns(table.columns, table.named, type(self).__name__)
 
     @property
     def _fitted(self) -> Solution:
@@ -89,4 +100,4 @@ class TableMethod(FactorMethod):
 
     def _matched(self, X: Any, side: Side) -> Labelled:
         self._require_fit()
-        return matched_lines(cells_of(X), self._split, side)
+        return matched_lines(cells_of(X), self._split, side, type(self).__name__)

@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import Tags, TransformerTags
 
 from inercia import kernels
 from inercia._errors import check_choice, check_integer, listing
@@ -13,7 +14,8 @@ from inercia.kernels._arguments import Floats
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._pvalues import AxesTest
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
-from inercia.tables._counts import Cells, CountTable, checked_margins, split_table
+from inercia.tables._counts import Cells, CountTable, checked_margins, require_two_by_two, split_table
+from inercia.tables._inputs import wrong_width
 from inercia.tables._labelled import Labelled, Side, as_labelled
 
 from ._crosstab import Crosstab
@@ -126,7 +128,8 @@ class SquareCA(SquarePlots):
         if self.part == "skew":
             count = check_integer("For the skew part, n_components", count, minimum=2) // 2 * 2
         X, lopsided = _squared(X)
-        table, notes = _square_table(X, self.totals)
+        cells = as_labelled(cells_of(X))
+        table, notes = _square_table(cells, "keep" if isinstance(X, Crosstab) else self.totals)
         parts = {"symmetric": SymmetricGeometry(table), "skew": SkewGeometry(table)}
         solutions = {
             name: Solution.under(part, count if name == self.part else 1) for name, part in parts.items()
@@ -135,6 +138,7 @@ class SquareCA(SquarePlots):
         self._people = TableSample.of(X, table)
         self.symmetric_inertia_, self.skew_inertia_ = (part.total_inertia for part in solutions.values())
         solution.publish(self, [*lopsided, *notes, *suspicions(solution, "merging it with another category")])
+        self._record_columns(cells)
         return self
 
     def transform(self, X: Any) -> pd.DataFrame:
@@ -144,7 +148,10 @@ class SquareCA(SquarePlots):
     def project_rows(self, X: Any) -> Cloud:
         """Place the categories of another table of the same ones on the fitted axes."""
         self._require_fit()
-        cells, labels = _square_table(_squared(X)[0], self.totals)[0], self.rows_.labels
+        given, labels = as_labelled(cells_of(_squared(X)[0])), self.rows_.labels
+        if not given.named and len(given.columns) not in (len(labels), self.n_features_in_):
+            raise wrong_width(len(given.columns), self.n_features_in_, "SquareCA")
+        cells = _square_table(given, "keep" if isinstance(X, Crosstab) else self.totals)[0]
         order = cells.cells.rows.get_indexer(labels)
         if len(order) != len(cells.row_totals) or (order < 0).any():
             raise ValueError(f"The table must have counts for just the fitted categories: {listing(labels)}.")
@@ -208,6 +215,11 @@ class SquareCA(SquarePlots):
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
         return self._bootstrap(n_resamples, method, confidence, regions, None, run)
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise, tags.transformer_tags = True, TransformerTags(preserves_dtype=[])
+        return tags
+
     def _clouds(self) -> dict[str, Cloud]:
         return {**super()._clouds(), "Columns": self.supplementary_columns_}  # One set of points says it all.
 
@@ -230,11 +242,11 @@ def _squared(data: Any) -> tuple[Any, list[str]]:
     return data._squared() if isinstance(data, Crosstab) else (data, [])
 
 
-def _square_table(data: Any, totals: Literal["auto", "keep"]) -> tuple[CountTable, list[str]]:
+def _square_table(given: Labelled, totals: Literal["auto", "keep"]) -> tuple[CountTable, list[str]]:
     """Set aside totals, and categories that are empty on both sides."""
-    cells = _paired(as_labelled(cells_of(data)))
-    checked_margins(cells)
-    totals = "keep" if isinstance(data, Crosstab) else totals
+    require_two_by_two(given)
+    checked_margins(given)
+    cells = _paired(given)
     both = split_table(cells.frame((cells.values + cells.values.T) / 2), totals=totals)
     kept = np.intersect1d(both.active_lines["rows"], both.active_lines["columns"])
     cells = cells.take(kept, kept)
@@ -245,10 +257,10 @@ def _square_table(data: Any, totals: Literal["auto", "keep"]) -> tuple[CountTabl
 def _paired(cells: Labelled) -> Labelled:
     """Put the columns in the order of the rows."""
     rows, columns = cells.values.shape
-    if not rows == columns > 1:
+    if rows != columns:
         raise ValueError(
-            f"This table has {rows} rows and {columns} columns, but a square one has the same categories, "
-            "two or more, on both sides. Add those that are missing, with zeros, or use inercia.crosstab."
+            f"This table has {rows} rows and {columns} columns, but a square one has the same categories "
+            "on both sides. Add those that are missing, with zeros, or use inercia.crosstab."
         )
     names = cells.rows, cells.columns
     if not cells.rows.isin(

@@ -1,17 +1,16 @@
 """What the exploratory and the confirmatory factor model share: their input, scores and likelihood."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Generic, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.exceptions import NotFittedError
 
 from inercia._errors import warn
 from inercia.kernels._arguments import Floats
+from inercia.tables._estimator import Transformer
 from inercia.tables._numeric import FittedColumns, NumericTable
 from inercia.views._tabular import Tabular
 
@@ -70,7 +69,7 @@ class Result(Generic[_Value]):
         return cast(_Value, self if model is None else getattr(model._fitted, self._name))
 
 
-class LatentModel(Tabular, TransformerMixin, BaseEstimator, Generic[_Solved]):
+class LatentModel(Tabular, Transformer, Generic[_Solved]):
     """A subclass picks its variables and finds their solution, in ``_solve``."""
 
     communalities_ = Result["pd.Series[float]"]()
@@ -129,31 +128,20 @@ class LatentModel(Tabular, TransformerMixin, BaseEstimator, Generic[_Solved]):
             self._fitted.implied, products / np.outer(deviations, deviations), deviations
         )
 
-    @property
-    def feature_names_in_(self) -> np.typing.NDArray[np.object_]:
-        """The column labels of the fitted frame, if they are all text."""
-        if not all(isinstance(label, str) for label in self._sample.offered):
-            raise AttributeError("The fitted data have no column names.")
-        return np.array(self._sample.offered, object)
-
-    def get_feature_names_out(self, input_features: Any = None) -> np.typing.NDArray[np.object_]:
-        """Name the columns of ``transform``'s result."""
-        return np.array(self._fitted.factors, object)
+    def _output_names(self, inputs: list[Hashable]) -> pd.Index:
+        return self._solution.factors
 
     def _solve(self, read: Reader) -> _Solved:
         raise NotImplementedError
 
     def _fit(self, read: Reader) -> Self:
         solution = self._solution = self._solve(read)
-        self.n_samples_, self.n_features_in_ = solution.sample.n, len(solution.sample.offered)
-        self.notes_ = list(solution.notes)
+        sample = solution.sample
+        self._fitted_columns = FittedColumns(sample.offered, sample.named, type(self).__name__)
+        self.n_samples_, self.notes_ = sample.n, list(solution.notes)
         for note in self.notes_:
             warn(note)
         return self
-
-    def _require_fit(self) -> None:
-        if not hasattr(self, "_solution"):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
     @property
     def _fitted(self) -> _Solved:
@@ -171,7 +159,7 @@ class LatentModel(Tabular, TransformerMixin, BaseEstimator, Generic[_Solved]):
                 "The model was fitted to a matrix, which holds no means. Fit it to the rows, or multiply "
                 "standardized rows by score_coefficients_."
             )
-        columns = FittedColumns(sample.offered, sample.named, type(self).__name__)
+        columns = self._fitted_columns
         if sample.named and hasattr(X, "columns"):
             return columns.read(X, sample.labels), sample.individuals.means
         # Without labels, only the whole layout of the fit says which column is which.

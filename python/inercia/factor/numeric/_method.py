@@ -176,7 +176,7 @@ class NumericMethod(NumericResults):
         self.eigenvalues_, self.total_inertia_ = solution.eigenvalues, float(solution.inertias.sum())
         self.supplementary_rows_ = Cloud.empty(solution.eigenvalues)
         self.rows_, self.columns_, self.notes_ = description.individuals, solution.columns(), notes
-        self.n_features_in_ = len(solution.layout.coding.source.labels)
+        self._fitted_columns = solution.layout.coding.source
         for note in notes:
             warn(note)
 
@@ -210,9 +210,6 @@ class NumericMethod(NumericResults):
         if min(count, fitted.most_axes) <= len(fitted.eigenvalues):
             return fitted
         return fitted.with_axes(count, lambda: self._table("find later axes"), self._design.weights.masses)
-
-    def _input_columns(self) -> pd.Index:
-        return self._solution.layout.coding.source.labels
 
     def _row_space(self, consolidate: bool) -> "PointSpace":
         self._require_rows("cluster or describe them")

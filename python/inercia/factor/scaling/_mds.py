@@ -3,7 +3,6 @@
 from typing import Any, Literal, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist, pdist
 from sklearn.utils import Tags
@@ -133,8 +132,8 @@ class MDS(ScalingViews):
                 Scaling(values, masses, n_jobs=self.n_jobs), points is None, rows, constant, count
             )
             self._adopt(solution)
-        self._solution, self._points, self._columns, self._weights = solution, points, columns, weights
-        self._metric, self._constant, self.n_features_in_ = self.metric, constant, len(columns.labels)
+        self._solution, self._points, self._fitted_columns, self._weights = solution, points, columns, weights
+        self._metric, self._constant = self.metric, constant
         self._rows_are_individuals = isinstance(solution, PCA) or rows.dtype.kind == "i"
         self.supplementary_rows_ = self.supplementary_columns_ = Cloud.empty(self.eigenvalues_)
         return self
@@ -148,7 +147,7 @@ class MDS(ScalingViews):
         solution = self._fitted
         if isinstance(solution, PCA):
             return solution.project_rows(X)
-        table, parts = self._columns.read(X), []
+        table, parts = self._fitted_columns.read(X), []
         step = _BLOCK // len(solution.labels) + 1
         for first in range(0, table.shape[0], step):
             block = table.take(slice(first, first + step))
@@ -206,9 +205,6 @@ class MDS(ScalingViews):
             )
         for note in self.notes_:
             warn(note)
-
-    def _input_columns(self) -> pd.Index:
-        return self._columns.labels
 
     def _row_frequencies(self) -> Floats | None:
         return self._weights.frequencies

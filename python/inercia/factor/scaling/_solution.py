@@ -16,7 +16,7 @@ from inercia.kernels._cluster import rows_of_distances
 from inercia.kernels._scaling import Scaling
 from inercia.tables._inputs import Labels, _as_array
 from inercia.tables._kept import MOST_COPIED, Kept
-from inercia.tables._numeric import NumericTable, _matrix
+from inercia.tables._numeric import NumericTable
 from inercia.tables._variables import as_frame
 
 CONSTANTS = {
@@ -48,7 +48,7 @@ def read_dissimilarities(X: Any) -> tuple[NDArray[Any], Labels]:
     else:
         values = _as_array(X)
         if values.ndim != 1 or values.dtype.kind not in "biuf":
-            values = NumericTable.read(_matrix(values), _FOR_TEXT).arrays[0]
+            values = NumericTable.read(values, _FOR_TEXT).arrays[0]
     if values.ndim == 2 and (len(values) != len(values.T) or len(values) < 2):
         raise ValueError(
             f"Dissimilarities must be square or condensed, of two objects or more, but X has {len(values):,} "

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import Tags
 
 from inercia._errors import check_choice, check_fraction, check_integer, listing, warn
 from inercia.factor._base import EVERY_AXIS, axes_wanted
@@ -20,7 +21,8 @@ from inercia.resample._pvalues import AxesTest
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._chunks import is_chunked, reduce_chunks, require_column_labels
 from inercia.tables._labelled import NO_LINES, Labels, positions
-from inercia.tables._responses import Responses, answer_frame, columns_like
+from inercia.tables._numeric import FittedColumns
+from inercia.tables._responses import Responses, answer_frame
 from inercia.tables._variables import Category, Number, in_order_of, read_variables
 from inercia.views._text import format_table
 
@@ -156,16 +158,11 @@ class MCA(SurveyPlots):
         for note in notes:
             warn(note)
 
-        self._solution, self._design, self._columns, self._named = (
-            solution,
-            design,
-            whole.columns,
-            hasattr(X, "columns"),
-        )
+        self._solution, self._design = solution, design
         self._description = McaDescription(solution, passive, cloud, design.weights, variables)
         self.eigenvalues_, self.total_inertia_ = solution.eigenvalues, float(solution.inertias.sum())
         self.rows_, self.columns_, self.supplementary_rows_, self.notes_ = cloud, columns, outside, notes
-        self.n_features_in_ = whole.shape[1]
+        self._fitted_columns = FittedColumns(whole.columns, hasattr(X, "columns"), "MCA")
         return self
 
     def project_rows(self, X: Any) -> Cloud:
@@ -173,7 +170,7 @@ class MCA(SurveyPlots):
         names = [question.name for question in self._fitted.table.responses.questions]
         if is_chunked(X):
             raise ValueError("Individuals are placed one frame at a time. Call transform on each chunk.")
-        frame = columns_like(answer_frame(X), self._columns, names, self._named and hasattr(X, "columns"))
+        frame = self._fitted_columns.take(answer_frame(X), hasattr(X, "columns"), names)
         return self._solution.individuals(Responses.read(frame), np.zeros(len(frame)), active=False)
 
     def add_supplementary(self, data: Any) -> Self:
@@ -319,6 +316,11 @@ class MCA(SurveyPlots):
         resampler = McaResampler(method, sample.unit, n_resamples, run, self._solution, sample, followed)
         return Bootstrap.run(resampler, confidence, regions)
 
+    def __sklearn_tags__(self) -> Tags:
+        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
+        tags.input_tags.categorical = tags.input_tags.allow_nan = True
+        return tags
+
     @property
     def _fitted(self) -> McaSolution:
         self._require_fit()
@@ -363,10 +365,11 @@ class MCA(SurveyPlots):
 
         vars(self).pop("_design", None)
         self._solution, self._description = solution, BurtDescription(solution, passive, crossed)
-        self._columns, self._named = crossed.columns, not isinstance(crossed.columns, pd.RangeIndex)
         self.eigenvalues_, self.total_inertia_ = solution.eigenvalues, float(solution.inertias.sum())
         self.rows_, self.columns_, self.supplementary_rows_, self.notes_ = nobody, columns, nobody, notes
-        self.n_features_in_ = len(crossed.columns)
+        self._fitted_columns = FittedColumns(
+            crossed.columns, not isinstance(crossed.columns, pd.RangeIndex), "MCA"
+        )
         return self
 
     def _passive_slots(self, responses: Responses, individuals: float) -> Integers:
@@ -378,9 +381,6 @@ class MCA(SurveyPlots):
     def _row_space(self, consolidate: bool) -> "PointSpace":
         _ = self._described  # Refuses a fit that kept no individuals.
         return super()._row_space(consolidate)
-
-    def _input_columns(self) -> pd.Index:
-        return self._columns
 
     def _with_axes(self, count: int) -> McaSolution:
         fitted = self._fitted
@@ -437,7 +437,8 @@ class MCA(SurveyPlots):
 def _require_two(questions: int, individuals: float) -> None:
     if questions < 2 or individuals < 2:
         raise ValueError(
-            f"MCA needs two active columns and two individuals; there are {questions} and {individuals:g}."
+            f"MCA needs two active columns and two individuals, but has {questions} feature(s) and "
+            f"{individuals:g} sample(s)."
         )
 
 

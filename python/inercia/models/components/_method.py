@@ -1,24 +1,26 @@
 """What PLS and PCR share: everything but the directions of their components."""
 
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import MultiOutputMixin, RegressorMixin, TransformerMixin
-from sklearn.metrics import r2_score
+from numpy.typing import ArrayLike
+from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from inercia._errors import check_integer, listing, warn
 from inercia.kernels._arguments import Floats
 from inercia.kernels._component_regression import ComponentModel, bootstrap_coefficients
-from inercia.models._supervised import Supervised, split_response
+from inercia.models._supervised import Scoring, split_response
 from inercia.resample._design import widening
 from inercia.resample._estimates import ParameterBootstrap, check_bootstrap
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._coding import Coding
+from inercia.tables._estimator import Transformer
 from inercia.tables._inputs import Weights, is_series
 from inercia.tables._labelled import Labels
 from inercia.tables._weights import RowWeights
+from inercia.views._tabular import Tabular
 from inercia.views._text import Text, axis_names, check_plane, format_table
 
 from ._cross_validation import CrossValidation
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
 _MOST_LISTED = 30
 
 
-class ComponentRegression(MultiOutputMixin, RegressorMixin, TransformerMixin, Supervised):
+class ComponentRegression(Scoring, MultiOutputMixin, RegressorMixin, Tabular, Transformer):
     """A regression on a few orthogonal combinations of the predictors."""
 
     _principal: ClassVar[bool]
@@ -80,19 +82,6 @@ class ComponentRegression(MultiOutputMixin, RegressorMixin, TransformerMixin, Su
     def fit_transform(self, X: Any, y: Any = None, **weights: Any) -> Any:
         """Fit the model, and return the scores of its rows."""
         return self.fit(X, y, **weights).transform(X)
-
-    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """Return Dim1, Dim2 and so on."""
-        return axis_names(len(self._found.slopes)).to_numpy(object, copy=True)
-
-    def score(self, X: Any, y: Any, sample_weight: Weights | None = None) -> float:
-        """Return R squared of the predictions, averaged over the responses."""
-        X, rows, y = split_response(X, y)
-        if isinstance(y, pd.DataFrame) and set(y.columns) == set(self._fitted_data.responses):
-            y = y[self._data.responses]
-        return float(
-            r2_score(y, self.predict(X), sample_weight=RowWeights.read(sample_weight, None, rows).masses)
-        )
 
     @property
     def coef_(self) -> Floats:
@@ -248,6 +237,13 @@ class ComponentRegression(MultiOutputMixin, RegressorMixin, TransformerMixin, Su
         if not self.n_components_:
             raise ValueError("The fit has no component to resample. See its notes_.")
         return self._model._replace(components=self.n_components_)
+
+    def _output_names(self, inputs: list[Hashable]) -> pd.Index:
+        return axis_names(self.n_components_)
+
+    def _in_fitted_order(self, responses: Any) -> Any:
+        fitted = self._data.responses
+        return responses[fitted] if set(getattr(responses, "columns", ())) == set(fitted) else responses
 
     def _shares(self) -> pd.DataFrame:
         shares = self.r_squared_.T.rename(columns=lambda name: f"R2 {name}")

@@ -1,5 +1,7 @@
 """Principal component regression."""
 
+from sklearn.utils import RegressorTags, Tags
+
 from ._method import ComponentRegression
 
 
@@ -16,3 +18,8 @@ class PCR(ComponentRegression):
     """
 
     _principal = True
+
+    def __sklearn_tags__(self) -> Tags:
+        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
+        tags.regressor_tags = RegressorTags(poor_score=True)  # The components do not look at the response.
+        return tags

@@ -13,6 +13,7 @@ from inercia.factor._base import axes_wanted
 from inercia.factor._cloud import Cloud
 from inercia.kernels._arguments import Floats
 from inercia.models._confusion import Confusion
+from inercia.models._supervised import Scoring
 from inercia.resample._pvalues import AxesTest
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._groups import Groups, Priors, group_column, split_column
@@ -31,7 +32,7 @@ from ._views import DiscriminantViews
 _FOR_CATEGORIES = "For categorical predictors, put MCA or FAMD before this step in a pipeline."
 
 
-class DiscriminantAnalysis(ClassifierMixin, DiscriminantViews):
+class DiscriminantAnalysis(Scoring, ClassifierMixin, DiscriminantViews):
     """The axes that part known groups most, and a rule that assigns individuals to them.
 
     Parameters
@@ -91,8 +92,8 @@ class DiscriminantAnalysis(ClassifierMixin, DiscriminantViews):
         )
 
         self._results = DiscriminantResults(rule, min(count, len(fit.eigenvalues)))
-        self._columns = FittedColumns(table.columns, table.named, type(self).__name__)
-        self.classes_, self.n_features_in_ = groups.classes.copy(), table.shape[1]
+        self._fitted_columns = FittedColumns(table.columns, table.named, type(self).__name__)
+        self.classes_ = groups.classes.copy()
         self.eigenvalues_, self.total_inertia_ = fit.eigenvalues[:count].copy(), float(fit.eigenvalues.sum())
         self.supplementary_rows_ = self.supplementary_columns_ = Cloud.empty(self.eigenvalues_)
         self.notes_ = list(fit.notes)
@@ -119,12 +120,6 @@ class DiscriminantAnalysis(ClassifierMixin, DiscriminantViews):
         """Return the likeliest group of each row."""
         likeliest = self._scores(X).argmax(axis=1)
         return np.asarray(self.classes_[likeliest])
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Return the share of right predictions. ``y`` is read as in `fit`."""
-        X, y = split_column(X, y, "y")
-        observed = group_column(y, self._new_rows(X).rows, isinstance(X, pd.DataFrame))
-        return float(super().score(X, observed, sample_weight))  # type: ignore[no-untyped-call]
 
     def predict_proba(self, X: Any) -> Floats:
         """Return the posterior probability of each group, in the order of ``classes_``."""
@@ -281,10 +276,7 @@ class DiscriminantAnalysis(ClassifierMixin, DiscriminantViews):
 
     def _new_rows(self, X: Any) -> NumericTable:
         self._require_fit()
-        return self._columns.read(X, self._results.fit.columns)
+        return self._fitted_columns.read(X, self._results.fit.columns)
 
     def _scores(self, X: Any) -> Floats:
         return self._fitted.rule.scores(self._new_rows(X))
-
-    def _input_columns(self) -> pd.Index:
-        return self._columns.labels

@@ -9,6 +9,7 @@ from sklearn.base import RegressorMixin
 
 from inercia._errors import check_choice
 from inercia.kernels._arguments import Floats
+from inercia.models._supervised import Scoring
 from inercia.resample._estimates import ParameterBootstrap, check_bootstrap
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._inputs import Weights
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class LinearRegression(RegressorMixin, Regression):
+class LinearRegression(Scoring, RegressorMixin, Regression):
     """Least squares on numeric and categorical predictors, with an intercept.
 
     Parameters

@@ -13,6 +13,7 @@ from sklearn.utils import Tags
 from inercia._errors import check_choice, check_fraction, listing, quote
 from inercia.kernels._arguments import Floats
 from inercia.models._confusion import Confusion
+from inercia.models._supervised import Scoring
 from inercia.resample._estimates import ParameterBootstrap, check_bootstrap, percentiles
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._labelled import Labels
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class LogisticRegression(ClassifierMixin, Regression):
+class LogisticRegression(Scoring, ClassifierMixin, Regression):
     """The log odds of an event as a sum of terms, by maximum likelihood with no penalty.
 
     Parameters

@@ -9,6 +9,7 @@ from sklearn.base import RegressorMixin
 
 from inercia._errors import listing
 from inercia.kernels._arguments import Floats
+from inercia.models._supervised import Scoring
 from inercia.resample._estimates import ParameterBootstrap, check_bootstrap
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._inputs import Weights
@@ -32,7 +33,7 @@ _SOBEL = (
 )
 
 
-class Mediation(RegressorMixin, FittedTerms):
+class Mediation(Scoring, RegressorMixin, FittedTerms):
     """Three regressions that split a total effect into a direct part and one through each mediator.
 
     The mediators act side by side. The parts are causal only if no omitted variable affects two of the

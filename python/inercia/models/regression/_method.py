@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import NotFittedError
 
 from inercia._errors import warn
 from inercia.kernels._arguments import Floats
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._coding import columns_for
+from inercia.tables._estimator import Estimator
 from inercia.tables._numeric import FittedColumns, NumericTable
 from inercia.tables._terms import Terms, comparisons
 from inercia.views._tabular import Tabular
@@ -31,10 +29,9 @@ if TYPE_CHECKING:
 Reader: TypeAlias = Callable[..., Inputs]
 
 
-class FittedTerms(Tabular, BaseEstimator):
+class FittedTerms(Tabular, Estimator):
     """A model of one response, whose ``_columns`` of the coded predictors have ``_coefficients``."""
 
-    n_features_in_: int
     notes_: list[str]
     _located = True  # Not after fit_matrix with no means, which leaves the intercept unknown.
 
@@ -74,20 +71,12 @@ class FittedTerms(Tabular, BaseEstimator):
         notes: list[str],
         columns: list[int] | None = None,
     ) -> None:
-        self._supplied, self._terms, self._triangle = supplied, terms, triangle
+        self._fitted_columns, self._terms, self._triangle = supplied, terms, triangle
         self._observations, self._coefficients = observations, coefficients
         self._columns = list(range(triangle.size)) if columns is None else columns
-        self.n_features_in_, self.notes_ = len(supplied.labels), notes
+        self.notes_ = notes
         for note in notes:
             warn(note)
-
-    @property
-    def feature_names_in_(self) -> NDArray[np.object_]:
-        """The column labels of the fitted frame, if they are all text."""
-        self._require_fit()
-        if not all(isinstance(label, str) for label in self._supplied.labels):
-            raise AttributeError("The fitted data have no column names.")
-        return np.array(self._supplied.labels, object)
 
     def summary(self) -> Text:
         """Return the main results as text."""
@@ -105,10 +94,6 @@ class FittedTerms(Tabular, BaseEstimator):
         design = self._observations.design
         return f"{text}; {'robust' if design.exchangeable else 'design-based'} errors (unit: {design.unit})"
 
-    def _require_fit(self) -> None:
-        if not hasattr(self, "_coefficients"):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
-
     def _rows(self, purpose: str) -> Observations:
         self._require_fit()
         if self._observations is None:
@@ -124,10 +109,10 @@ class FittedTerms(Tabular, BaseEstimator):
         fitted = self._terms.fitted
         if isinstance(X, pd.Series) and fitted.labels.tolist() == [X.name]:
             X = X.to_frame()  # The one predictor's column. Any other series is a row.
-        if not fitted.labels.equals(self._supplied.labels) and not (
-            self._supplied.named and hasattr(X, "columns")
+        if not fitted.labels.equals(self._fitted_columns.labels) and not (
+            self._fitted_columns.named and hasattr(X, "columns")
         ):
-            X = X if isinstance(X, pd.Series) else columns_for(self._supplied, X)
+            X = X if isinstance(X, pd.Series) else columns_for(self._fitted_columns, X)
         return self._terms.code(X).select(self._columns)
 
     def _linear_predictor(self, X: Any) -> Floats:

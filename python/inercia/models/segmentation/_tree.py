@@ -6,19 +6,20 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import ClassifierTags, RegressorTags, Tags
 from sklearn.utils.metaestimators import available_if
 
 from inercia._errors import check_choice, check_fraction, check_integer, quote, warn
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._segmentation import Segments, SplitLimits, grow_segments
-from inercia.models._supervised import Supervised, split_response
+from inercia.models._supervised import Scoring, split_response
+from inercia.tables._estimator import Estimator
 from inercia.tables._inputs import Weights
 from inercia.tables._labelled import Labels
 from inercia.tables._numeric import NumericTable
 from inercia.tables._weights import RowWeights
 from inercia.views._segments import outline
+from inercia.views._tabular import Tabular
 from inercia.views._text import Text
 
 from ._inputs import Predictors, Response
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class SegmentationTree(Supervised):
+class SegmentationTree(Scoring, Tabular, Estimator):
     """Divides the rows in two, again and again, by the largest inertia of the response between the parts.
 
     Every threshold of a number is tried, and the best grouping of up to 16 levels is found. So is that of
@@ -131,7 +132,7 @@ class SegmentationTree(Supervised):
     def _has_classes(self) -> bool:
         if self.__sklearn_is_fitted__():
             return self._tree.response.classes is not None
-        return self.response != "numeric"
+        return self.response == "categorical"
 
     @available_if(_has_classes)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
@@ -141,14 +142,6 @@ class SegmentationTree(Supervised):
     def apply(self, X: Any) -> NDArray[Any]:
         """Return the number of each row's leaf, as in ``rules_``."""
         return self._grown.numbers.to_numpy()[self._tree.places.argsort()][self._leaves(X)]
-
-    def score(self, X: Any, y: Any, sample_weight: Weights | None = None) -> float:
-        """Return R squared for a number, and the share of right answers for classes."""
-        X, rows, y = split_response(X, y)
-        predicted, masses = self.predict(X), RowWeights.read(sample_weight, None, rows).masses
-        return float(
-            (accuracy_score if self._has_classes() else r2_score)(y, predicted, sample_weight=masses)
-        )
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -227,7 +220,7 @@ class SegmentationTree(Supervised):
 
     def __sklearn_tags__(self) -> Tags:
         tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
-        if self._has_classes() if self.__sklearn_is_fitted__() else self.response == "categorical":
+        if self._has_classes():
             tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
         else:
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
