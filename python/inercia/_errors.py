@@ -6,6 +6,7 @@ import numbers
 import warnings
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import Any
 
 _PACKAGE = str(Path(__file__).parent)
 
@@ -18,12 +19,13 @@ class CellTypeError(ValueError, TypeError):
     """Bad input is a ValueError here, and a cell of the wrong type is a TypeError in scikit-learn."""
 
 
-def warn(message: str) -> None:
-    """Issue an `InerciaWarning` that points at the user's own line."""
+def warn(*messages: str) -> None:
+    """Issue an `InerciaWarning` for each message, which points at the user's own line."""
     level, frame = 1, inspect.currentframe()
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
         level, frame = level + 1, frame.f_back
-    warnings.warn(message, InerciaWarning, stacklevel=level)
+    for message in messages:
+        warnings.warn(message, InerciaWarning, stacklevel=level)
 
 
 def quote(label: object) -> str:
@@ -35,6 +37,11 @@ def listing(labels: Collection[object], limit: int = 8) -> str:
     """Write the first ``limit`` labels, and how many more there are."""
     shown = ", ".join(quote(label) for label, _ in zip(labels, range(limit), strict=False))
     return shown if len(labels) <= limit else f"{shown} and {len(labels) - limit:,} more"
+
+
+def repeats(labels: Any) -> str:
+    """Write the labels that occur more than once in a pandas index, or nothing if none does."""
+    return "" if labels.is_unique else listing(labels[labels.duplicated()].unique())
 
 
 def nearest(label: object, known: Iterable[object]) -> str:

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from inercia._errors import check_choice, listing, quote, warn
+from inercia._errors import check_choice, listing, quote, repeats, warn
 from inercia.kernels._arguments import Floats
 from inercia.kernels._trees import require_rows_by_groups
 from inercia.resample._run import RandomState, Run
@@ -131,8 +131,7 @@ class Sample:
             known = set(fitted)
             built = [not known.isdisjoint([one.name, *one.features]) for one in variables]
         sample = cls(frame.index, variables, weights, built, bool(nominal))
-        if not sample.features.is_unique:
-            repeated = listing(sample.features[sample.features.duplicated()].unique())
+        if repeated := repeats(sample.features):
             raise ValueError(f"More than one variable or category would be named {repeated}. Rename one.")
         return sample
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Tags, TransformerTags
 
-from inercia._errors import listing, quote
+from inercia._errors import quote, repeats
 from inercia.kernels._arguments import Floats
 from inercia.resample._design import Design
 from inercia.tables._estimator import Transformer
@@ -75,10 +75,8 @@ class Recoding(Transformer, Generic[Rule]):
         recoded = (label in self.rules_ for label in self._fitted_columns.labels)
         pairs = zip(inputs, recoded, strict=True)
         names = pd.Index([new for name, ours in pairs for new in (self._names(name) if ours else [name])])
-        if not names.is_unique:
-            raise ValueError(
-                f"More than one column would be named {listing(names[names.duplicated()])}. Rename one."
-            )
+        if repeated := repeats(names):
+            raise ValueError(f"More than one column would be named {repeated}. Rename one.")
         return names
 
     def _wanted(self) -> Labels | None:

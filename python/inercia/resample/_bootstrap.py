@@ -139,8 +139,7 @@ class Bootstrap(BootstrapPlots, MapRegions):
         result = cls(resampler, confidence, replicates, sketch)
         caveats = result.caveats((0, 1)[: len(resampler.eigenvalues)]) if regions else []
         run.finish()
-        for caveat in caveats:
-            warn(caveat)
+        warn(*caveats)
         if resampler.n_resamples * (1 - confidence) < 2:
             warn(
                 f"{resampler.n_resamples} replicates are too few to show a {confidence * 100:g}% range. "

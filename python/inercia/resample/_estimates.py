@@ -121,8 +121,7 @@ class ParameterBootstrap(Tabular):
             notes.append(
                 f"{len(values):,} replicates are too few for {100 * confidence:g}% intervals. Ask for more."
             )
-        for note in notes:
-            warn(note)
+        warn(*notes)
         limits = percentiles(values, confidence, widening) if interval is None else interval(values)
         return cls(title, estimates, count, confidence, unit, seed, notes, values, indices, limits)
 

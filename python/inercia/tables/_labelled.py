@@ -7,7 +7,7 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from inercia._errors import CellTypeError, listing, nearest, quote
+from inercia._errors import CellTypeError, nearest, quote, repeats
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._sparse import is_sparse
 
@@ -107,8 +107,7 @@ def _to_pandas(data: Any) -> pd.DataFrame:
 def require_unique_labels(frame: pd.DataFrame) -> None:
     """Refuse a label that two rows or two columns have."""
     for noun, labels in (("row", frame.index), ("column", frame.columns)):
-        if not labels.is_unique:
-            repeated = listing(labels[labels.duplicated()].unique())
+        if repeated := repeats(labels):
             raise ValueError(f"More than one {noun} is labelled {repeated}. Rename them, or add them up.")
 
 

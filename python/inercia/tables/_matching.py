@@ -37,8 +37,7 @@ def matched_lines(data: Any, fitted: SplitTable, side: Side, owner: str) -> Labe
     )
     if len(lines.rows):
         checked_margins(lines.facing(side))
-    for note in empty_lines_note(lines, side):
-        warn(note)
+    warn(*empty_lines_note(lines, side))
     return lines
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from inercia._errors import listing, quote
+from inercia._errors import quote, repeats
 from inercia.kernels._arguments import Floats, Integers, require_memory
 
 from ._inputs import as_matrix
@@ -62,8 +62,7 @@ class MixedCoding:
         by_question = zip(answers.questions, answers.codes, strict=True)
         counts = np.concatenate([np.bincount(codes, frequencies, one.size) for one, codes in by_question])
         coding = cls(source, whole.columns[places], categorical, answers, (counts > 0) & ~answers.is_missing)
-        if not coding.labels.is_unique:
-            repeated = listing(coding.labels[coding.labels.duplicated()].unique())
+        if repeated := repeats(coding.labels):
             raise ValueError(f"More than one variable or category would be named {repeated}. Rename one.")
         for name in coding.variables[coding.sizes == 0]:
             raise ValueError(f"Column {quote(name)} has no values. Drop it.")

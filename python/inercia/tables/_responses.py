@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from inercia import kernels
-from inercia._errors import CellTypeError, listing, nearest, quote
+from inercia._errors import CellTypeError, nearest, quote, repeats
 from inercia.kernels._arguments import Integers
 from inercia.kernels._survey import MAX_LEVELS, Codes
 
@@ -97,8 +97,7 @@ class Responses:
     def names(self, slots: Integers) -> pd.Index:
         """Name these slots, refusing two that would look the same."""
         names = self.labels[slots]
-        if not names.is_unique:
-            repeated = listing(names[names.duplicated()].unique())
+        if repeated := repeats(names):
             raise ValueError(f"More than one category would be named {repeated}. Rename a level or a column.")
         return names
 

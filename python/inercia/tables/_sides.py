@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from inercia._errors import listing, quote
+from inercia._errors import quote, repeats
 from inercia.kernels._survey import MAX_LEVELS, Codes
 
 from ._labelled import positions
@@ -96,15 +96,10 @@ def read_side(
         for one in list_side(variables, option)
     ]
     names = pd.Index([part.name for part in parts], tupleize_cols=False)
-    if not names.is_unique:
-        raise ValueError(
-            f"{option} has {listing(names[names.duplicated()])} twice. List each once, with its own name."
-        )
-    if not (labels := line_labels(parts)).is_unique:
-        raise ValueError(
-            f"More than one of the {option} would be named {listing(labels[labels.duplicated()].unique())}. "
-            "Rename a level."
-        )
+    if repeated := repeats(names):
+        raise ValueError(f"{option} has {repeated} twice. List each once, with its own name.")
+    if repeated := repeats(line_labels(parts)):
+        raise ValueError(f"More than one of the {option} would be named {repeated}. Rename a level.")
     return parts
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from inercia._errors import listing, quote
+from inercia._errors import listing, quote, repeats
 from inercia.kernels._arguments import Floats, Integers
 from inercia.tables._inputs import _as_array, _read_columns, as_matrix, first_where, is_series
 from inercia.tables._labelled import Labels, positions
@@ -85,8 +85,7 @@ def as_frame(data: Any) -> pd.DataFrame:
         columns, labels = _read_columns(table[:, None] if len(table.shape) == 1 else table)
         data = pd.DataFrame(dict(zip(labels.columns, columns, strict=True)), copy=False)
     frame: pd.DataFrame = data
-    if not frame.columns.is_unique:
-        repeated = listing(frame.columns[frame.columns.duplicated()].unique())
+    if repeated := repeats(frame.columns):
         raise ValueError(f"More than one column is labelled {repeated}. Rename them.")
     if frame.empty:
         raise ValueError(

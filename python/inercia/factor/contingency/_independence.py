@@ -160,8 +160,7 @@ def independence_test(
     split = split_table(table, totals=totals)
     counts = split.active
     counts.require_whole()
-    for note in split.notes:
-        warn(note)
+    warn(*split.notes)
 
     if method == "auto":
         least = counts.row_totals.min() * counts.column_totals.min() / counts.total
@@ -187,8 +186,7 @@ def independence_test(
 def _test_individuals(source: Crosstab, n_resamples: int, early_stopping: bool, run: Run) -> IndependenceTest:
     split = split_table(source.table, totals="keep")
     counts = split.active
-    for note in split.notes:
-        warn(note)
+    warn(*split.notes)
     tester = TableSample(source, source._crossing(split.active_lines)).tester(Solution.of(counts, 1), run)
     test = tester.test(0, n_resamples, alpha=0.05, stop=True, early_stopping=early_stopping).total
     method = f"{'permutation' if tester.shuffles else 'bootstrap'} of {tester.sample.unit}"

@@ -57,8 +57,7 @@ class Solution:
 
     def publish(self, model: FactorMethod, notes: list[str]) -> None:
         """Issue the notes, then set the results that every factor method has."""
-        for note in notes:
-            warn(note)
+        warn(*notes)
         model.eigenvalues_, model.total_inertia_, model.notes_ = (
             self.eigenvalues.copy(),
             self.total_inertia,

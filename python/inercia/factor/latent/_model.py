@@ -139,8 +139,7 @@ class LatentModel(Tabular, Transformer, Generic[_Solved]):
         sample = solution.sample
         self._fitted_columns = FittedColumns(sample.offered, sample.named, type(self).__name__)
         self.n_samples_, self.notes_ = sample.n, list(solution.notes)
-        for note in self.notes_:
-            warn(note)
+        warn(*self.notes_)
         return self
 
     @property

@@ -177,8 +177,7 @@ class NumericMethod(NumericResults):
         self.supplementary_rows_ = Cloud.empty(solution.eigenvalues)
         self.rows_, self.columns_, self.notes_ = description.individuals, solution.columns(), notes
         self._fitted_columns = solution.layout.coding.source
-        for note in notes:
-            warn(note)
+        warn(*notes)
 
     def _given(self, verb: str) -> NumericTable:
         """Return the active rows and columns, with any missing cells."""

@@ -203,8 +203,7 @@ class MDS(ScalingViews):
                 f"{int(100 * share)}% the size of the first. See plot_shepard(), or use "
                 'additive_constant="cailliez".'
             )
-        for note in self.notes_:
-            warn(note)
+        warn(*self.notes_)
 
     def _row_frequencies(self) -> Floats | None:
         return self._weights.frequencies

@@ -155,8 +155,7 @@ class MCA(SurveyPlots):
         if extra.size:
             described = whole.iloc[:, extra]
             variables = _own_variables(described if rows is None else described.iloc[rows], design)
-        for note in notes:
-            warn(note)
+        warn(*notes)
 
         self._solution, self._design = solution, design
         self._description = McaDescription(solution, passive, cloud, design.weights, variables)
@@ -360,8 +359,7 @@ class MCA(SurveyPlots):
                 "With this many categories, a fit from chunks gives NaN for the eta squared and the "
                 "correlations of variables that have missing values. Compute them from transform's scores."
             )
-        for note in notes:
-            warn(note)
+        warn(*notes)
 
         vars(self).pop("_design", None)
         self._solution, self._description = solution, BurtDescription(solution, passive, crossed)

@@ -61,8 +61,7 @@ class ComponentRegression(Scoring, MultiOutputMixin, RegressorMixin, Tabular, Tr
         self._one_response = responses.ndim == 1 or isinstance(y, str) or is_series(y)
         self.n_components_ = len(self._components.slopes)
         self.notes_ = self._doubts()
-        for note in self.notes_:
-            warn(note)
+        warn(*self.notes_)
         return self
 
     def predict(self, X: Any, n_components: int | None = None) -> Floats:

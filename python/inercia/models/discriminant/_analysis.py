@@ -102,8 +102,7 @@ class DiscriminantAnalysis(Scoring, ClassifierMixin, DiscriminantViews):
             self.notes_.append(
                 f"The group {alone} has one individual, so its mean is no surer than that row."
             )
-        for note in self.notes_:
-            warn(note)
+        warn(*self.notes_)
         return self
 
     def transform(self, X: Any) -> Any:
@@ -270,8 +269,7 @@ class DiscriminantAnalysis(Scoring, ClassifierMixin, DiscriminantViews):
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
         sample, axes = GroupedSample.of(self._results.fit), self._results.count
         resampler = DiscriminantResampler(method, "individuals within groups", count, run, sample, axes)
-        for note in resampler.thinness():
-            warn(note)
+        warn(*resampler.thinness())
         return DiscriminantBootstrap.run(resampler, level, regions)
 
     def _new_rows(self, X: Any) -> NumericTable:

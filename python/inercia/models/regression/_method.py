@@ -75,8 +75,7 @@ class FittedTerms(Tabular, Estimator):
         self._observations, self._coefficients = observations, coefficients
         self._columns = list(range(triangle.size)) if columns is None else columns
         self.notes_ = notes
-        for note in notes:
-            warn(note)
+        warn(*notes)
 
     def summary(self) -> Text:
         """Return the main results as text."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import column_or_1d
 
 from inercia import kernels
-from inercia._errors import listing, quote
+from inercia._errors import listing, quote, repeats
 from inercia.kernels._arguments import Floats, Integers, require_memory
 from inercia.resample._design import Design
 from inercia.tables._coding import Coding, as_predictors
@@ -93,8 +93,7 @@ class Inputs(NamedTuple):
             raise ValueError(
                 f"{owner} requires y to be passed, but the target y is None. Give the response, or its label."
             )
-        if not table.columns.is_unique:
-            repeated = listing(table.columns[table.columns.duplicated()])
+        if repeated := repeats(table.columns):
             raise ValueError(
                 f"More than one column of the model is labelled {repeated}. Rename or remove one."
             )

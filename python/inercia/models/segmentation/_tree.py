@@ -121,8 +121,7 @@ class SegmentationTree(Scoring, Tabular, Estimator):
                 f"In {inexact:,} of the nodes a predictor had more than 16 levels, and not every "
                 "grouping was tried, so a better one may exist. Merge rare levels for an exact search."
             )
-        for note in self.notes_:
-            warn(note)
+        warn(*self.notes_)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
