@@ -9,7 +9,7 @@ import pandas as pd
 from inercia._errors import check_choice, listing, quote, warn
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._cluster import linkage_of_codes
-from inercia.tables._inputs import Labels, Weights, read_categories, read_weights
+from inercia.tables._inputs import LineNames, Weights, read_categories, read_weights
 from inercia.views._tabular import Tabular
 
 from ._apc import follows_variables
@@ -106,7 +106,7 @@ def categorical_ward(
     return CategoricalTree(tree, tree[:, 2] ** 2 / 2, shares, dropped, follows_variables(tree, codes))
 
 
-def _shares(variable_weights: Weights | str, labels: Labels) -> Floats:
+def _shares(variable_weights: Weights | str, labels: LineNames) -> Floats:
     if isinstance(variable_weights, str):
         check_choice("variable_weights", variable_weights, ("equal", "powers_of_two"))
         weights = (1.0 if variable_weights == "equal" else 0.5) ** np.arange(len(labels.columns))
@@ -117,7 +117,7 @@ def _shares(variable_weights: Weights | str, labels: Labels) -> Floats:
     return shares
 
 
-def _reduce(codes: Integers, weights: Floats, labels: Labels) -> tuple[dict[int, float], pd.DataFrame]:
+def _reduce(codes: Integers, weights: Floats, labels: LineNames) -> tuple[dict[int, float], pd.DataFrame]:
     """Return the weight of each column to keep, heaviest first, and the table of the others.
 
     Codes are numbered by first appearance, so complementary or relabelled variables have equal codes.

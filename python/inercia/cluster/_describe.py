@@ -77,16 +77,18 @@ def describe_groups(
     coded = Category.read(column.name or "Group", column, weights.frequencies > 0)
     if not len(coded.levels):
         raise ValueError("No row has a group. Give at least one row with weight a group that is not missing.")
-    sample = Sample.read(frame, weights.without(coded.missing), pd.Index([]), categorical, active, nominal)
-    return sample.by_groups(coded, partial(_mixed_distances, sample, coded), chi_square, random_state)
+    describer = Describer.read(
+        frame, weights.without(coded.missing), pd.Index([]), categorical, active, nominal
+    )
+    return describer.by_groups(coded, partial(_mixed_distances, describer, coded), chi_square, random_state)
 
 
 def describe_axes(
     space: PointSpace, data: Any, categorical: Labels | None, active: Labels | None, nominal: bool
 ) -> AxesDescription:
     """Say what goes with each coordinate of the points."""
-    sample = Sample.read(space.read(data), space.weights, space.variables, categorical, active, nominal)
-    return sample.by_axes(space.points)
+    describer = Describer.read(space.read(data), space.weights, space.variables, categorical, active, nominal)
+    return describer.by_axes(space.points)
 
 
 def _group_column(groups: Any, rows: pd.Index, labelled: bool) -> "pd.Series[Any]":
@@ -102,7 +104,7 @@ def _group_column(groups: Any, rows: pd.Index, labelled: bool) -> "pd.Series[Any
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Describer:
     """The variables to describe with, and which of them built what is being described."""
 
     rows: pd.Index
@@ -130,10 +132,10 @@ class Sample:
         else:
             known = set(fitted)
             built = [not known.isdisjoint([one.name, *one.features]) for one in variables]
-        sample = cls(frame.index, variables, weights, built, bool(nominal))
-        if repeated := repeats(sample.features):
+        describer = cls(frame.index, variables, weights, built, bool(nominal))
+        if repeated := repeats(describer.features):
             raise ValueError(f"More than one variable or category would be named {repeated}. Rename one.")
-        return sample
+        return describer
 
     @cached_property
     def names(self) -> pd.Index:
@@ -237,19 +239,19 @@ class Sample:
         return pd.DataFrame(lines, self.names[chosen], columns)
 
 
-def _mixed_distances(sample: Sample, groups: Category) -> Floats:
+def _mixed_distances(describer: Describer, groups: Category) -> Floats:
     """Return squared distances from rows to centres. A missing value stands at the overall mean."""
-    require_rows_by_groups(len(sample.rows), len(groups.levels))
-    squared = np.zeros((len(groups.levels), len(sample.rows)))
-    for variable in sample.variables:
+    require_rows_by_groups(len(describer.rows), len(groups.levels))
+    squared = np.zeros((len(groups.levels), len(describer.rows)))
+    for variable in describer.variables:
         if isinstance(variable, Number):
-            x = standardized(variable, sample.weights)
+            x = standardized(variable, describer.weights)
             for line, centre in zip(
-                squared, contrast_number(x, groups, sample.weights).means[0], strict=True
+                squared, contrast_number(x, groups, describer.weights).means[0], strict=True
             ):
                 line += (x - centre) ** 2
             continue
-        contrast = contrast_category(variable, groups, sample.weights, None)
+        contrast = contrast_category(variable, groups, describer.weights, None)
         overall = contrast.overall
         shares = np.where(contrast.counts > 0, contrast.means, overall[:, None]).T
         to_level = (shares**2 @ (1 / overall))[:, None] + (1 - 2 * shares) / overall

@@ -7,17 +7,19 @@ import numpy as np
 
 from inercia._errors import quote
 from inercia.kernels._arguments import Floats
-from inercia.tables._inputs import Labels, describe, first_where
+from inercia.tables._inputs import LineNames, fault_of, first_where
 
 # Distances computed in single precision, or through products, are symmetric only to about this fraction.
 _ROUNDING = 1e-6
 _TILE = 256
 
 
-def point_fault(points: Floats, labels: Labels, metric: str, variable_weights: Floats | None) -> str | None:
+def point_fault(
+    points: Floats, labels: LineNames, metric: str, variable_weights: Floats | None
+) -> str | None:
     """Describe the first value that is not finite, or the first row that has no correlation."""
     if (cell := first_where(~np.isfinite(points))) is not None:
-        return f"The value at {labels.cell(*cell)} is {describe(points[cell])}. Replace it, or drop that row."
+        return f"The value at {labels.cell(*cell)} is {fault_of(points[cell])}. Replace it, or drop that row."
     if metric == "correlation":
         used = points if variable_weights is None else points[:, variable_weights > 0]
         if (row := first_where((used == used[:, :1]).all(axis=1))) is not None:
@@ -28,7 +30,7 @@ def point_fault(points: Floats, labels: Labels, metric: str, variable_weights: F
     return None
 
 
-def distance_fault(distances: Floats, labels: Labels) -> str | None:
+def distance_fault(distances: Floats, labels: LineNames) -> str | None:
     """Describe the first distance above the diagonal that is negative or not finite."""
     start, rows = 0, len(labels.rows)
     for i in range(rows - 1):
@@ -37,12 +39,12 @@ def distance_fault(distances: Floats, labels: Labels) -> str | None:
         if (bad := first_where(~(row >= 0) | np.isinf(row))) is not None:
             return (
                 f"The distance between rows {quote(labels.rows[i])} and {quote(labels.rows[i + 1 + bad[0]])} "
-                f"is {describe(row[bad])}. Use a finite number of at least 0, or drop one of the rows."
+                f"is {fault_of(row[bad])}. Use a finite number of at least 0, or drop one of the rows."
             )
     return None
 
 
-def square_fault(square: Floats, labels: Labels) -> str | None:
+def square_fault(square: Floats, labels: LineNames) -> str | None:
     """Describe the first sign that a square matrix does not hold distances."""
     slack = _ROUNDING * np.abs(square[0]).max(initial=0, where=np.isfinite(square[0]))
     if (row := first_where(~(np.abs(square.diagonal()) <= slack))) is not None:
@@ -59,7 +61,7 @@ def square_fault(square: Floats, labels: Labels) -> str | None:
     return None
 
 
-def looks_like_distances(points: Floats, labels: Labels) -> bool:
+def looks_like_distances(points: Floats, labels: LineNames) -> bool:
     """Say whether observations are square, symmetric and not negative, with zeros on the diagonal."""
     if points.shape[0] != points.shape[1] or square_fault(points, labels) is not None:
         return False

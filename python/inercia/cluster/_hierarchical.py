@@ -8,7 +8,7 @@ from sklearn.base import ClusterMixin
 from inercia import kernels
 from inercia.kernels._cluster import rows_of_distances
 from inercia.tables._estimator import Estimator
-from inercia.tables._inputs import Labels, Weights, is_series, read_numbers, read_weights, require_shape
+from inercia.tables._inputs import LineNames, Weights, is_series, read_numbers, read_weights, require_shape
 from inercia.tables._weights import RowWeights
 
 from ._linkage import linkage
@@ -80,7 +80,7 @@ class HierarchicalClustering(Tree, ClusterMixin, Estimator):
         values, labels = read_numbers(X, allow_categories=self.metric == "hamming")
         if values.ndim == 1:
             positions = range(rows_of_distances(values.shape))
-            labels = Labels(positions, positions)
+            labels = LineNames(positions, positions)
         require_shape(len(labels.rows), len(labels.columns))
         space = self._read_space(values, labels, sample_weight, frequency)
         if self.n_clusters is not None:
@@ -102,7 +102,7 @@ class HierarchicalClustering(Tree, ClusterMixin, Estimator):
         return self
 
     def _read_space(
-        self, values: Any, labels: Labels, sample_weight: Weights | None, frequency: Weights | None
+        self, values: Any, labels: LineNames, sample_weight: Weights | None, frequency: Weights | None
     ) -> Space:
         if self.metric == "precomputed" or values.ndim == 1:
             rows_of_distances(values.shape)  # Refuses a matrix that is not square.

@@ -5,7 +5,7 @@ from typing import Any
 from inercia._errors import check_choice, warn
 from inercia.kernels._arguments import Floats
 from inercia.kernels._cluster import METRICS, linkage_of_distances, linkage_of_points, rows_of_distances
-from inercia.tables._inputs import Labels, Weights, is_series, read_numbers, read_weights, require_shape
+from inercia.tables._inputs import LineNames, Weights, is_series, read_numbers, read_weights, require_shape
 
 from ._faults import distance_fault, looks_like_distances, point_fault, square_fault
 
@@ -98,12 +98,12 @@ def linkage(
 
 
 def _from_distances(
-    distances: Floats, labels: Labels, method: str, weights: Weights | None, n_jobs: int | None
+    distances: Floats, labels: LineNames, method: str, weights: Weights | None, n_jobs: int | None
 ) -> Floats:
     rows = rows_of_distances(distances.shape)
     require_shape(rows, rows)
     if distances.ndim == 1:
-        labels = Labels(range(rows), range(rows))
+        labels = LineNames(range(rows), range(rows))
     elif fault := square_fault(distances, labels):
         raise ValueError(fault)
     masses = None if weights is None else read_weights("weights", weights, labels.rows, "row")

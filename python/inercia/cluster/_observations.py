@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from inercia.kernels._arguments import Floats
-from inercia.tables._inputs import Labels, read_numbers, wrong_width
-from inercia.tables._matching import _by_label
+from inercia.tables._inputs import LineNames, read_numbers, wrong_width
+from inercia.tables._matching import order_by_label
 from inercia.tables._numeric import FittedColumns
 
 from ._faults import point_fault
@@ -15,17 +15,17 @@ from ._faults import point_fault
 _LARGEST = 1e140
 
 
-def row_index(labels: Labels) -> pd.Index:
+def row_index(labels: LineNames) -> pd.Index:
     """Return the labels of the rows, or their positions."""
     return labels.rows if isinstance(labels.rows, pd.Index) else pd.RangeIndex(len(labels.rows))
 
 
-def column_index(labels: Labels) -> pd.Index | None:
+def column_index(labels: LineNames) -> pd.Index | None:
     """Return the labels of the columns, if the input had any."""
     return labels.columns if isinstance(labels.columns, pd.Index) else None
 
 
-def fitted_columns(labels: Labels, owner: str) -> FittedColumns:
+def fitted_columns(labels: LineNames, owner: str) -> FittedColumns:
     """Describe the columns that a fit was given."""
     names = column_index(labels)
     return FittedColumns(
@@ -33,7 +33,7 @@ def fitted_columns(labels: Labels, owner: str) -> FittedColumns:
     )
 
 
-def read_points(X: Any) -> tuple[Floats, Labels]:
+def read_points(X: Any) -> tuple[Floats, LineNames]:
     """Return a matrix of finite numbers."""
     points, labels = read_numbers(X)
     if points.ndim != 2:
@@ -53,7 +53,7 @@ def read_new_points(X: Any, fitted: pd.Index | None, count: int, estimator: str)
     points, labels = read_points(X)
     given = column_index(labels)
     if fitted is not None and given is not None and fitted.is_unique and given.is_unique:
-        return points[:, _by_label(given, fitted, np.arange(count), "column")]
+        return points[:, order_by_label(given, fitted, np.arange(count), "column")]
     if points.shape[1] != count:
         raise wrong_width(points.shape[1], count, estimator)
     return points

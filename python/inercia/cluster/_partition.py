@@ -16,7 +16,7 @@ from inercia.tables._variables import Category
 from inercia.views._tabular import Tabular
 from inercia.views._text import format_table
 
-from ._describe import Sample
+from ._describe import Describer
 from ._description import GroupDescription
 from ._spaces import Space
 
@@ -107,9 +107,11 @@ class Partition(Tabular):
         distinctive rows are measured in the space that was clustered.
         """
         space, count = self._space, self.n_clusters_
-        sample = Sample.read(space.read(data), space.weights, space.variables, categorical, active, nominal)
+        describer = Describer.read(
+            space.read(data), space.weights, space.variables, categorical, active, nominal
+        )
         groups = Category("Cluster", self.labels_, pd.RangeIndex(count), space.weights.frequencies == 0)
-        return sample.by_groups(
+        return describer.by_groups(
             groups, partial(space.to_centres, self.labels_, count), chi_square, random_state
         )
 

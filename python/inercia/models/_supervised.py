@@ -10,7 +10,7 @@ from sklearn.metrics import accuracy_score, r2_score
 
 from inercia._errors import nearest, quote
 from inercia.tables._coding import as_predictors
-from inercia.tables._inputs import Weights, _as_array, is_series
+from inercia.tables._inputs import Weights, as_array, is_series
 from inercia.tables._variables import as_frame, in_order_of
 from inercia.tables._weights import RowWeights
 
@@ -49,7 +49,7 @@ def split_response(X: Any, y: Any) -> tuple[Any, pd.Index, Any]:
     if hasattr(y, "columns") or is_series(y) or isinstance(y, pd.Categorical):
         y = pd.DataFrame({"y": y}) if isinstance(y, pd.Categorical) else y
         y = in_order_of(rows, y, labelled=isinstance(X, pd.DataFrame | pd.Series), name="y")
-    elif (y := _as_array(y)).ndim not in (1, 2) or len(y) != len(rows):
+    elif (y := as_array(y)).ndim not in (1, 2) or len(y) != len(rows):
         raise ValueError(f"y has shape {y.shape}, but needs a value for each of the {len(rows):,} rows.")
     return data if labelled or isinstance(data, np.ndarray) else np.asarray(X, object), rows, y
 

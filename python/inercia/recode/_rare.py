@@ -11,6 +11,7 @@ from inercia._errors import check_fraction, quote
 from inercia.kernels._arguments import Floats
 from inercia.tables._labelled import Labels
 from inercia.tables._responses import Responses
+from inercia.tables._variables import is_ordered
 
 from ._base import Recoding, refuse_first
 
@@ -49,7 +50,7 @@ class MergeRare(Recoding[dict[Hashable, Hashable]]):
             responses.questions[0].levels,
             np.bincount(responses.codes[0], masses).tolist(),
         )
-        ordered = _is_ordered(column)
+        ordered = is_ordered(column)
         rule: dict[Hashable, Hashable] = {}
         groups = _join_neighbours(weights, least) if ordered else _pool(weights, least)
         for members in ([levels[place] for place in group] for group in groups):
@@ -73,13 +74,9 @@ class MergeRare(Recoding[dict[Hashable, Hashable]]):
         )
         codes = np.append(merged, -1)[places]
         return pd.Series(
-            pd.Categorical.from_codes(codes, pd.Index(labels.tolist()), ordered=_is_ordered(column)),
+            pd.Categorical.from_codes(codes, pd.Index(labels.tolist()), ordered=is_ordered(column)),
             column.index,
         )
-
-
-def _is_ordered(column: "pd.Series[Any]") -> bool:
-    return column.dtype.kind in "iuf" or bool(getattr(column.dtype, "ordered", False))
 
 
 def _label(members: list[Hashable], ordered: bool) -> Hashable:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from inercia._errors import quote
-from inercia.cluster._describe import Sample
+from inercia.cluster._describe import Describer
 from inercia.cluster._factor_tree import FactorTree
 from inercia.cluster._partition import Partition, Stability
 from inercia.cluster._spaces import PointSpace
@@ -131,8 +131,8 @@ def _by_variables(clusters: Partition, model: Any, shown: range) -> list[list[st
     groups = Category(
         "Cluster", clusters.labels_, pd.RangeIndex(clusters.n_clusters_), space.weights.frequencies == 0
     )
-    sample = Sample(space.rows, variables, space.weights, [True] * len(variables), False)
-    found = sample.by_groups(groups, lambda: np.empty(0), "pearson", 0)
+    describer = Describer(space.rows, variables, space.weights, [True] * len(variables), False)
+    found = describer.by_groups(groups, lambda: np.empty(0), "pearson", 0)
     are_shares = np.array([isinstance(one, Category) for one in variables for _ in one.features])
     return [
         _above_and_below(

@@ -3,6 +3,7 @@
 from typing import Any
 
 from inercia._errors import quote
+from inercia.models.regression._coefficients import INTERCEPT
 from inercia.models.regression._linear import LinearRegression
 from inercia.models.regression._logistic import LogisticRegression
 from inercia.models.regression._mediated import MediationTest
@@ -80,7 +81,7 @@ def _regression(model: LinearRegression | LogisticRegression, evidence: Evidence
     story = Story(title, [" ".join(heading_of(model))], findings)
     blocks: list[Block] = []
     if "lower" in table:  # After a selection of terms the limits are only nominal, and decide nothing.
-        table = table.loc[table.index != "(Intercept)", ["estimate", "lower", "upper"]]
+        table = table.loc[table.index != INTERCEPT, ["estimate", "lower", "upper"]]
         findings += by_direction(table, float(scale == "Odds ratios"), directions)
         findings += [f"The figures in brackets are {scale.lower()}, with {source}."] if len(table) else []
         blocks += [table_of(table)._replace(caption=f"{scale}, with {source}.")] if len(table) else []

@@ -18,7 +18,7 @@ from ._numeric import FittedColumns, NumericTable
 from ._predictors import Term
 from ._variables import as_frame
 
-_CORRECT = "Correct it, or list the column in categorical."
+CORRECT_OR_LIST = "Correct it, or list the column in categorical."
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ class Coding:
         arrays: list[NDArray[Any]] = []
         for name, block in self.blocks.items():
             if name not in self.categories:
-                arrays += NumericTable.read(frame[[name]], _CORRECT).arrays
+                arrays += NumericTable.read(frame[[name]], CORRECT_OR_LIST).arrays
                 continue
             rows, places = slice(None) if used is None else used, np.zeros(len(frame), np.int64)
             places[rows] = self.categories[name].positions(frame[name].iloc[rows])
@@ -116,20 +116,20 @@ def learn_categories(
             continue
         used = column if frequencies is None else column[frequencies > 0]
         if not declared:
-            _refuse_numbers_as_text(used)
+            refuse_numbers_as_text(used)
         terms[name] = term = Term.of_levels(used, len(used) if frequencies is None else frequencies.sum())
         if len(term.labels) < 2:
             raise ValueError(f"The predictor {quote(name)} is constant: {quote(used.iloc[0])}. Remove it.")
     return terms
 
 
-def _refuse_numbers_as_text(column: "pd.Series[Any]") -> None:
+def refuse_numbers_as_text(column: "pd.Series[Any]") -> None:
     """Catch a column of measurements that one cell, such as "n/a", has turned into text."""
     levels = pd.Series(column.dropna().unique())
     words = levels[pd.to_numeric(levels, errors="coerce").isna()]
     if len(levels) > 10 and len(words) < len(levels) / 4:
         example = f", because of {listing(words, 3)}" if len(words) else ""
-        raise ValueError(f"Column {quote(column.name)} holds numbers as text{example}. {_CORRECT}")
+        raise ValueError(f"Column {quote(column.name)} holds numbers as text{example}. {CORRECT_OR_LIST}")
 
 
 def _is_labelled(X: Any) -> bool:

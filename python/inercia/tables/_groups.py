@@ -12,7 +12,7 @@ from sklearn.exceptions import DataConversionWarning
 from inercia._errors import check_choice, listing, quote
 from inercia.kernels._arguments import Floats, Integers
 
-from ._inputs import Weights, _as_array, read_weights
+from ._inputs import Weights, as_array, read_weights
 from ._labelled import positions
 from ._variables import as_frame, in_order_of
 
@@ -95,7 +95,7 @@ def group_column(y: Any, rows: pd.Index, labelled: bool) -> "pd.Series[Any]":
     if y is None:
         raise ValueError("This requires y to be passed, but the target y is None. Give each row's group.")
     if not isinstance(y, pd.Series | pd.DataFrame):
-        y = _as_array(y)
+        y = as_array(y)
     if y.ndim == 2 and y.shape[1] == 1:
         message = "A column-vector y was passed when a 1d array was expected. Its one column is used."
         warnings.warn(message, DataConversionWarning, stacklevel=3)

@@ -18,7 +18,7 @@ ODD_CELL = "Each cell of this argument must be a string or a number, with one ki
 
 
 @dataclass(slots=True)
-class Labels:
+class LineNames:
     """The names of rows and columns: a frame's own, or else positions."""
 
     rows: Any
@@ -36,14 +36,19 @@ def is_series(values: object) -> bool:
     )
 
 
-def read_numbers(X: Any, *, allow_categories: bool = False) -> tuple[Floats, Labels]:
+def is_plain(dtype: object) -> bool:
+    """Tell NumPy's real numbers and truth values from pandas' own types, and from text."""
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+
+
+def read_numbers(X: Any, *, allow_categories: bool = False) -> tuple[Floats, LineNames]:
     """Return a vector or a matrix, with NaN for what is missing. Categories become arbitrary numbers."""
     if _is_plain_pandas(X):
-        return X.to_numpy(dtype=np.float64), Labels(X.index, X.columns)
+        return X.to_numpy(dtype=np.float64), LineNames(X.index, X.columns)
     if type(X) is not np.ndarray or X.dtype.kind not in "biuf":
-        X = X if hasattr(X, "columns") else _as_array(X)
+        X = X if hasattr(X, "columns") else as_array(X)
         if hasattr(X, "columns") or (X.ndim == 2 and X.dtype.kind not in "biuf"):
-            columns, labels = _read_columns(X)
+            columns, labels = read_columns(X)
             values = np.empty((len(labels.rows), len(columns)))
             for k, column in enumerate(columns):
                 values[:, k] = _as_numbers(column, labels.columns[k], allow_categories)
@@ -51,12 +56,12 @@ def read_numbers(X: Any, *, allow_categories: bool = False) -> tuple[Floats, Lab
     if X.ndim not in (1, 2):
         raise ValueError(f"X must be a matrix, or a vector of condensed distances, but has shape {X.shape}.")
     floats = X if X.dtype == np.float64 else as_floats("X", X, X.ndim)
-    return floats, Labels(range(len(X)), range(X.shape[-1]))
+    return floats, LineNames(range(len(X)), range(X.shape[-1]))
 
 
-def read_categories(X: Any) -> tuple[Integers, Labels]:
+def read_categories(X: Any) -> tuple[Integers, LineNames]:
     """Number the categories of each column from 0, in order of first appearance."""
-    columns, labels = _read_columns(X if hasattr(X, "columns") else _as_array(X))
+    columns, labels = read_columns(X if hasattr(X, "columns") else as_array(X))
     require_shape(len(labels.rows), len(columns))
     codes = np.column_stack([column.factorize()[0] for column in columns]).astype(np.int64, copy=False)
     if (missing := first_where(codes < 0)) is not None:
@@ -77,14 +82,14 @@ def read_weights(name: str, weights: Weights, labels: Any, kind: str) -> Floats:
             given = given.to_dict()
     if isinstance(given, Mapping):
         given = _in_order_of(labels, given, name, kind)
-    values = as_floats(name, _as_array(given), 1)
+    values = as_floats(name, as_array(given), 1)
     if len(values) != len(labels):
         raise ValueError(
             f"{name} has {len(values):,} entries for {len(labels):,} {kind}s. Give one for each."
         )
     if (bad := first_where(~(values >= 0) | np.isinf(values))) is not None:
         raise ValueError(
-            f"{name} is {describe(values[bad])} for {kind} {quote(labels[bad[0]])}. "
+            f"{name} is {fault_of(values[bad])} for {kind} {quote(labels[bad[0]])}. "
             f"Use a finite weight of at least 0; a {kind} of weight 0 has no influence."
         )
     if not values.any():
@@ -103,7 +108,7 @@ def require_shape(rows: int, columns: int) -> None:
 
 def as_matrix(X: Any, *, allow_empty: bool = False) -> NDArray[Any]:
     """Return a dense array with rows and columns, and none of them complex."""
-    array = X if type(X) is np.ndarray else _as_array(X)
+    array = X if type(X) is np.ndarray else as_array(X)
     if array.ndim != 2:
         raise ValueError(
             f"X must have rows and columns, but has shape {array.shape}. Reshape your data, with "
@@ -143,7 +148,7 @@ def first_where(faults: NDArray[np.bool_]) -> tuple[int, ...] | None:
     return tuple(map(int, np.unravel_index(faults.argmax(), faults.shape))) if faults.any() else None
 
 
-def describe(value: float) -> str:
+def fault_of(value: float) -> str:
     """Say what is wrong with a number that should be finite, or should not be negative."""
     return (
         "missing (NaN)" if math.isnan(value) else "infinite" if math.isinf(value) else f"negative ({value:g})"
@@ -154,10 +159,11 @@ def _is_plain_pandas(X: Any) -> bool:
     """Say whether this is a pandas frame of NumPy numbers, which need not be read column by column."""
     if "pandas" not in sys.modules or not isinstance(X, sys.modules["pandas"].DataFrame):
         return False
-    return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in X.dtypes)
+    return all(map(is_plain, X.dtypes))
 
 
-def _as_array(values: Any) -> NDArray[Any]:
+def as_array(values: Any) -> NDArray[Any]:
+    """Return a dense array, in which a masked value is missing."""
     if is_sparse(values):
         raise ValueError("This method does not take sparse matrices. Pass X.toarray().")
     if isinstance(values, np.ma.MaskedArray):
@@ -167,16 +173,16 @@ def _as_array(values: Any) -> NDArray[Any]:
     return np.asarray(values, dtype=object) if array.dtype.kind in "SU" else array
 
 
-def _read_columns(X: Any) -> tuple[list[Any], Labels]:
+def read_columns(X: Any) -> tuple[list[Any], LineNames]:
     """Split a frame or a matrix into pandas columns."""
     import narwhals
     import pandas as pd
 
     if isinstance(X, np.ndarray):
         X = as_matrix(X, allow_empty=True)
-        return [pd.Series(column) for column in X.T], Labels(range(X.shape[0]), range(X.shape[1]))
+        return [pd.Series(column) for column in X.T], LineNames(range(X.shape[0]), range(X.shape[1]))
     if isinstance(X, pd.DataFrame):
-        return [column for _, column in X.items()], Labels(X.index, X.columns)
+        return [column for _, column in X.items()], LineNames(X.index, X.columns)
     frame = narwhals.from_native(X, eager_only=True)
     columns = [
         pd.Series(column.to_numpy(), dtype=pd.CategoricalDtype(list(column.dtype.categories), ordered=True))
@@ -184,7 +190,7 @@ def _read_columns(X: Any) -> tuple[list[Any], Labels]:
         else pd.Series(column.to_numpy(), copy=False)
         for column in frame.iter_columns()
     ]
-    return columns, Labels(range(len(frame)), pd.Index(frame.columns))
+    return columns, LineNames(range(len(frame)), pd.Index(frame.columns))
 
 
 def _as_numbers(column: Any, label: Hashable, allow_categories: bool) -> Any:

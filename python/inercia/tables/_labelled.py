@@ -78,14 +78,14 @@ def as_labelled(data: Any) -> Labelled:
             )
         return _from_pandas(data.table)
     if hasattr(data, "columns"):
-        return _from_pandas(_to_pandas(data))
+        return _from_pandas(_with_row_labels(data))
     if is_sparse(data):
         raise ValueError("This needs a dense table, such as X.toarray(), not a sparse one.")
     array = as_matrix(data, allow_empty=True)
     return _from_cells(array, pd.RangeIndex(array.shape[0]), pd.RangeIndex(array.shape[1]), named=False)
 
 
-def columns_of(data: Any) -> pd.DataFrame:
+def as_pandas(data: Any) -> pd.DataFrame:
     """Turn any kind of frame into one of pandas, with all its columns."""
     import narwhals as nw
 
@@ -95,10 +95,10 @@ def columns_of(data: Any) -> pd.DataFrame:
     )
 
 
-def _to_pandas(data: Any) -> pd.DataFrame:
+def _with_row_labels(data: Any) -> pd.DataFrame:
     import narwhals as nw
 
-    frame, converted = nw.from_native(data, eager_only=True), columns_of(data)
+    frame, converted = nw.from_native(data, eager_only=True), as_pandas(data)
     if frame.columns and frame.schema[frame.columns[0]] in (nw.String, nw.Categorical, nw.Enum):
         return converted.set_index(frame.columns[0])
     return converted

@@ -21,7 +21,7 @@ def matched_lines(data: Any, fitted: SplitTable, side: Side, owner: str) -> Labe
     new, known = as_table(data).facing(side), fitted.whole.facing(side)
     active, noun = fitted.active_lines[other(side)], other(side)
     if new.named and known.named:
-        order = _by_label(new.columns, known.columns, active, noun[:-1])
+        order = order_by_label(new.columns, known.columns, active, noun[:-1])
     elif len(new.columns) in (len(known.columns), len(active)):
         order = active if len(new.columns) == len(known.columns) else np.arange(len(active))
     elif side == "rows":
@@ -51,7 +51,8 @@ def empty_lines_note(lines: Labelled, side: Side) -> list[str]:
     )
 
 
-def _by_label(new: pd.Index, known: pd.Index, active: Integers, noun: str) -> Integers:
+def order_by_label(new: pd.Index, known: pd.Index, active: Integers, noun: str) -> Integers:
+    """Find the ``active`` ones of the ``known`` labels among the ``new``, which may have no others."""
     if new.equals(known):
         return active
     for label in new[~new.isin(known)]:

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from inercia._errors import quote, repeats
 from inercia.kernels._arguments import Floats, Integers, require_memory
 
-from ._inputs import as_matrix
-from ._numeric import FittedColumns, NumericTable, _is_plain
+from ._inputs import as_matrix, is_plain
+from ._numeric import FittedColumns, NumericTable
 from ._responses import Responses
-from ._variables import _NUMBERS_AS_OBJECTS, Category, as_frame
+from ._variables import NUMBERS_AS_OBJECTS, Category, as_frame
 
 IMPUTE_OR_DROP = 'Drop that row, fill the value in, or fit with missing="impute".'
 NOT_NUMBERS = "Drop it, make it supplementary, or analyse it as categories with FAMD."
@@ -28,7 +28,7 @@ def frame_of(X: Any) -> pd.DataFrame:
 def holds_numbers(column: "pd.Series[Any]") -> bool:
     """Tell numbers from text, truth values and pandas categories."""
     if column.dtype == object:
-        return pd.api.types.infer_dtype(column) in (*_NUMBERS_AS_OBJECTS, "empty")
+        return pd.api.types.infer_dtype(column) in (*NUMBERS_AS_OBJECTS, "empty")
     return column.dtype.kind in "iufc"
 
 
@@ -153,7 +153,7 @@ class MixedCoding:
 
 
 def _read_numbers(frame: pd.DataFrame) -> NumericTable:
-    if frame.shape[1] > len(frame) and all(map(_is_plain, set(frame.dtypes))):
+    if frame.shape[1] > len(frame) and all(map(is_plain, set(frame.dtypes))):
         # Taking thousands of short columns one by one would cost more than analysing them.
         return NumericTable((frame.to_numpy(np.float64),), frame.index, frame.columns, True)
     return NumericTable.read(frame, NOT_NUMBERS)

@@ -13,11 +13,11 @@ from inercia._errors import CellTypeError, listing, nearest, quote
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._moments import Arrays, as_arrays
 
-from ._inputs import as_matrix, complex_cells, describe, wrong_width
+from ._inputs import as_matrix, complex_cells, fault_of, is_plain, wrong_width
 from ._variables import as_frame
 
 DROP_OR_FILL = "Drop that row, or fill the value in."
-_LARGEST = 1e100  # Sums of squares must not overflow.
+LARGEST = 1e100  # Sums of squares must not overflow.
 _CHEAP_TO_COPY = 1 << 16
 
 
@@ -44,7 +44,7 @@ class NumericTable:
         """Take numbers and truth values. ``remedy`` is for a column of anything else."""
         if hasattr(X, "columns"):
             frame = as_frame(X)
-            if frame.size <= _CHEAP_TO_COPY and all(map(_is_plain, frame.dtypes.tolist())):
+            if frame.size <= _CHEAP_TO_COPY and all(map(is_plain, frame.dtypes.tolist())):
                 return cls((frame.to_numpy(np.float64),), frame.index, frame.columns, True)
             arrays = tuple(_numbers(column, remedy) for _, column in frame.items())
             return cls(as_arrays(arrays), frame.index, frame.columns, True)
@@ -98,7 +98,7 @@ class NumericTable:
     ) -> kernels.Moments:
         """Return `kernels.moments` or `kernels.triangular_moments`. ``remedy`` is for a missing value."""
         found = (kernels.triangular_moments if triangular else kernels.moments)(self.arrays, weights, groups)
-        if not np.abs(found.matrices).max() < (_LARGEST if triangular else _LARGEST**2):
+        if not np.abs(found.matrices).max() < (LARGEST if triangular else LARGEST**2):
             self.require_finite(weights, remedy)
         return found
 
@@ -115,7 +115,7 @@ class NumericTable:
     def require_finite(self, weights: Floats | None = None, remedy: str = DROP_OR_FILL) -> None:
         """Name the first missing, infinite or huge value in a row of positive weight."""
         for label, values in zip(self.columns, self.vectors(), strict=True):
-            bad = ~(np.abs(values, dtype=np.float64) < _LARGEST)
+            bad = ~(np.abs(values, dtype=np.float64) < LARGEST)
             if weights is not None:
                 bad &= weights > 0
             if bad.any():
@@ -123,7 +123,7 @@ class NumericTable:
                     values[bad.argmax()],
                     f"row {quote(self.rows[bad.argmax()])}, column {quote(label)}",
                 )
-                fault = f"{value:g}, past the limit of 1e100" if np.isfinite(value) else describe(value)
+                fault = f"{value:g}, past the limit of 1e100" if np.isfinite(value) else fault_of(value)
                 raise ValueError(
                     f"The value at {place} is {fault}. {remedy if np.isnan(value) else 'Correct it.'}"
                 )
@@ -173,12 +173,8 @@ class FittedColumns:
         return self.labels if width == len(self.labels) else wanted
 
 
-def _is_plain(dtype: Any) -> bool:
-    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
-
-
 def _numbers(column: "pd.Series[Any]", remedy: str) -> NDArray[Any]:
-    if _is_plain(column.dtype):
+    if is_plain(column.dtype):
         return column.to_numpy()
     name = quote(column.name)
     if column.dtype.kind == "c":

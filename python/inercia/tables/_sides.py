@@ -78,7 +78,7 @@ def list_side(variables: Variables, option: str) -> list[Hashable]:
     return listed
 
 
-def columns_of(variable: Hashable, frame: pd.DataFrame) -> list[Hashable]:
+def source_columns(variable: Hashable, frame: pd.DataFrame) -> list[Hashable]:
     """Return the columns that make one variable."""
     if isinstance(variable, MultipleResponse):
         return [variable.options] if isinstance(variable.options, str) else list(variable.options)
@@ -113,7 +113,9 @@ def line_labels(parts: Sequence[Part]) -> pd.Index:
 def _combined(
     frame: pd.DataFrame, variables: Hashable, option: str, missing: str, individuals: float
 ) -> Part:
-    responses = Responses.read(frame.iloc[:, positions(columns_of(variables, frame), frame.columns, option)])
+    responses = Responses.read(
+        frame.iloc[:, positions(source_columns(variables, frame), frame.columns, option)]
+    )
     responses.check_levels(individuals)
     answers = responses.answers(missing == "category")
     levels = [

@@ -10,10 +10,11 @@ import pandas as pd
 
 from inercia._errors import listing, quote, repeats
 from inercia.kernels._arguments import Floats, Integers
-from inercia.tables._inputs import _as_array, _read_columns, as_matrix, first_where, is_series
-from inercia.tables._labelled import Labels, positions
 
-_NUMBERS_AS_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")
+from ._inputs import as_array, as_matrix, first_where, is_series, read_columns
+from ._labelled import Labels, positions
+
+NUMBERS_AS_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +82,8 @@ def as_frame(data: Any) -> pd.DataFrame:
     if is_series(data):
         data = data.to_frame()
     if not isinstance(data, pd.DataFrame):
-        table = data if hasattr(data, "columns") else _as_array(data)
-        columns, labels = _read_columns(table[:, None] if len(table.shape) == 1 else table)
+        table = data if hasattr(data, "columns") else as_array(data)
+        columns, labels = read_columns(table[:, None] if len(table.shape) == 1 else table)
         data = pd.DataFrame(dict(zip(labels.columns, columns, strict=True)), copy=False)
     frame: pd.DataFrame = data
     if repeated := repeats(frame.columns):
@@ -152,7 +153,7 @@ def read_variables(
 def inferred(given: "pd.Series[Any]") -> "pd.Series[Any]":
     """Give a column of Python objects the type of its values."""
     column = given.infer_objects() if given.dtype == object else given
-    if column.dtype == object and pd.api.types.infer_dtype(column) in _NUMBERS_AS_OBJECTS:
+    if column.dtype == object and pd.api.types.infer_dtype(column) in NUMBERS_AS_OBJECTS:
         return pd.to_numeric(column)
     return column
 

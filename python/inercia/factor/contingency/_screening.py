@@ -12,7 +12,7 @@ from inercia.kernels._arguments import Floats
 from inercia.resample._run import Checkpoint, RandomState, Run
 from inercia.tables._labelled import positions
 from inercia.tables._responses import answer_frame
-from inercia.tables._sides import Variables, columns_of, list_side
+from inercia.tables._sides import Variables, list_side, source_columns
 
 from ._crosstab import Crosstab, crosstab
 from ._independence import independence_test
@@ -42,7 +42,7 @@ def screen(
         raise ValueError("target must be one variable. For several, use crosstab(...).tests().")
     if variables is None:
         taken = [design[name] for name in _DESIGN if np.isscalar(design.get(name))]
-        taken += columns_of(target, frame)
+        taken += source_columns(target, frame)
         variables = list(frame.columns.delete(positions(taken, frame.columns, "screen").tolist()))
     tests = crosstab(frame, list_side(variables, "variables"), target, **design).tests(correction, **options)
     return (

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from inercia._errors import quote
 from inercia.kernels._arguments import Floats, require_memory
-from inercia.tables._numeric import NumericTable
+from inercia.tables._numeric import LARGEST, NumericTable
 
 from ._solution import Layout, NumericSolution
 
@@ -85,6 +85,6 @@ def _cells_and_gaps(table: NumericTable) -> tuple[Floats, NDArray[np.bool_]]:
     require_memory(48 * np.prod(table.shape, dtype=float), "Imputing this table", "Use fewer rows.")
     cells = table.to_numpy()
     missing = np.isnan(cells)
-    if (np.abs(cells) >= 1e100).any():
+    if (np.abs(cells) >= LARGEST).any():
         replace(table, arrays=(np.where(missing, 0, cells),)).require_finite()
     return cells, missing

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from inercia import kernels
 from inercia.kernels._arguments import Floats, Integers, require_memory
 from inercia.tables._mixed import IMPUTE_OR_DROP
-from inercia.tables._numeric import NumericTable
+from inercia.tables._numeric import LARGEST, NumericTable
 
 _EPSILON = float(np.finfo(float).eps)
 _SAFE_EIGENVALUE, _SAFE_VARIANCE = 1e-5, 1e-10  # Relative to the first eigenvalue.
@@ -52,7 +52,7 @@ class Spread:
         require_memory(32 * np.prod(table.shape, dtype=float), "Analysing this table", "Use fewer columns.")
         cells = table.to_numpy()
         cells, shares = cells if masses.all() else cells[masses > 0], masses[masses > 0] / masses.sum()
-        if not max(cells.max(), -cells.min()) < 1e100:
+        if not max(cells.max(), -cells.min()) < LARGEST:
             table.require_finite(masses, IMPUTE_OR_DROP)
         base = cells[shares.argmax()].copy()
         cells -= base

@@ -17,8 +17,8 @@ from inercia.kernels._scaling import Scaling
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._pvalues import AxesTest, SimulatedTest
 from inercia.tables._groups import split_column
-from inercia.tables._inputs import Labels, describe, first_where
-from inercia.tables._numeric import FittedColumns, NumericTable
+from inercia.tables._inputs import LineNames, fault_of, first_where
+from inercia.tables._numeric import LARGEST, FittedColumns, NumericTable
 from inercia.tables._weights import RowWeights
 
 from ._solution import CONSTANTS, ScalingSolution, read_dissimilarities
@@ -96,7 +96,7 @@ class MDS(ScalingViews):
             table = NumericTable.read(X)
             rows, columns = table.rows, FittedColumns(table.columns, table.named, "MDS")
             if len(rows) == len(table.columns) > 1 and looks_like_distances(
-                table.to_numpy(), Labels(rows, rows)
+                table.to_numpy(), LineNames(rows, rows)
             ):
                 raise ValueError(
                     "X is square and symmetric, with a diagonal of zeros. For dissimilarities, pass "
@@ -155,9 +155,9 @@ class MDS(ScalingViews):
                 cells = block.to_numpy()
             else:
                 cells = _dissimilarities(_points(block, self._metric), self._metric, self._points)
-            if (bad := first_where(~((cells >= 0) & (cells < 1e100)))) is not None:
-                place = Labels(block.rows, solution.labels).cell(*bad)
-                fault = f"{cells[bad]:g}" if 0 < cells[bad] < np.inf else describe(cells[bad])
+            if (bad := first_where(~((cells >= 0) & (cells < LARGEST)))) is not None:
+                place = LineNames(block.rows, solution.labels).cell(*bad)
+                fault = f"{cells[bad]:g}" if 0 < cells[bad] < np.inf else fault_of(cells[bad])
                 raise ValueError(f"The dissimilarity at {place} is {fault}. Use a number from 0 to 1e100.")
             parts.append(solution.place(cells))
         places, squares = map(np.concatenate, zip(*parts, strict=True))
@@ -218,7 +218,7 @@ def _points(table: NumericTable, metric: str) -> NDArray[Any]:
     cells = table.to_numpy()
     if metric == "braycurtis" and (bad := first_where(cells < 0)) is not None:
         raise ValueError(
-            f"The value at {Labels(table.rows, table.columns).cell(*bad)} is {cells[bad]:g}, but "
+            f"The value at {LineNames(table.rows, table.columns).cell(*bad)} is {cells[bad]:g}, but "
             'metric="braycurtis" compares amounts of at least 0. Correct it, or use "cityblock".'
         )
     if metric in ("cosine", "correlation"):

@@ -14,7 +14,7 @@ from inercia.factor._cloud import Cloud
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._cluster import rows_of_distances
 from inercia.kernels._scaling import Scaling
-from inercia.tables._inputs import Labels, _as_array
+from inercia.tables._inputs import LineNames, as_array
 from inercia.tables._kept import MOST_COPIED, Kept
 from inercia.tables._numeric import NumericTable
 from inercia.tables._variables import as_frame
@@ -29,7 +29,7 @@ RESOLUTION = 1e-4
 _FOR_TEXT = "Make the names of the objects the index."
 
 
-def read_dissimilarities(X: Any) -> tuple[NDArray[Any], Labels]:
+def read_dissimilarities(X: Any) -> tuple[NDArray[Any], LineNames]:
     """Return a symmetric matrix or a condensed vector, in place if it is of floats, and the labels."""
     labels = None
     if hasattr(X, "columns"):
@@ -40,13 +40,13 @@ def read_dissimilarities(X: Any) -> tuple[NDArray[Any], Labels]:
             and set(frame.index) == set(frame.columns)
         ):
             frame = frame[frame.index]
-        labels = Labels(
+        labels = LineNames(
             frame.columns if isinstance(frame.index, pd.RangeIndex) else frame.index, frame.columns
         )
         plain = all(dtype in (np.float64, np.float32) for dtype in set(frame.dtypes))
         values = frame.to_numpy() if plain else NumericTable.read(frame, _FOR_TEXT).to_numpy()
     else:
-        values = _as_array(X)
+        values = as_array(X)
         if values.ndim != 1 or values.dtype.kind not in "biuf":
             values = NumericTable.read(values, _FOR_TEXT).arrays[0]
     if values.ndim == 2 and (len(values) != len(values.T) or len(values) < 2):
@@ -54,7 +54,7 @@ def read_dissimilarities(X: Any) -> tuple[NDArray[Any], Labels]:
             f"Dissimilarities must be square or condensed, of two objects or more, but X has {len(values):,} "
             f"sample(s) and {len(values.T):,} feature(s). For data, choose a metric."
         )
-    labels = labels or Labels(*2 * [pd.RangeIndex(rows_of_distances(values.shape))])
+    labels = labels or LineNames(*2 * [pd.RangeIndex(rows_of_distances(values.shape))])
     if values.ndim == 2 and (fault := square_fault(values, labels)):
         raise ValueError(fault)
     values = values.T if values.flags.fnc else values
@@ -91,7 +91,7 @@ class ScalingSolution:
         if shared and values.size <= MOST_COPIED:
             scaling, shared = replace(scaling, dissimilarities=values.copy()), False
         if values.min() < 0 or not scaling.trace < 1e200:
-            fault = distance_fault(values, Labels(labels, labels))
+            fault = distance_fault(values, LineNames(labels, labels))
             if fault or not scaling.trace < 1e200:
                 raise ValueError(fault or "The dissimilarities pass the limit of 1e100. Rescale them.")
         if constant is not None:

@@ -12,12 +12,11 @@ from sklearn.exceptions import DataConversionWarning
 
 from inercia._errors import listing, nearest, quote
 from inercia.kernels._arguments import Floats
-from inercia.tables._coding import _refuse_numbers_as_text, as_predictors, columns_for
+from inercia.tables._coding import CORRECT_OR_LIST, as_predictors, columns_for, refuse_numbers_as_text
 from inercia.tables._labelled import Labels, positions
-from inercia.tables._numeric import FittedColumns, NumericTable
+from inercia.tables._numeric import LARGEST, FittedColumns, NumericTable
 from inercia.tables._variables import Category, as_frame
 
-_CORRECT = "Correct it, or list the column in categorical."
 _CLASSES = "string", "boolean", "categorical", "mixed"
 
 
@@ -43,11 +42,11 @@ class Predictors:
         for place, (name, column) in enumerate(frame.items()):
             kind = pd.api.types.infer_dtype(column)
             if place not in listed and kind not in _CLASSES[:3]:
-                arrays += NumericTable.read(column.to_frame(), _CORRECT).arrays
+                arrays += NumericTable.read(column.to_frame(), CORRECT_OR_LIST).arrays
                 continue
             category = Category.read(name, column, used)
             if place not in listed and kind == "string":
-                _refuse_numbers_as_text(pd.Series(category.levels, name=name))
+                refuse_numbers_as_text(pd.Series(category.levels, name=name))
             if getattr(column.dtype, "ordered", False):
                 ordered.add(name)
             elif 2 < len(category.levels) == frequencies.sum():
@@ -69,7 +68,7 @@ class Predictors:
         arrays: list[NDArray[Any]] = []
         for name in self.fitted.labels:
             if name not in self.levels:
-                arrays += NumericTable.read(frame[name].to_frame(), _CORRECT).arrays
+                arrays += NumericTable.read(frame[name].to_frame(), CORRECT_OR_LIST).arrays
                 continue
             codes, found = frame[name].factorize()
             places = self.levels[name].get_indexer(
@@ -111,7 +110,7 @@ class Response:
             plain = isinstance(y, np.ndarray) and y.dtype.kind in "biuf"
             source = y[:, None] if plain else pd.Series(y).set_axis(rows).to_frame(name)
             values = NumericTable.read(source, 'Correct it, or set response="categorical".').to_numpy()[:, 0]
-            if not np.abs(values).max() < 1e100:
+            if not np.abs(values).max() < LARGEST:
                 NumericTable((values,), rows, pd.Index([name]), True).require_finite(weights)
             return cls(name, None), values
         category = Category.read(name, pd.Series(y), weights > 0)
