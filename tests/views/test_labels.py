@@ -12,7 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import inercia as ia
-from inercia.views._canvas import PALETTE, name_lines, open_axes, place_labels
+from inercia.views._canvas import open_axes
+from inercia.views._labels import name_lines, place_labels
+from inercia.views._style import PALETTE
 
 from .pictures import collisions
 

@@ -11,7 +11,8 @@ from matplotlib.patches import Patch
 
 from inercia.kernels._arguments import Floats
 
-from ._canvas import add_legend, name_lines, open_axes, percent, set_titles
+from ._canvas import add_legend, open_axes, percent, set_titles
+from ._labels import name_lines
 from ._style import BLUE, FAINT, INK, ORANGE, SKY, VERMILION
 
 _MOST_SHARES = 15

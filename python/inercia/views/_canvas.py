@@ -15,55 +15,11 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.ticker import FuncFormatter
 
-from ._labels import name_lines, place_labels
 from ._style import (
-    BLUE,
-    DIVERGING,
     FAINT,
-    GREEN,
-    GREY,
-    INK,
     LITERAL,
-    MARKERS,
-    ORANGE,
-    PALETTE,
-    PURPLE,
-    SEQUENTIAL,
-    SKY,
-    VERMILION,
-    group_style,
     shortened,
 )
-
-__all__ = [
-    "BLUE",
-    "DIVERGING",
-    "FAINT",
-    "GREEN",
-    "GREY",
-    "INK",
-    "LITERAL",
-    "MARKERS",
-    "ORANGE",
-    "PALETTE",
-    "PURPLE",
-    "SEQUENTIAL",
-    "SKY",
-    "VERMILION",
-    "ElasticFigure",
-    "add_colour_bar",
-    "add_legend",
-    "draw_origin",
-    "group_style",
-    "name_lines",
-    "name_ticks",
-    "new_axes",
-    "open_axes",
-    "percent",
-    "place_labels",
-    "set_titles",
-    "shortened",
-]
 
 _LEGENDS: dict[str, dict[str, Any]] = {
     "above": {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2},

@@ -10,20 +10,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
 
-from ._canvas import (
-    BLUE,
-    GREY,
-    INK,
-    VERMILION,
-    add_legend,
-    draw_origin,
-    group_style,
-    open_axes,
-    place_labels,
-    set_titles,
-)
+from ._canvas import add_legend, draw_origin, open_axes, set_titles
+from ._labels import place_labels
 from ._map import draw_map
 from ._scene import Scene
+from ._style import BLUE, GREY, INK, VERMILION, group_style
 
 
 def draw_circle(scene: Scene, ax: Axes | None) -> Axes:

@@ -9,7 +9,8 @@ from matplotlib.lines import Line2D
 
 from inercia.kernels._arguments import Floats, Integers
 
-from ._canvas import add_legend, name_lines, open_axes, set_titles
+from ._canvas import add_legend, open_axes, set_titles
+from ._labels import name_lines
 from ._style import PALETTE, group_style
 
 _TRUNK = "0.45"

@@ -7,8 +7,10 @@ from scipy.special import ndtri
 
 from inercia.kernels._arguments import Floats
 
-from ._canvas import BLUE, GREY, INK, VERMILION, add_legend, open_axes, place_labels, set_titles
+from ._canvas import add_legend, open_axes, set_titles
 from ._crowd import draw_crowd
+from ._labels import place_labels
+from ._style import BLUE, GREY, INK, VERMILION
 
 _NAMED = 3
 _MOST_BINS = 10

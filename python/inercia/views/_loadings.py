@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 
 from inercia.kernels._arguments import Floats, Integers
 
-from ._canvas import FAINT, GREY, add_legend, group_style, name_ticks, open_axes, set_titles
+from ._canvas import add_legend, name_ticks, open_axes, set_titles
 from ._paths import Arrow, Node, draw_paths
+from ._style import FAINT, GREY, group_style
 
 _ROW, _FACTOR_GAP, _LEVEL = 0.55, 1.0, 2.6  # Inches.
 

@@ -12,8 +12,9 @@ from matplotlib.patches import Patch
 from inercia.kernels._arguments import Floats
 
 from . import _marks as marks
-from ._canvas import add_colour_bar, add_legend, draw_origin, name_lines, open_axes, place_labels, set_titles
+from ._canvas import add_colour_bar, add_legend, draw_origin, open_axes, set_titles
 from ._crowd import draw_crowd
+from ._labels import name_lines, place_labels
 from ._scene import Layer, Scene
 from ._style import FAINT, GREY, INK, MOST_DOTS, SEQUENTIAL, VERMILION, group_style, shortened
 

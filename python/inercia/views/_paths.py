@@ -9,7 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch, Patch, Rectangle
 
-from ._canvas import BLUE, GREY, INK, LITERAL, open_axes, set_titles, shortened
+from ._canvas import open_axes, set_titles
+from ._style import BLUE, GREY, INK, LITERAL, shortened
 
 _MARGINS = np.array([0.9, 0.45])
 _LARGEST_FIGURE = 60

@@ -8,17 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
 
-from ._canvas import (
-    BLUE,
-    GREY,
-    VERMILION,
-    add_legend,
-    draw_origin,
-    group_style,
-    open_axes,
-    place_labels,
-    set_titles,
-)
+from ._canvas import add_legend, draw_origin, open_axes, set_titles
+from ._labels import place_labels
+from ._style import BLUE, GREY, VERMILION, group_style
 
 _MOST_NAMED = 30
 _MOST_CURVES = 12

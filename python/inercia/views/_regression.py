@@ -9,8 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
 from numpy.typing import NDArray
 
-from ._canvas import BLUE, GREY, INK, add_legend, group_style, name_lines, name_ticks, open_axes, set_titles
+from ._canvas import add_legend, name_ticks, open_axes, set_titles
+from ._labels import name_lines
 from ._paths import Arrow, Node, draw_paths
+from ._style import BLUE, GREY, INK, group_style
 
 _TALLEST = 40
 

@@ -5,7 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
-from ._canvas import add_colour_bar, name_lines, name_ticks, open_axes, set_titles
+from ._canvas import add_colour_bar, name_ticks, open_axes, set_titles
+from ._labels import name_lines
 from ._style import DIVERGING, INK, shortened
 
 _CELL = 0.4  # Inches.

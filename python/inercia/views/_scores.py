@@ -8,7 +8,8 @@ from matplotlib.colors import to_rgba
 
 from inercia.kernels._arguments import Floats, Integers
 
-from ._canvas import INK, add_legend, group_style, name_ticks, open_axes, set_titles
+from ._canvas import add_legend, name_ticks, open_axes, set_titles
+from ._style import INK, group_style
 
 
 def draw_scores(

@@ -10,8 +10,9 @@ from matplotlib.colors import to_rgb
 from matplotlib.patches import Patch, Rectangle
 from numpy.typing import NDArray
 
-from ._canvas import BLUE, GREY, INK, LITERAL, add_legend, group_style, open_axes, set_titles, shortened
+from ._canvas import add_legend, open_axes, set_titles
 from ._segments import class_shares, outcomes, pvalue_text
+from ._style import BLUE, GREY, INK, LITERAL, group_style, shortened
 
 # In inches, on a figure of our own.
 _STEP, _WIDTH, _LINE, _BAR = 2.15, 1.9, 0.145, 0.07

@@ -5,8 +5,9 @@ from matplotlib.axes import Axes
 
 from inercia.kernels._arguments import Floats
 
-from ._canvas import BLUE, INK, add_legend, open_axes, set_titles
+from ._canvas import add_legend, open_axes, set_titles
 from ._crowd import draw_crowd
+from ._style import BLUE, INK
 
 
 def draw_shepard(given: Floats, shown: Floats, pairs: int, titles: tuple[str, str], ax: Axes | None) -> Axes:

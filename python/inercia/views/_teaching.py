@@ -10,7 +10,8 @@ from matplotlib.patches import Polygon
 
 from inercia.kernels._arguments import Floats
 
-from ._canvas import add_legend, draw_origin, open_axes, place_labels, set_titles
+from ._canvas import add_legend, draw_origin, open_axes, set_titles
+from ._labels import place_labels
 from ._marks import sign
 from ._style import BLUE, FAINT, GREY, INK, LITERAL, VERMILION, shortened
 
