@@ -20,10 +20,12 @@ from .models.discriminant._bootstrap import DiscriminantBootstrap
 from .models.discriminant._results import FisherFunction, LeaveOneOut
 from .models.regression._mediated import MediationTest
 from .models.regression._term_tests import TermsTest
-from .resample._bootstrap import Bootstrap, DeltaRegions
+from .resample._axes_test import AxesTest
+from .resample._bootstrap import Bootstrap
 from .resample._estimates import ParameterBootstrap
+from .resample._map_regions import DeltaRegions
 from .resample._own_tests import StatisticTest
-from .resample._pvalues import AxesTest, SimulatedTest
+from .resample._pvalues import SimulatedTest
 from .resample._regions import Regions
 from .views._text import Text
 

@@ -9,11 +9,10 @@ import pandas as pd
 
 from inercia._errors import check_integer
 from inercia.kernels._arguments import Floats, Integers
-from inercia.resample._pvalues import figures
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._labelled import Labels
 from inercia.tables._variables import Category
-from inercia.views._tabular import Tabular
+from inercia.views._tabular import Tabular, figures
 from inercia.views._text import format_table
 
 from ._describe import Describer

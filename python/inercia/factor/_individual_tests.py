@@ -18,8 +18,9 @@ import numpy as np
 from inercia import kernels
 from inercia._errors import check_choice, check_fraction, check_integer
 from inercia.kernels._arguments import Floats, Integers
+from inercia.resample._axes_test import AxesTest
 from inercia.resample._design import Sample
-from inercia.resample._pvalues import AxesTest, SimulatedTest, simulated_tests
+from inercia.resample._pvalues import SimulatedTest, simulated_tests
 from inercia.resample._run import Run
 
 from ._thin_cells import unseen_noise

@@ -8,8 +8,10 @@ import pandas as pd
 
 from inercia._errors import check_choice, check_integer
 from inercia.kernels._arguments import Floats
-from inercia.resample._bootstrap import Bootstrap, MapRegions
-from inercia.resample._pvalues import AxesTest, SimulatedTest
+from inercia.resample._axes_test import AxesTest
+from inercia.resample._bootstrap import Bootstrap
+from inercia.resample._map_regions import MapRegions
+from inercia.resample._pvalues import SimulatedTest
 from inercia.tables._labelled import Side
 from inercia.views._scene import Layer, Scene
 from inercia.views._text import check_plane

@@ -9,7 +9,7 @@ import pandas as pd
 
 from inercia._errors import check_choice, check_integer, listing
 from inercia.kernels._arguments import Floats, Integers
-from inercia.resample._bootstrap import MapRegions
+from inercia.resample._map_regions import MapRegions
 from inercia.tables._labelled import SIDES, Side
 from inercia.tables._responses import Question
 from inercia.tables._variables import Category, Number

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from inercia.resample._bootstrap import MapRegions
+from inercia.resample._map_regions import MapRegions
 from inercia.views._scene import Scene
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ import pandas as pd
 from inercia._errors import quote
 from inercia.factor._base import FactorMethod
 from inercia.factor._cloud import Cloud
+from inercia.resample._axes_test import AxesTest
 from inercia.resample._bootstrap import Bootstrap
-from inercia.resample._pvalues import AxesTest
 from inercia.views._text import axis_names
 
 from ._page import Block, Card, Cell, Table

@@ -6,8 +6,8 @@ import numpy as np
 
 from inercia.factor._base import FactorMethod
 from inercia.factor._scene_regions import require_own
+from inercia.resample._axes_test import AxesTest
 from inercia.resample._bootstrap import Bootstrap
-from inercia.resample._pvalues import AxesTest
 
 from ._axes import Standing, axis_cards, axis_table, summary_of
 from ._evidence import Evidence, Procedure, operations

@@ -10,7 +10,7 @@ from inercia.factor._base import FactorMethod
 from inercia.factor._colouring import plane_share, side_of
 from inercia.factor._scene import MapOptions
 from inercia.kernels._arguments import Floats, Integers
-from inercia.resample._bootstrap import MapRegions
+from inercia.resample._map_regions import MapRegions
 from inercia.views._scene import Layer
 from inercia.views._style import group_style, shortened
 

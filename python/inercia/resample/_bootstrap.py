@@ -1,21 +1,19 @@
-"""The results of a bootstrap, and the regions of both clouds of a map."""
+"""The result of the bootstrap of a factor method."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from inercia import kernels
-from inercia._errors import check_choice, listing, warn
+from inercia._errors import check_choice, check_integer, listing, warn
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._sketch import Sketch
 from inercia.tables._labelled import SIDES, Side
-from inercia.views._tabular import Tabular
+from inercia.views._tabular import figures
 from inercia.views._text import axis_names, format_table
 
 from ._intervals import (
@@ -24,101 +22,16 @@ from ._intervals import (
     normal_point,
     share_interval,
 )
-from ._plots import BootstrapPlots
-from ._pvalues import figures
+from ._map_regions import MapRegions
 from ._regions import STORED_REPLICATES, Regions
 from ._resampler import Resampler, mean_squares
 
-
-@dataclass(frozen=True, repr=False, eq=False)
-class MapRegions(Tabular, ABC):
-    """Confidence regions for the rows and the columns.
-
-    Attributes
-    ----------
-    confidence : float
-    """
-
-    _resampler: Resampler
-    confidence: float
-
-    @cached_property
-    def rows(self) -> Regions:
-        """The regions of the rows."""
-        return self._regions("rows")
-
-    @cached_property
-    def columns(self) -> Regions:
-        """The regions of the columns."""
-        return self._regions("columns")
-
-    @property
-    def unit(self) -> str:
-        """What was taken to be independent, such as ``"counts"`` or ``"rows"``."""
-        return self._resampler.unit
-
-    @property
-    def sides(self) -> tuple[Side, ...]:
-        """The sides that have regions."""
-        return self._resampler.sides
-
-    @cached_property
-    def axes(self) -> pd.DataFrame:
-        """Whether each axis is significant, apart from its neighbours, rotated with them, and supported."""
-        return self._resampler.support.frame(len(self._resampler.eigenvalues), self._rotates)
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """Return the flags of the axes, and the ellipses of the first plane."""
-        sides = self.sides if len(self._resampler.eigenvalues) > 1 else ()
-        return {"Axes": self.axes} | {
-            f"Ellipses of the {side}": getattr(self, side).ellipses for side in sides
-        }
-
-    def caveats(self, axes: tuple[int, ...]) -> list[str]:
-        """Say why regions on these axes, counted from 0, cannot be taken at face value."""
-        return self._resampler.support.notes(axes, self._rotates)
-
-    @property
-    @abstractmethod
-    def description(self) -> str:
-        """What a region means, for a legend."""
-
-    @property
-    def _rotates(self) -> bool:
-        return self._resampler.method != "partial"
-
-    @abstractmethod
-    def _regions(self, side: Side) -> Regions: ...
-
-    def __repr__(self) -> str:
-        return self.description
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class DeltaRegions(MapRegions):
-    """Closed-form regions, which hold the axes fixed: where each true profile lies on the sample's map."""
-
-    _covariances: Callable[[Side], Floats]
-
-    @property
-    def description(self) -> str:
-        """What a region means, for a legend."""
-        return f"{self.confidence * 100:g}% confidence regions (delta method, axes held fixed)"
-
-    def _regions(self, side: Side) -> Regions:
-        fitted = self._resampler
-        return Regions(
-            fitted.labels(side),
-            fitted.points(side),
-            self._covariances(side),
-            self.confidence,
-            fitted.support,
-            None,
-        )
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Bootstrap(BootstrapPlots, MapRegions):
+class Bootstrap(MapRegions):
     """How sure each eigenvalue and each point is. Frames are built when first asked for.
 
     Attributes
@@ -172,6 +85,14 @@ class Bootstrap(BootstrapPlots, MapRegions):
             return pd.DataFrame([sketch.quantiles(k, shares) for k in range(len(names))], names, shares)
         columns = self._replicates.totals, *self._replicates.eigenvalues.T
         return pd.DataFrame([np.quantile(column, shares) for column in columns], names, shares)
+
+    def plot(self, n_axes: int = 3, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw the replicates of the first ``n_axes`` eigenvalues, beside the sample's own."""
+        from inercia.views._distributions import draw_replicates
+
+        count = check_integer("n_axes", n_axes)
+        title = f"{self.n_resamples:,} bootstrap replicates (unit: {self.unit})"
+        return draw_replicates(self.eigenvalues[:, :count], self._resampler.eigenvalues[:count], title, ax)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the intervals, the options, the flags of the axes, and the ellipses of the first plane."""

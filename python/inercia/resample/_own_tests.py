@@ -15,10 +15,10 @@ from inercia._errors import check_choice, check_integer
 from inercia.kernels._arguments import Floats, Integers, require_memory
 from inercia.kernels._draws import Batch, Draws, arrangements, shuffles, tables_with_margins
 from inercia.kernels._table_list import every_table
-from inercia.views._tabular import Tabular
+from inercia.views._tabular import Tabular, figures
 
 from ._own_statistic import OwnRun, OwnStatistic, Statistic, read_counts
-from ._pvalues import figures, simulated_tests, tally
+from ._pvalues import simulated_tests, tally
 from ._run import Checkpoint, Client, RandomState, Run
 
 Method: TypeAlias = Literal["auto", "exact", "monte_carlo"]

@@ -1,27 +1,26 @@
-"""Simulated p-values, and the result of testing a method's axes in turn."""
+"""Simulated p-values, and the result of one simulated test."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from inercia import kernels
-from inercia._errors import warn
 from inercia.kernels._arguments import Floats
-from inercia.views._tabular import Tabular
-from inercia.views._text import axis_names, format_table
+from inercia.views._tabular import Tabular, figures
 
-from ._plots import AxesTestPlots, SimulatedTestPlots
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 
 _TIES = 1e-9  # A replicate within this fraction of the observed value equals it, whatever the rounding.
 _ENOUGH = 20  # Exceedances after which early stopping ends (Besag and Clifford 1991).
 
 
 @dataclass(frozen=True)
-class SimulatedTest(SimulatedTestPlots, Tabular):
+class SimulatedTest(Tabular):
     """An observed statistic against its simulated null distribution.
 
     Attributes
@@ -43,17 +42,15 @@ class SimulatedTest(SimulatedTestPlots, Tabular):
         """The Monte Carlo error of the p-value."""
         return monte_carlo_error(self.pvalue, self.n_resamples)
 
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw the null distribution, with the observed statistic and its p-value."""
+        from inercia.views._distributions import draw_null
+
+        return draw_null(self.null, self.statistic, self.pvalue, "Test statistic", "", ax)
+
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the figures of the test."""
         return {"Test": figures(self, "statistic", "pvalue", "standard_error", "n_resamples")}
-
-
-def figures(result: object, *names: str) -> pd.DataFrame:
-    """List some attributes of a result in one column, each with its own type."""
-    values = {name: getattr(result, name) for name in names}
-    if values.get("seed") is not None:
-        values["seed"] = str(values["seed"])  # A spreadsheet would round a long one.
-    return pd.Series(values, dtype=object).to_frame("value")
 
 
 def monte_carlo_error(pvalue: float, n_resamples: int) -> float:
@@ -105,93 +102,3 @@ def _test(statistic: float, reached: int, stop: int, done: int, null: Floats) ->
     if stop:
         return SimulatedTest(statistic, _ENOUGH / stop, stop, null[:stop])
     return SimulatedTest(statistic, monte_carlo_pvalue(reached, done), done, null)
-
-
-@dataclass(frozen=True, repr=False)
-class AxesTest(AxesTestPlots, Tabular):
-    """Whether there is any structure, and which axes are real.
-
-    Attributes
-    ----------
-    total : SimulatedTest
-        The test of the total inertia, with its null distribution.
-    by_axis : list of SimulatedTest
-        The test of each axis given the earlier ones, with its null distribution.
-    eigenvalues : array
-        Of the axes tested.
-    alpha : float
-        The level at which an axis counts as significant.
-    unit : str
-        What was taken to be independent.
-    seed : int
-        Pass it as ``random_state`` to repeat the test.
-    """
-
-    total: SimulatedTest
-    by_axis: list[SimulatedTest]
-    eigenvalues: Floats
-    alpha: float
-    unit: str
-    seed: int
-
-    @classmethod
-    def in_turn(
-        cls,
-        tests: Iterator[SimulatedTest],
-        eigenvalues: Floats,
-        alpha: float,
-        stop: bool,
-        unit: str,
-        seed: int,
-    ) -> Self:
-        """Take the test of the total, then of each axis; with ``stop``, up to the first not significant."""
-        total, by_axis = next(tests), []
-        if total.pvalue == monte_carlo_pvalue(0, total.n_resamples) > alpha:
-            warn(f"With {total.n_resamples} replicates no p-value can reach {alpha:g}. Raise n_resamples.")
-        for _ in eigenvalues:
-            by_axis.append(next(tests))
-            if stop and by_axis[-1].pvalue > alpha:
-                break
-        return cls(total, by_axis, eigenvalues[: len(by_axis)], alpha, unit, seed)
-
-    @property
-    def pvalue(self) -> float:
-        """The p-value of the total inertia."""
-        return self.total.pvalue
-
-    @property
-    def pvalues(self) -> Floats:
-        """The p-value of each axis: a running maximum, as an axis is real only if the earlier ones are."""
-        return np.maximum.accumulate(np.array([test.pvalue for test in self.by_axis], float))
-
-    @property
-    def n_significant(self) -> int:
-        """How many of the axes tested are significant."""
-        return int(np.count_nonzero(self.pvalues <= self.alpha))
-
-    @cached_property
-    def axes(self) -> pd.DataFrame:
-        """For each axis tested: eigenvalue, pvalue, its standard_error, n_resamples and significant."""
-        behind = [max(self.by_axis[: k + 1], key=lambda test: test.pvalue) for k in range(len(self.by_axis))]
-        columns = {
-            "eigenvalue": self.eigenvalues,
-            "pvalue": self.pvalues,
-            "standard_error": [test.standard_error for test in behind],
-            "n_resamples": [test.n_resamples for test in self.by_axis],
-            "significant": self.pvalues <= self.alpha,
-        }
-        return pd.DataFrame(columns, axis_names(len(self.by_axis)))
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """Return the test of the total inertia, and those of the axes."""
-        total = pd.concat(
-            [*SimulatedTest.tables(self.total).values(), figures(self, "unit", "alpha", "seed")]
-        )
-        return {"Any association": total, "Axes": self.axes}
-
-    def __repr__(self) -> str:
-        lines = [
-            f"Test of the axes (unit: {self.unit}; seed {self.seed})",
-            f"Any association: p = {self.pvalue:.4g}, from {self.total.n_resamples:,} replicates",
-        ]
-        return "\n".join([*lines, format_table(self.axes)] if self.by_axis else lines)

@@ -72,6 +72,14 @@ class Tabular:
         return {"text/plain": repr(self), "text/html": self._repr_html_()}
 
 
+def figures(result: object, *names: str) -> pd.DataFrame:
+    """List some attributes of a result in one column, each with its own type."""
+    values = {name: getattr(result, name) for name in names}
+    if values.get("seed") is not None:
+        values["seed"] = str(values["seed"])  # A spreadsheet would round a long one.
+    return pd.Series(values, dtype=object).to_frame("value")
+
+
 def _has_results(result: object) -> bool:
     if not hasattr(result, "get_params"):
         return True

@@ -12,8 +12,8 @@ from inercia._errors import check_choice, listing
 from inercia.factor._base import EVERY_AXIS, axes_wanted, coordinates_like
 from inercia.factor._cloud import Cloud
 from inercia.kernels._arguments import Floats
+from inercia.resample._axes_test import AxesTest
 from inercia.resample._bootstrap import Bootstrap
-from inercia.resample._pvalues import AxesTest
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._counts import split_table
 from inercia.tables._labelled import Labels, positions

@@ -8,9 +8,9 @@ import pandas as pd
 
 from inercia import kernels
 from inercia.kernels._arguments import Floats, Integers
-from inercia.resample._pvalues import figures, monte_carlo_error, monte_carlo_pvalue, tally
+from inercia.resample._pvalues import monte_carlo_error, monte_carlo_pvalue, tally
 from inercia.resample._run import Run
-from inercia.views._tabular import Tabular
+from inercia.views._tabular import Tabular, figures
 
 _STREAM = 2**32  # Clear of the streams of the axes.
 _MOST_PAIRS = 2_000_000_000  # Distances to add up in an enumeration: about half a minute on one core.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -11,22 +11,26 @@ from scipy.special import chdtrc, xlog1py
 from inercia import kernels
 from inercia._errors import check_choice, check_integer, warn
 from inercia.kernels._arguments import Floats
-from inercia.resample._pvalues import SimulatedTest, figures, simulated_tests
+from inercia.resample._pvalues import SimulatedTest, simulated_tests
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._counts import CountTable, split_table
-from inercia.views._tabular import Tabular
+from inercia.views._tabular import Tabular, figures
 
 from ._crosstab import Crosstab
 from ._crosstab_resampling import TableSample
-from ._independence_plots import IndependencePlots
+from ._plots import residual_map
 from ._solution import Solution
 from ._tests import Margins, simulate_independence
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 
 _SMALL_EXPECTED = 5
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class IndependenceTest(IndependencePlots, Tabular):
+class IndependenceTest(Tabular):
     """The result of `independence_test`.
 
     Attributes
@@ -78,6 +82,33 @@ class IndependenceTest(IndependencePlots, Tabular):
                 min(_pearson(self._table) / self._table.total / (min(self._table.cells.values.shape) - 1), 1)
             )
         )
+
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw the null distribution that gave the p-value: the replicates, or the chi-square law."""
+        from inercia.views._distributions import draw_chi_square, draw_null
+
+        if self.method == "exact":
+            raise ValueError(
+                'An exact test keeps no null distribution. Use method="monte_carlo" to draw one.'
+            )
+        rest = self.statistic, self.pvalue, self._statistic_name.capitalize(), "Test of independence", ax
+        return draw_chi_square(self.df, *rest) if self.null is None else draw_null(self.null, *rest)
+
+    def plot_residuals(
+        self,
+        values: Literal["pearson", "adjusted", "rates"] = "pearson",
+        *,
+        top: int = 40,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draw a heat map of the residuals, in the table's order. The options are `CA.plot_residuals`'s."""
+        table, count = self._table, check_integer("top", top)
+        residuals = table.residuals()
+        rows, columns = (
+            np.sort(np.argsort(-inertias, kind="stable")[:count])
+            for inertias in (residuals.row_inertias, residuals.column_inertias)
+        )
+        return residual_map(table, rows, columns, values, ax)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the figures of the test, the expected counts and the residuals."""
@@ -196,8 +227,8 @@ def _test_individuals(source: Crosstab, n_resamples: int, early_stopping: bool, 
 def _simulated(
     counts: CountTable, name: str, value: float, method: str, test: SimulatedTest, scale: float, run: Run
 ) -> IndependenceTest:
-    figures = test.n_resamples, test.standard_error, run.seed, test.null * scale
-    return IndependenceTest(counts, name, value, _df(counts), test.pvalue, method, *figures)
+    drawn = test.n_resamples, test.standard_error, run.seed, test.null * scale
+    return IndependenceTest(counts, name, value, _df(counts), test.pvalue, method, *drawn)
 
 
 def _df(table: CountTable) -> int:

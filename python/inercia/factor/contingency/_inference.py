@@ -7,8 +7,9 @@ import pandas as pd
 
 from inercia._errors import check_choice, check_fraction, check_integer
 from inercia.kernels._arguments import require_memory
-from inercia.resample._bootstrap import Bootstrap, DeltaRegions
-from inercia.resample._pvalues import AxesTest
+from inercia.resample._axes_test import AxesTest
+from inercia.resample._bootstrap import Bootstrap
+from inercia.resample._map_regions import DeltaRegions
 from inercia.resample._resampler import Method
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._labelled import Labels, Side, positions

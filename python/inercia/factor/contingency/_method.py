@@ -8,8 +8,9 @@ from inercia._errors import check_choice, check_integer
 from inercia.factor._base import EVERY_AXIS, FactorMethod
 from inercia.factor._cloud import Cloud
 from inercia.kernels._arguments import Floats
+from inercia.resample._axes_test import AxesTest
 from inercia.resample._bootstrap import Bootstrap
-from inercia.resample._pvalues import AxesTest, SimulatedTest
+from inercia.resample._pvalues import SimulatedTest
 from inercia.resample._resampler import Method
 from inercia.resample._run import Run
 from inercia.tables._counts import SplitTable

@@ -11,8 +11,8 @@ from inercia._errors import check_choice, check_integer, listing
 from inercia.factor._base import axes_wanted
 from inercia.factor._cloud import Cloud
 from inercia.kernels._arguments import Floats
+from inercia.resample._axes_test import AxesTest
 from inercia.resample._bootstrap import Bootstrap
-from inercia.resample._pvalues import AxesTest
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._counts import Cells, CountTable, checked_margins, require_two_by_two, split_table
 from inercia.tables._inputs import wrong_width

@@ -10,7 +10,8 @@ from inercia import kernels
 from inercia._errors import check_choice, check_fraction, check_integer
 from inercia.kernels._arguments import Floats
 from inercia.kernels._sparse import Sparse
-from inercia.resample._pvalues import AxesTest, SimulatedTest, simulated_tests
+from inercia.resample._axes_test import AxesTest
+from inercia.resample._pvalues import SimulatedTest, simulated_tests
 from inercia.resample._run import Run
 from inercia.tables._counts import CountTable
 from inercia.tables._labelled import SIDES, Side

@@ -13,7 +13,9 @@ from inercia import kernels
 from inercia._errors import warn
 from inercia.kernels._arguments import Floats
 from inercia.kernels._latent import FAILED, IMPROPER, Fits
-from inercia.resample._pvalues import AxesTest, SimulatedTest, figures, simulated_tests
+from inercia.resample._axes_test import AxesTest
+from inercia.resample._pvalues import SimulatedTest, simulated_tests
+from inercia.views._tabular import figures
 from inercia.views._text import axis_names, format_table
 
 _MANY_FAILURES = 0.05

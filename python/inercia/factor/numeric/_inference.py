@@ -10,8 +10,9 @@ from inercia._errors import check_choice, check_fraction, check_integer
 from inercia.factor._base import EVERY_AXIS
 from inercia.factor._individual_tests import Scheme
 from inercia.kernels._arguments import Floats
+from inercia.resample._axes_test import AxesTest
 from inercia.resample._bootstrap import Bootstrap
-from inercia.resample._pvalues import AxesTest, SimulatedTest
+from inercia.resample._pvalues import SimulatedTest
 from inercia.resample._resampler import SPARE_AXES
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._labelled import NO_LINES, Labels, positions

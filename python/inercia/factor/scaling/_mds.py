@@ -14,8 +14,9 @@ from inercia.factor._cloud import Cloud
 from inercia.factor.numeric._pca import PCA
 from inercia.kernels._arguments import Floats, require_memory
 from inercia.kernels._scaling import Scaling
+from inercia.resample._axes_test import AxesTest
 from inercia.resample._bootstrap import Bootstrap
-from inercia.resample._pvalues import AxesTest, SimulatedTest
+from inercia.resample._pvalues import SimulatedTest
 from inercia.tables._groups import split_column
 from inercia.tables._inputs import LineNames, fault_of, first_where
 from inercia.tables._numeric import LARGEST, FittedColumns, NumericTable

@@ -15,9 +15,9 @@ from inercia.factor._cloud import Cloud
 from inercia.factor._individual_tests import Scheme
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._survey_replicates import MCA_METHODS, McaMethod
+from inercia.resample._axes_test import AxesTest
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._design import Design, Sample
-from inercia.resample._pvalues import AxesTest
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._chunks import is_chunked, reduce_chunks, require_column_labels
 from inercia.tables._labelled import NO_LINES, Labels, positions

@@ -14,7 +14,7 @@ from inercia.factor._cloud import Cloud
 from inercia.kernels._arguments import Floats
 from inercia.models._confusion import Confusion
 from inercia.models._supervised import Scoring
-from inercia.resample._pvalues import AxesTest
+from inercia.resample._axes_test import AxesTest
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._groups import Groups, Priors, group_column, split_column
 from inercia.tables._numeric import FittedColumns, NumericTable

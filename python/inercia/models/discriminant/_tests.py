@@ -16,8 +16,9 @@ import numpy as np
 from inercia import kernels
 from inercia.kernels._arguments import Floats, Integers, require_memory
 from inercia.kernels._discriminant import simulate_groups
+from inercia.resample._axes_test import AxesTest
 from inercia.resample._design import Design
-from inercia.resample._pvalues import AxesTest, SimulatedTest, simulated_tests, tally
+from inercia.resample._pvalues import SimulatedTest, simulated_tests, tally
 from inercia.resample._run import Run
 from inercia.tables._weights import RowWeights
 
