@@ -14,12 +14,12 @@ from inercia.kernels._arguments import Floats, require_memory
 from inercia.kernels._trees import require_rows_by_groups
 from inercia.resample._pvalues import monte_carlo_pvalue, simulated_tests, tally
 from inercia.resample._run import Run
+from inercia.tables._counts import SMALL_EXPECTED
 from inercia.tables._variables import Category
 from inercia.tables._weights import RowWeights
 
 from ._contrasts import Contrast, normal_pvalues, ratio, standardize_sums
 
-SMALL_EXPECTED = 5
 _RESAMPLES = 1999
 
 

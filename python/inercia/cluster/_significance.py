@@ -12,6 +12,7 @@ import numpy as np
 
 from inercia import kernels
 from inercia.kernels._arguments import Floats, Integers
+from inercia.resample._pvalues import critical_rank
 from inercia.resample._run import Run
 from inercia.resample._wishart import wishart_point
 from inercia.tables._counts import CountTable
@@ -72,7 +73,7 @@ class CutRule:
     run: Run
 
     def __post_init__(self) -> None:
-        if self.method == "simulated" and not self._exceedances:
+        if self.method == "simulated" and not critical_rank(self.alpha, self.n_resamples):
             raise ValueError(
                 f"{self.n_resamples:,} replicates cannot reach alpha={self.alpha:g}. "
                 f"Use n_resamples={int(np.ceil(1 / self.alpha)):,} or more."
@@ -88,15 +89,10 @@ class CutRule:
         drawn = (self.n_resamples, self.run.seed) if simulated else (0, None)
         return SignificanceCut(above - kept + 1, threshold, kept, self.method, self.alpha, *drawn)
 
-    @property
-    def _exceedances(self) -> int:
-        """The p-value (b + 1) / (B + 1) is at most alpha while b is below this."""
-        return min(int(self.alpha * (self.n_resamples + 1) + _TIES), self.n_resamples)
-
     def _simulate(self, table: CountTable) -> float:
         with self.run.plan(self.n_resamples, 1, "Simulating the cut") as plan:
             null = kernels.simulate_fixed_margins(table.row_totals, table.column_totals, 1, plan).values
-        return float(table.total * np.sort(null[:, 1])[-self._exceedances])
+        return float(table.total * np.sort(null[:, 1])[-critical_rank(self.alpha, self.n_resamples)])
 
 
 def merge_rows(cells: Floats, labels: Integers) -> Floats:

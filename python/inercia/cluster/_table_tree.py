@@ -15,7 +15,6 @@ from inercia.tables._counts import CountTable
 from inercia.tables._labelled import Labelled, Side
 from inercia.tables._weights import RowWeights
 
-from ._crosstab import SMALL_EXPECTED
 from ._description import GroupDescription
 from ._factor_tree import FactorTree
 from ._partition import cluster_index
@@ -49,8 +48,7 @@ def _method(table: CountTable, cut: Cut, unit: str) -> str:
         return "valleys"
     if not table.holds_counts:
         return "elbow"
-    least = table.row_totals.min() * table.column_totals.min() / table.total
-    return "simulated" if least < SMALL_EXPECTED else "wishart"
+    return "simulated" if table.is_thin else "wishart"
 
 
 def profile_space(

@@ -163,7 +163,7 @@ class SurveyTester(IndividualsTester):
         sample, earlier = self.sample, (self.axes.left[:, :axis], self.axes.right[:, :axis])
 
         def simulate(tally: kernels.Tally) -> kernels.Simulation:
-            with self.run.plan(n_resamples, axis + 1, f"Testing axis {axis + 1}") as plan:
+            with self.run.plan_axis(n_resamples, axis) as plan:
                 return kernels.simulate_fluctuation(
                     sample.individuals() if shuffle else sample.answers,
                     self.slots,

@@ -11,7 +11,7 @@ from inercia.kernels._arguments import Floats
 from inercia.resample._axes_test import AxesTest
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._map_regions import MapRegions
-from inercia.resample._pvalues import SimulatedTest
+from inercia.resample._pvalues import SimulatedTest, critical_rank
 from inercia.tables._labelled import Side
 from inercia.views._scene import Layer, Scene
 from inercia.views._text import check_plane
@@ -112,8 +112,7 @@ class FactorPlots:
         if test is not None:
             if not isinstance(test, AxesTest):
                 raise ValueError("test must come from this model's test().")
-            shared = min(len(test.eigenvalues), len(eigenvalues))
-            if not np.allclose(test.eigenvalues[:shared], eigenvalues[:shared], atol=0):
+            if not test._is_of(eigenvalues):
                 raise ValueError("This test belongs to another fit. Run it again on this model.")
             ends = [
                 self._null_eigenvalues(_band(require_replicates(one.null), test.alpha), one, eigenvalue)
@@ -225,5 +224,5 @@ class FactorPlots:
 
 def _band(null: Floats, alpha: float) -> Floats:
     """Return the replicates that a statistic must pass, in either tail, for a p-value within ``alpha``."""
-    rank = int(np.clip(alpha * (len(null) + 1) + 1e-9, 1, len(null)))
+    rank = max(critical_rank(alpha, len(null)), 1)
     return np.sort(null)[[rank - 1, -rank]]

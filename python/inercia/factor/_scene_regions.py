@@ -39,8 +39,7 @@ def with_regions(scene: Scene, model: "FactorMethod", options: "MapOptions", pla
             f"These regions are for the {' and '.join(regions.sides)} in principal coordinates, which "
             f'this map does not show. Show them, and in a biplot use principal="{side}".'
         )
-    trusted = regions.axes.iloc[plane][["supported", "rotated"]].any(axis="columns").all()
-    return replace(scene, layers=layers, caption="\n".join(caption), trusted=bool(trusted))
+    return replace(scene, layers=layers, caption="\n".join(caption), trusted=regions._is_trusted_on(plane))
 
 
 def require_own(model: "FactorMethod", regions: MapRegions) -> None:

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from inercia.factor._base import FactorMethod
 from inercia.factor._scene_regions import require_own
 from inercia.resample._axes_test import AxesTest
@@ -75,8 +73,7 @@ def procedures(model: Any) -> dict[str, Procedure]:
         return {"unit": other.unit} if has_choice and other is not None else {}
 
     def is_own_test(test: AxesTest) -> bool:
-        shared = min(len(test.eigenvalues), len(model.eigenvalues_))
-        return np.allclose(test.eigenvalues[:shared], model.eigenvalues_[:shared], atol=0)
+        return test._is_of(model.eigenvalues_)
 
     def is_own_bootstrap(bootstrap: Bootstrap) -> bool:
         require_own(model, bootstrap)

@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+def axes_to_test(n_axes: int | None, kept: int) -> int:
+    """Check the option, in which None stands for the axes that were kept."""
+    return kept if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
+
+
 @dataclass(frozen=True, repr=False)
 class AxesTest(Tabular):
     """Whether there is any structure, and which axes are real.
@@ -93,6 +98,11 @@ class AxesTest(Tabular):
             "significant": self.pvalues <= self.alpha,
         }
         return pd.DataFrame(columns, axis_names(len(self.by_axis)))
+
+    def _is_of(self, eigenvalues: Floats) -> bool:
+        """Tell whether these are the eigenvalues that were tested, as far as both go."""
+        shared = min(len(self.eigenvalues), len(eigenvalues))
+        return np.allclose(self.eigenvalues[:shared], eigenvalues[:shared], atol=0)
 
     def plot(self, axis: int | None = None, *, ax: "Axes | None" = None) -> "Axes":
         """Draw the null distribution of the total, or of an ``axis`` counted from 1, with its p-value."""

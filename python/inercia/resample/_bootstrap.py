@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from inercia import kernels
-from inercia._errors import check_choice, check_integer, listing, warn
+from inercia._errors import check_choice, check_fraction, check_integer, listing, warn
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._sketch import Sketch
 from inercia.tables._labelled import SIDES, Side
@@ -46,6 +46,7 @@ class Bootstrap(MapRegions):
     def run(cls, resampler: Resampler, confidence: float, regions: bool) -> Self:
         """Draw the replicates, and warn if the first plane cannot be taken at face value."""
         run, count = resampler.run, resampler.n_resamples
+        confidence = check_fraction("confidence", confidence)
         run.require_room(count, len(resampler.eigenvalues) + 5)  # The intervals work on a few copies.
         sketch = None if run.keep else Sketch(np.append(resampler.total_inertia, resampler.eigenvalues))
         replicates = resampler.draw(resampler.method if regions else None, count, sketch=sketch)
@@ -53,12 +54,9 @@ class Bootstrap(MapRegions):
         caveats = result.caveats((0, 1)[: len(resampler.eigenvalues)]) if regions else []
         run.finish()
         warn(*caveats)
-        if resampler.n_resamples * (1 - confidence) < 2:
-            warn(
-                f"{resampler.n_resamples} replicates are too few to show a {confidence * 100:g}% range. "
-                "Raise n_resamples."
-            )
-        if result.n_unconverged > resampler.n_resamples / 100:
+        if count * (1 - confidence) < 2:
+            warn(f"{count} replicates are too few to show a {confidence * 100:g}% range. Raise n_resamples.")
+        if result.n_unconverged > count / 100:
             warn(*result._unconverged_note())
         return result
 

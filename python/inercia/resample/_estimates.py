@@ -49,6 +49,15 @@ def percentiles(
     return lower, upper
 
 
+def interval_table(
+    estimates: "pd.Series[float]", replicates: Floats, limits: tuple[Floats, Floats]
+) -> pd.DataFrame:
+    """Tabulate each parameter's estimate, standard_error, lower and upper."""
+    errors = np.ascontiguousarray(replicates.T).std(axis=1, ddof=1)
+    columns = estimates.to_numpy(), errors, *limits
+    return pd.DataFrame(np.column_stack(columns), estimates.index, _COLUMNS.view())
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class ParameterBootstrap(Tabular):
     """Estimates, with the spread and the intervals that their replicates give.
@@ -138,9 +147,7 @@ class ParameterBootstrap(Tabular):
     @cached_property
     def intervals(self) -> pd.DataFrame:
         """For each parameter: estimate, standard_error, lower and upper."""
-        errors = np.ascontiguousarray(self._values.T).std(axis=1, ddof=1)
-        columns = self.estimates.to_numpy(), errors, *self._limits
-        return pd.DataFrame(np.column_stack(columns), self.estimates.index, _COLUMNS.view())
+        return interval_table(self.estimates, self._values, self._limits)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the intervals, and how they were made."""

@@ -68,6 +68,9 @@ class MapRegions(Tabular, ABC):
     def description(self) -> str:
         """What a region means, for a legend."""
 
+    def _is_trusted_on(self, plane: list[int]) -> bool:
+        return bool(self.axes.iloc[plane][["supported", "rotated"]].any(axis="columns").all())
+
     @property
     def _rotates(self) -> bool:
         return self._resampler.method != "partial"

@@ -63,6 +63,14 @@ def monte_carlo_pvalue(reached: int, n_resamples: int) -> float:
     return float((reached + 1) / (n_resamples + 1))
 
 
+def critical_rank(alpha: float, n_resamples: int) -> int:
+    """Return the rank, from the top, of the replicate that a statistic must exceed to be significant.
+
+    The p-value (b + 1) / (B + 1) is at most ``alpha`` while b is below it. It is 0 for too few replicates.
+    """
+    return min(int(alpha * (n_resamples + 1) + _TIES), n_resamples)
+
+
 def tally(
     observed: float | Sequence[float], *, early_stopping: bool = False, keep: bool = True
 ) -> kernels.Tally:

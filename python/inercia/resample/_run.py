@@ -5,7 +5,7 @@ import secrets
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
@@ -120,6 +120,10 @@ class Run:
         """Refuse, before any work, a call that would hold ``width`` values for each replicate and cannot."""
         if self.keep:
             require_rows(count, width, self._remedy)
+
+    def plan_axis(self, count: int, axis: int) -> AbstractContextManager[kernels.Plan]:
+        """Plan the test of an axis, counted from 0. Each has a stream of its own, after the bootstrap's."""
+        return self.plan(count, axis + 1, f"Testing axis {axis + 1}")
 
     @contextmanager
     def plan(self, count: int, stream: int, title: str) -> Iterator[kernels.Plan]:

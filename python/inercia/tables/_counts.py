@@ -18,6 +18,9 @@ Cells: TypeAlias = tuple[Integers, Integers]  # The row and the column of each.
 _TWO_BY_TWO = "A table needs at least two rows and two columns"
 
 
+SMALL_EXPECTED = 5  # Below this, a cell is too thin for the chi-square law.
+
+
 class CountTable:
     """Non-negative cells with no empty row or column, their totals, and each line's share of the whole."""
 
@@ -69,6 +72,11 @@ class CountTable:
         """Whether the table could be a sample of independent items."""
         values = np.asarray(self.cells.values.data) if self.is_sparse else self.cells.values
         return self.total <= kernels.MAX_TOTAL and np.array_equal(values, np.rint(values))
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether independence expects too few counts in some cell for the laws of large samples."""
+        return bool(self.row_totals.min() * self.column_totals.min() / self.total < SMALL_EXPECTED)
 
     def require_whole(self, remedy: str = "") -> None:
         """Refuse a table that does not hold counts."""

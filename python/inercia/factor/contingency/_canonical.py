@@ -228,7 +228,7 @@ class CanonicalCA(CanonicalPlots):
         check_choice("method", method, ("total",))
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
         resampler = CanonicalResampler.start(self._solution, n_resamples, method, "rows", run)
-        return resampler.bootstrap(confidence, regions)
+        return Bootstrap.run(resampler, confidence, regions)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -26,9 +26,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-_SMALL_EXPECTED = 5
-
-
 @dataclass(frozen=True, repr=False, eq=False)
 class IndependenceTest(Tabular):
     """The result of `independence_test`.
@@ -194,8 +191,7 @@ def independence_test(
     warn(*split.notes)
 
     if method == "auto":
-        least = counts.row_totals.min() * counts.column_totals.min() / counts.total
-        method = "monte_carlo" if least < _SMALL_EXPECTED or statistic == "g" else "pearson"
+        method = "monte_carlo" if counts.is_thin or statistic == "g" else "pearson"
     use_g = method == "g" or (method == "monte_carlo" and statistic == "g")
     name, value = ("G", _likelihood_ratio(counts)) if use_g else ("chi-square", _pearson(counts))
     df = _df(counts)

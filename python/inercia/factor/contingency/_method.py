@@ -4,11 +4,11 @@ from typing import Any
 
 from sklearn.utils import Tags
 
-from inercia._errors import check_choice, check_integer
+from inercia._errors import check_choice
 from inercia.factor._base import EVERY_AXIS, FactorMethod
 from inercia.factor._cloud import Cloud
 from inercia.kernels._arguments import Floats
-from inercia.resample._axes_test import AxesTest
+from inercia.resample._axes_test import AxesTest, axes_to_test
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._pvalues import SimulatedTest
 from inercia.resample._resampler import Method
@@ -67,7 +67,7 @@ class TableMethod(FactorMethod):
         if (people := self._individuals(unit)) is None:
             tester = AxisTester.start(self._fitted, n_resamples, unit, margins, early_stopping, run)
             return tester.test_axes(n_axes, alpha)
-        count = self._fitted.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
+        count = axes_to_test(n_axes, self._fitted.size)
         by_people = people.tester(self._fitted.with_axes(count), run)
         return by_people.test(count, n_resamples, alpha, n_axes is None, early_stopping=early_stopping)
 
@@ -80,10 +80,10 @@ class TableMethod(FactorMethod):
         self, n_resamples: int, method: Method, confidence: float, regions: bool, unit: Unit | None, run: Run
     ) -> Bootstrap:
         if (people := self._individuals(unit)) is None:
-            return TableResampler.start(self._fitted, n_resamples, method, unit, run).bootstrap(
-                confidence, regions
-            )
-        return people.resampler(self._fitted, n_resamples, method, run).bootstrap(confidence, regions)
+            resampler = TableResampler.start(self._fitted, n_resamples, method, unit, run)
+        else:
+            resampler = people.resampler(self._fitted, n_resamples, method, run)
+        return Bootstrap.run(resampler, confidence, regions)
 
     def _individuals(self, unit: Unit | None) -> TableSample | None:
         """Return the people to resample, if the table is a crosstab whose counts are not independent."""

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from inercia import kernels
-from inercia._errors import check_choice, check_fraction, check_integer
+from inercia._errors import check_choice, check_integer
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._bootstrap import Deviation
-from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._intervals import few_units_factor
 from inercia.resample._resampler import METHODS, SPARE_AXES, Method, Resampler
 from inercia.resample._run import Run
@@ -49,10 +48,6 @@ class TableResampler(Resampler):
         if unit == "counts":
             check_not_repeated(solution.table)
         return cls(method, unit, check_integer("n_resamples", n_resamples), run, solution)
-
-    def bootstrap(self, confidence: float, regions: bool) -> Bootstrap:
-        """Draw the replicates."""
-        return Bootstrap.run(self, check_fraction("confidence", confidence), regions)
 
     @property
     def eigenvalues(self) -> Floats:

@@ -10,7 +10,7 @@ from inercia import kernels
 from inercia._errors import check_choice, check_fraction, check_integer
 from inercia.kernels._arguments import Floats
 from inercia.kernels._sparse import Sparse
-from inercia.resample._axes_test import AxesTest
+from inercia.resample._axes_test import AxesTest, axes_to_test
 from inercia.resample._pvalues import SimulatedTest, simulated_tests
 from inercia.resample._run import Run
 from inercia.tables._counts import CountTable
@@ -92,7 +92,7 @@ class AxisTester:
 
     def test_axes(self, n_axes: int | None, alpha: float) -> AxesTest:
         """Test ``n_axes`` axes; by default the kept ones, up to the first that is not significant."""
-        count = self.solution.size if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
+        count = axes_to_test(n_axes, self.solution.size)
         tester = replace(self, solution=self.solution.with_axes(count))
         return tester.test(count, check_fraction("alpha", alpha), stop=n_axes is None)
 
@@ -136,7 +136,7 @@ class AxisTester:
         """Draw from the table that the axes before ``axis`` describe."""
         table, geometry = self.solution.table, self.solution.geometry.kernel
         part = geometry and geometry.part
-        with self.run.plan(self.n_resamples, axis + 1, f"Testing axis {axis + 1}") as plan:
+        with self.run.plan_axis(self.n_resamples, axis) as plan:
             request = axis + 1, plan, tally, geometry
             if axis == 0 and self.margins == "fixed" and not part:
                 fixed = kernels.simulate_shuffles if table.is_sparse else kernels.simulate_fixed_margins
@@ -171,7 +171,7 @@ class AxisTester:
         share = float(solution.eigenvalues[axis] / rest) if solution.size else 0.0
 
         def simulate(tally: kernels.Tally) -> kernels.Simulation:
-            with self.run.plan(self.n_resamples, axis + 1, f"Testing axis {axis + 1}") as plan:
+            with self.run.plan_axis(self.n_resamples, axis) as plan:
                 return kernels.simulate_sign_flips(residuals, left, right, plan, tally)
 
         return simulated_tests([min(share, 1.0)], simulate, self.early_stopping, self.run.keep)[0]

@@ -140,12 +140,3 @@ def stability(fits: Fits, names: pd.Index) -> pd.DataFrame:
     cosines = np.where(fits.outcomes[:, None] == FAILED, 0, fits.values[:, -len(names) :])
     congruence = np.quantile(cosines, 0.1, axis=0)
     return pd.DataFrame({"congruence": congruence, "stable": congruence >= STABLE_COSINE}, names)
-
-
-def intervals_of(
-    estimates: "pd.Series[float]", values: Floats, confidence: float, widening: float
-) -> pd.DataFrame:
-    """Return the frame of `ParameterBootstrap.intervals`, for further values of the same replicates."""
-    lower, upper = percentiles(values, confidence, widening)
-    errors = values.std(axis=0, ddof=1)
-    return pd.DataFrame({"estimate": estimates, "standard_error": errors, "lower": lower, "upper": upper})

@@ -10,9 +10,10 @@ from scipy.special import ndtr
 from inercia._errors import quote
 from inercia.kernels._arguments import Floats
 from inercia.kernels._latent import FAILED, refit_structure
+from inercia.resample._estimates import interval_table, percentiles
 from inercia.resample._run import Run
 
-from ._bootstrap import StructureBootstrap, intervals_of
+from ._bootstrap import StructureBootstrap
 from ._fit_indices import fit_indices
 from ._model import Solution
 from ._structure_fit import StructureFit
@@ -76,7 +77,8 @@ class StructureSolution(Solution):
             pd.Series(fit.standardized[varying], self._names[varying]),
             standardized[outcomes != FAILED],
         )
-        return replace(result, standardized=intervals_of(observed, kept, confidence, widening))
+        limits = percentiles(kept, confidence, widening)
+        return replace(result, standardized=interval_table(observed, kept, limits))
 
     @cached_property
     def factors(self) -> pd.Index:

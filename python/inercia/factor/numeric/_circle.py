@@ -45,7 +45,5 @@ def circle_scene(
         raise ValueError("This analysis has no numeric variables to draw. Use plot().")
     if regions is None:
         return Scene(layers, titles)
-    trusted = regions.axes.iloc[plane][["supported", "rotated"]].any(axis="columns").all()
-    return Scene(
-        layers, titles, "\n".join([regions.description, *regions.caveats(tuple(plane))]), bool(trusted)
-    )
+    caption = "\n".join([regions.description, *regions.caveats(tuple(plane))])
+    return Scene(layers, titles, caption, regions._is_trusted_on(plane))

@@ -10,7 +10,7 @@ from inercia._errors import check_choice, check_fraction, check_integer
 from inercia.factor._base import EVERY_AXIS
 from inercia.factor._individual_tests import Scheme
 from inercia.kernels._arguments import Floats
-from inercia.resample._axes_test import AxesTest
+from inercia.resample._axes_test import AxesTest, axes_to_test
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._pvalues import SimulatedTest
 from inercia.resample._resampler import SPARE_AXES
@@ -52,9 +52,7 @@ class NumericInference(NumericMethod):
         ``scheme`` is for the total and axis 1. ``"auto"`` permutes a simple random sample of up to 5,000, and
         otherwise bootstraps. The other options are those of `CA.test`.
         """
-        count = (
-            len(self._fitted.eigenvalues) if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
-        )
+        count = axes_to_test(n_axes, len(self._fitted.eigenvalues))
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
         return self._tester(count, run).test(
             count, n_resamples, alpha, n_axes is None, scheme, early_stopping

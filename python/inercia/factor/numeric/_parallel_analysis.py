@@ -8,6 +8,7 @@ import pandas as pd
 
 from inercia._errors import warn
 from inercia.kernels._arguments import Floats
+from inercia.resample._pvalues import critical_rank
 from inercia.views._tabular import Tabular
 from inercia.views._text import axis_names, format_table
 
@@ -41,11 +42,10 @@ class ParallelAnalysis(Tabular):
     @classmethod
     def of(cls, eigenvalues: Floats, null: Floats, quantile: float, seed: int) -> Self:
         """Compare eigenvalues with those of the replicates in the rows of ``null``."""
-        if (len(null) + 1) * (1 - quantile) < 1 - 1e-9:
+        if not (rank := critical_rank(1 - quantile, len(null))):
             warn(f"{len(null)} replicates are too few to show the {quantile:g} quantile. Raise n_resamples.")
         # At this order statistic, a first axis of noise is retained no more often than 1 - quantile.
-        rank = min(int(np.ceil((len(null) + 1) * quantile - 1e-9)), len(null))
-        thresholds = np.sort(null, axis=0)[max(rank, 1) - 1]
+        thresholds = np.sort(null, axis=0)[-max(rank, 1)]
         retained = np.logical_and.accumulate(eigenvalues > thresholds * (1 + 1e-9))
         columns = {"null_mean": null.mean(axis=0), "threshold": thresholds, "retained": retained}
         axes = pd.DataFrame({"eigenvalue": eigenvalues, **columns}, axis_names(len(eigenvalues)))

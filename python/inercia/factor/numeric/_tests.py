@@ -106,7 +106,7 @@ class NumericTester(IndividualsTester):
     def _in_turn(self, n_resamples: int, shuffle: bool, early_stopping: bool) -> Iterator[SimulatedTest]:
         def against(null: Null, axis: int, observed: list[float]) -> list[SimulatedTest]:
             def simulate(tally: kernels.Tally) -> kernels.Simulation:
-                with self.run.plan(n_resamples, axis + 1, f"Testing axis {axis + 1}") as plan:
+                with self.run.plan_axis(n_resamples, axis) as plan:
                     return null(1, plan, tally)
 
             return simulated_tests(observed, simulate, early_stopping, self.run.keep)

@@ -15,7 +15,7 @@ from inercia.factor._cloud import Cloud
 from inercia.factor._individual_tests import Scheme
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._survey_replicates import MCA_METHODS, McaMethod
-from inercia.resample._axes_test import AxesTest
+from inercia.resample._axes_test import AxesTest, axes_to_test
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._design import Design, Sample
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
@@ -272,9 +272,7 @@ class MCA(SurveyPlots):
         ``scheme`` is for the total and axis 1. ``"auto"`` permutes a simple random sample of up to 5,000, and
         otherwise bootstraps, as later axes always do. The other options are those of `CA.test`.
         """
-        count = (
-            len(self._fitted.eigenvalues) if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
-        )
+        count = axes_to_test(n_axes, len(self._fitted.eigenvalues))
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
         solution = self._with_axes(count)
         tester = mca_tester(solution, self._sample(), run)

@@ -14,7 +14,7 @@ from inercia.factor._cloud import Cloud
 from inercia.kernels._arguments import Floats
 from inercia.models._confusion import Confusion
 from inercia.models._supervised import Scoring
-from inercia.resample._axes_test import AxesTest
+from inercia.resample._axes_test import AxesTest, axes_to_test
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._groups import Groups, Priors, group_column, split_column
 from inercia.tables._numeric import FittedColumns, NumericTable
@@ -242,7 +242,7 @@ class DiscriminantAnalysis(Scoring, ClassifierMixin, DiscriminantViews):
         fit = self._fitted.fit
         check_choice("scheme", scheme, SCHEMES)
         count, level = check_integer("n_resamples", n_resamples), check_fraction("alpha", alpha)
-        axes = self._results.count if n_axes is None else check_integer("n_axes", n_axes, minimum=0)
+        axes = axes_to_test(n_axes, self._results.count)
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
         return GroupedSample.of(fit).test(axes, count, level, n_axes is None, scheme, early_stopping, run)
 
@@ -265,12 +265,12 @@ class DiscriminantAnalysis(Scoring, ClassifierMixin, DiscriminantViews):
         """
         self._require_axes("resample")
         check_choice("method", method, ("total",))
-        count, level = check_integer("n_resamples", n_resamples), check_fraction("confidence", confidence)
+        count = check_integer("n_resamples", n_resamples)
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
         sample, axes = GroupedSample.of(self._results.fit), self._results.count
         resampler = DiscriminantResampler(method, "individuals within groups", count, run, sample, axes)
         warn(*resampler.thinness())
-        return DiscriminantBootstrap.run(resampler, level, regions)
+        return DiscriminantBootstrap.run(resampler, confidence, regions)
 
     def _new_rows(self, X: Any) -> NumericTable:
         self._require_fit()
