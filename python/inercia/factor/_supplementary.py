@@ -1,12 +1,13 @@
 """Variables that describe the axes of individuals without having shaped them."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from inercia._errors import listing
 from inercia.cluster._links import CentredAxes, Link
 from inercia.kernels._arguments import Floats
 from inercia.tables._variables import Category, Number
@@ -51,3 +52,10 @@ class Links:
     def _frame(self, parts: list[Floats], labels: list[Hashable]) -> pd.DataFrame:
         values = np.vstack([np.empty((0, self.n_axes)), *parts])
         return pd.DataFrame(values, pd.Index(labels, tupleize_cols=False), axis_names(self.n_axes))
+
+
+def require_new_names(added: Iterable[Number | Category], known: Iterable[Hashable]) -> None:
+    """Refuse a supplementary variable that is named as one of the analysis is."""
+    taken = set(known)
+    if repeated := [variable.name for variable in added if variable.name in taken]:
+        raise ValueError(f"The analysis already has a variable named {listing(repeated)}. Rename or drop it.")

@@ -7,10 +7,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from inercia._errors import listing, quote
+from inercia._errors import listing
 from inercia.cluster._links import CentredAxes
 from inercia.factor._cloud import Cloud
-from inercia.factor._supplementary import Links
+from inercia.factor._individuals import MAIN_AXES, RARE, outlying_row
+from inercia.factor._supplementary import Links, require_new_names
 from inercia.kernels._arguments import Floats, Integers
 from inercia.tables._numeric import NumericTable
 from inercia.tables._variables import Category, Number
@@ -18,9 +19,6 @@ from inercia.tables._weights import RowWeights
 from inercia.views._text import axis_names
 
 from ._solution import NumericSolution
-
-_RARE = 0.02
-_MAIN_AXES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +37,8 @@ class NumericDescription:
 
     def adding(self, variables: list[Number | Category], table: NumericTable) -> Self:
         """Add supplementary variables. ``table`` has the active columns, with none missing."""
-        known = {*self.solution.layout.coding.variables, *(one.name for one in self.variables)}
-        if repeated := [variable.name for variable in variables if variable.name in known]:
-            raise ValueError(
-                f"The analysis already has a variable named {listing(repeated)}. Rename or drop it."
-            )
+        known = [*self.solution.layout.coding.variables, *(one.name for one in self.variables)]
+        require_new_names(variables, known)
         deviations = [self._level_means(one, table) for one in variables if isinstance(one, Category)]
         return replace(self, variables=self.variables + variables, _deviations=self._deviations + deviations)
 
@@ -130,14 +125,9 @@ def suspicions(solution: NumericSolution, individuals: Cloud, count: float) -> l
     if not solution.inertias.all():
         constant = coding.variables[by_variable(solution, solution.inertias[:, None])["Dim1"] == 0]
         notes.append(f"These columns are constant, and have no part in the axes: {listing(constant)}.")
-    for axis in range(min(_MAIN_AXES, len(solution.eigenvalues)) if len(individuals) else 0):
-        if count * _RARE > 1 and individuals.inertia_bound > solution.eigenvalues[axis] / 2:
-            row, mass, share = individuals.largest_contribution(axis)
-            if share > 0.5 and mass < _RARE:
-                notes.append(
-                    f"The row {quote(row)} makes {share:.0%} of axis {axis + 1}. Check its values, or "
-                    "consider listing it in supplementary_rows."
-                )
+    if count * RARE > 1:
+        for axis in range(min(MAIN_AXES, len(solution.eigenvalues))):
+            notes += outlying_row(individuals, axis)
     return notes
 
 

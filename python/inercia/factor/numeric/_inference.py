@@ -1,21 +1,20 @@
-"""The tests, the bootstrap and the correlation circle of PCA, FAMD and MFA."""
+"""How PCA, FAMD and MFA are tested and resampled, their parallel analysis and their correlation circle."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from inercia import kernels
-from inercia._errors import check_choice, check_fraction, check_integer
+from inercia._errors import check_fraction, check_integer
 from inercia.factor._base import EVERY_AXIS
 from inercia.factor._individual_tests import Scheme
-from inercia.kernels._arguments import Floats
-from inercia.resample._axes_test import AxesTest, axes_to_test
+from inercia.factor._individuals import NOISE_RESAMPLES
+from inercia.kernels._arguments import Floats, Integers
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._pvalues import SimulatedTest
 from inercia.resample._resampler import SPARE_AXES
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
-from inercia.tables._labelled import NO_LINES, Labels, positions
 
 from ._circle import circle_scene
 from ._method import NumericMethod
@@ -27,36 +26,9 @@ from ._tests import NumericTester
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_NOISE_RESAMPLES = 99
-
 
 class NumericInference(NumericMethod):
     """A numeric method with all that is said of it after the fit."""
-
-    def test(
-        self,
-        n_resamples: int = 9999,
-        *,
-        n_axes: int | None = None,
-        alpha: float = 0.05,
-        scheme: Scheme = "auto",
-        early_stopping: bool = False,
-        keep_replicates: bool = True,
-        random_state: RandomState = None,
-        n_jobs: int | None = None,
-        client: Client = None,
-        checkpoint: Checkpoint = None,
-    ) -> AxesTest:
-        """Test whether the variables, or MFA's groups, are linked, and each axis given those before it.
-
-        ``scheme`` is for the total and axis 1. ``"auto"`` permutes a simple random sample of up to 5,000, and
-        otherwise bootstraps. The other options are those of `CA.test`.
-        """
-        count = axes_to_test(n_axes, len(self._fitted.eigenvalues))
-        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
-        return self._tester(count, run).test(
-            count, n_resamples, alpha, n_axes is None, scheme, early_stopping
-        )
 
     def parallel_analysis(
         self,
@@ -84,63 +56,6 @@ class NumericInference(NumericMethod):
         with tester.run.plan(n_resamples, 1, "Parallel analysis") as plan:
             drawn = null(len(observed), plan, kernels.Tally()).values[:, 1:]
         return ParallelAnalysis.of(observed, drawn, quantile, tester.run.seed)
-
-    def bootstrap(
-        self,
-        n_resamples: int = 9999,
-        *,
-        method: Literal["total"] = "total",
-        confidence: float = 0.95,
-        regions: bool = True,
-        individuals: Labels | bool = False,
-        keep_replicates: bool = True,
-        random_state: RandomState = None,
-        n_jobs: int | None = None,
-        client: Client = None,
-        checkpoint: Checkpoint = None,
-    ) -> Bootstrap:
-        """Resample the individuals, for intervals on the eigenvalues and a region around each column.
-
-        Each replicate is imputed, centred, scaled and weighted anew. ``individuals`` lists rows that get
-        regions too, or is True for all: these show how the axes vary under fixed values. The other options
-        are those of `CA.bootstrap`.
-        """
-        self._require_axes("resample")
-        check_choice("method", method, ("total",))
-        confidence = check_fraction("confidence", confidence)
-        n_resamples = check_integer("n_resamples", n_resamples)
-        fitted, given = self._solution, self._given("be resampled")
-        if (resolved := np.count_nonzero(fitted.eigenvalues > RESOLVED * fitted.eigenvalues[0])) < len(
-            fitted.eigenvalues
-        ):
-            raise ValueError(
-                f"Eigenvalue {resolved + 1} is below {RESOLVED:g} of the first, too small to resample. Scale "
-                f"the variables, or fit with n_components={resolved}."
-            )
-        if isinstance(individuals, bool):
-            chosen = np.arange(len(self.rows_)) if individuals else NO_LINES
-        else:
-            chosen = positions(individuals, self.rows_.labels, "individuals")
-        followed = (
-            self._filled(given.take(chosen)).to_numpy() if chosen.size else np.empty((0, given.shape[1]))
-        )
-        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
-        sample, wider = (
-            NumericSample.of(given, self._design),
-            self._with_axes(len(fitted.eigenvalues) + SPARE_AXES + 1),
-        )
-        parts = (
-            fitted,
-            wider,
-            self._completion,
-            sample,
-            int(self._n_individuals),
-            followed,
-            given.rows[chosen],
-        )
-        return Bootstrap.run(
-            NumericResampler(method, sample.unit, n_resamples, run, *parts), confidence, regions
-        )
 
     def plot_correlations(
         self,
@@ -171,9 +86,24 @@ class NumericInference(NumericMethod):
 
     def _tester(self, count: int, run: Run) -> NumericTester:
         if self._kept is None and self._weighted:
-            self._require_rows("be tested with its sampling weights")
+            self._require_individuals("be tested with its sampling weights")
         sample = None if self._kept is None else NumericSample.of(self._given("be tested"), self._design)
         return NumericTester(self._with_axes(count), sample, int(self._n_individuals), run)
+
+    def _resampler(self, n_resamples: int, followed: Integers, run: Run) -> NumericResampler:
+        fitted, given = self._solution, self._given("be resampled")
+        kept = len(fitted.eigenvalues)
+        if (resolved := np.count_nonzero(fitted.eigenvalues > RESOLVED * fitted.eigenvalues[0])) < kept:
+            raise ValueError(
+                f"Eigenvalue {resolved + 1} is below {RESOLVED:g} of the first, too small to resample. Scale "
+                f"the variables, or fit with n_components={resolved}."
+            )
+        cells = (
+            self._filled(given.take(followed)).to_numpy() if followed.size else np.empty((0, given.shape[1]))
+        )
+        sample, wider = NumericSample.of(given, self._design), self._with_axes(kept + SPARE_AXES + 1)
+        parts = fitted, wider, self._completion, sample, int(self._n_individuals), cells, given.rows[followed]
+        return NumericResampler("total", sample.unit, n_resamples, run, *parts)
 
     def _null_eigenvalues(self, null: Floats, test: SimulatedTest, eigenvalue: float) -> Floats:
         # A later axis's statistic leaves out the variables' own variance, which its eigenvalue includes.
@@ -187,5 +117,5 @@ class NumericInference(NumericMethod):
     def _noise_inertia(self) -> float:
         if not self._solution.layout.coding.categorical.any():
             return 0
-        test = self.test(_NOISE_RESAMPLES, n_axes=1, random_state=0)
+        test = self.test(NOISE_RESAMPLES, n_axes=1, random_state=0)
         return float(np.quantile(test.by_axis[0].null, 0.95))

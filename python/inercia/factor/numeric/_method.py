@@ -1,7 +1,7 @@
 """The estimator behind PCA, FAMD and MFA. Each of them only says what part each column plays."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,11 @@ from sklearn.utils import Tags
 from inercia._errors import check_choice, warn
 from inercia.factor._base import EVERY_AXIS, axes_wanted, coordinates_like
 from inercia.factor._cloud import Cloud
+from inercia.factor._individuals import ActiveRows
 from inercia.kernels._arguments import Floats, Integers
-from inercia.resample._design import Design
 from inercia.tables._chunks import is_chunked
 from inercia.tables._kept import MOST_COPIED, Kept
-from inercia.tables._labelled import NO_LINES, Labels, positions
+from inercia.tables._labelled import NO_LINES, Labels
 from inercia.tables._mixed import MixedCoding, frame_of
 from inercia.tables._numeric import FittedColumns, NumericTable
 from inercia.tables._variables import in_order_of, read_variables
@@ -24,9 +24,6 @@ from ._description import NumericDescription, mistaken_matrix, suspicions
 from ._imputation import Completion
 from ._results import NumericResults
 from ._solution import Layout, NumericSolution
-
-if TYPE_CHECKING:
-    from inercia.cluster._spaces import PointSpace
 
 Missing: TypeAlias = Literal["error", "impute"]
 
@@ -51,7 +48,6 @@ class NumericMethod(NumericResults):
     n_components: int | None
     supplementary_rows: Labels | None
     missing: Missing
-    _rows_are_individuals = True
     _origin = "a table"
 
     def fit(
@@ -75,12 +71,15 @@ class NumericMethod(NumericResults):
         count = axes_wanted(self.n_components)
         check_choice("missing", self.missing, ("error", "impute"))
         whole = frame_of(X)
-        aside = positions(self.supplementary_rows, whole.index, "supplementary_rows")
-        rows = np.delete(np.arange(len(whole)), aside) if aside.size else None
-        design, used = Design.read(
-            whole, rows, sample_weight=sample_weight, frequency=frequency, strata=strata, clusters=clusters
+        rows, aside, design, used = ActiveRows.read(
+            whole,
+            self.supplementary_rows,
+            sample_weight=sample_weight,
+            frequency=frequency,
+            strata=strata,
+            clusters=clusters,
         )
-        weights, roles = design.weights, self._roles(whole, positions(used, whole.columns, "fit"))
+        weights, roles = design.weights, self._roles(whole, used)
         individuals = weights.frequencies.sum()
         if not roles.active.size or individuals < 2:
             raise ValueError(
@@ -181,9 +180,9 @@ class NumericMethod(NumericResults):
 
     def _given(self, verb: str) -> NumericTable:
         """Return the active rows and columns, with any missing cells."""
-        return self._require_rows(verb).read()
+        return self._require_individuals(verb).read()
 
-    def _require_rows(self, verb: str) -> Kept[NumericTable]:
+    def _require_individuals(self, verb: str) -> Kept[NumericTable]:
         self._require_fit()
         if self._kept is None:
             raise ValueError(
@@ -209,13 +208,6 @@ class NumericMethod(NumericResults):
         if min(count, fitted.most_axes) <= len(fitted.eigenvalues):
             return fitted
         return fitted.with_axes(count, lambda: self._table("find later axes"), self._design.weights.masses)
-
-    def _row_space(self, consolidate: bool) -> "PointSpace":
-        self._require_rows("cluster or describe them")
-        return super()._row_space(consolidate)
-
-    def _row_frequencies(self) -> Floats | None:
-        return self._design.weights.frequencies
 
 
 def _keep(

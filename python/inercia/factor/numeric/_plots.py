@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from inercia.factor._base import FactorMethod
 from inercia.factor._cloud import Cloud
+from inercia.factor._individuals import IndividualsMethod
 from inercia.factor._scene import MapOptions, Variable
 from inercia.tables._variables import Category
 
@@ -12,7 +12,7 @@ from ._description import NumericDescription
 from ._solution import NumericSolution
 
 
-class NumericPlots(FactorMethod):
+class NumericPlots(IndividualsMethod):
     """Numbers are arrows, and categories are points."""
 
     _solution: NumericSolution

@@ -8,11 +8,11 @@ import pandas as pd
 
 from inercia import kernels
 from inercia.factor._individual_tests import gaps_in_errors, pilot
+from inercia.factor._individuals import IndividualsResampler
 from inercia.kernels import _components as compiled
 from inercia.kernels._arguments import Floats
 from inercia.kernels._bootstrap import Deviation
 from inercia.resample._design import widening
-from inercia.resample._resampler import Resampler
 from inercia.tables._labelled import SIDES, Side
 
 from ._imputation import Completion
@@ -24,7 +24,7 @@ RESOLVED = 1e-10  # Replicates work from covariances, which blur eigenvalues bel
 
 
 @dataclass(frozen=True)
-class NumericResampler(Resampler):
+class NumericResampler(IndividualsResampler):
     """Resamples individuals, and follows the columns and the ``followed`` individuals.
 
     ``wider`` has the axes among which replicates are matched, and one more.
@@ -51,18 +51,6 @@ class NumericResampler(Resampler):
         layout = self.fitted.layout
         bounded = layout.group_sizes.size or layout.scaled.all()
         return len(layout.block_ends) if bounded else np.inf
-
-    @property
-    def sides(self) -> tuple[Side, ...]:
-        return SIDES if len(self.followed) else ("columns",)
-
-    @property
-    def option_for_rows(self) -> str:
-        return "individuals=True, or a list of their labels"
-
-    @property
-    def rows_are_the_sample(self) -> bool:
-        return True
 
     @property
     def widening(self) -> float:

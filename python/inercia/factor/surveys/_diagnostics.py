@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from inercia._errors import listing, quote
+from inercia._errors import listing
 from inercia.factor._cloud import Cloud
+from inercia.factor._individuals import MAIN_AXES, RARE, outlying_row
 from inercia.kernels._arguments import Floats
 from inercia.tables._responses import Responses
 
 from ._solution import BurtTable, McaSolution
-
-_RARE = 0.02
-_MAIN_AXES = 2  # Some rare answer must make each of the minor axes, so those prove nothing.
 
 
 def suspicions(solution: McaSolution, individuals: Cloud, count: float) -> list[str]:
@@ -45,8 +43,8 @@ def suspicions(solution: McaSolution, individuals: Cloud, count: float) -> list[
                 f"Axis {axis} follows missing answers, which make {share:.0%} of it. Drop the respondents "
                 'who broke off, or use missing="impute".'
             )
-        elif axis <= _MAIN_AXES and count * _RARE > 1:
-            notes += _rare_points(solution, individuals, axis - 1)
+        elif axis <= MAIN_AXES and count * RARE > 1:
+            notes += outlying_row(individuals, axis - 1) or _rare_categories(solution, axis - 1)
     return notes
 
 
@@ -80,16 +78,10 @@ def _non_response(solution: McaSolution) -> Floats:
     return np.asarray(np.sum(sums[whole] ** 2 / answered[whole, None], axis=0))
 
 
-def _rare_points(solution: McaSolution, individuals: Cloud, axis: int) -> list[str]:
+def _rare_categories(solution: McaSolution, axis: int) -> list[str]:
     table = solution.table
-    row, mass, share = individuals.largest_contribution(axis) if len(individuals) else (None, 0, 0)
-    if share > 0.5 and mass < _RARE:
-        return [
-            f"The row {quote(row)} makes {share:.0%} of axis {axis + 1}. Consider listing it in "
-            "supplementary_rows."
-        ]
     shares = solution.svd.left[:, axis] ** 2
-    rare = np.flatnonzero((table.masses * table.n_questions < _RARE) & (shares > 0.05))
+    rare = np.flatnonzero((table.masses * table.n_questions < RARE) & (shares > 0.05))
     if shares[rare].sum() > 0.5:
         return [
             f"The rare categories {listing(table.responses.labels[table.active[rare]])} make "

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inercia.factor._base import FactorMethod
+from inercia.factor._individuals import IndividualsMethod
 from inercia.factor._scene import Variable
 from inercia.kernels._arguments import Floats
 from inercia.resample._pvalues import SimulatedTest
@@ -11,7 +11,7 @@ from ._description import CategoryDescription
 from ._solution import McaSolution
 
 
-class SurveyPlots(FactorMethod):
+class SurveyPlots(IndividualsMethod):
     """Part of `MCA`."""
 
     _solution: McaSolution

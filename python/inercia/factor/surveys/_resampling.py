@@ -8,10 +8,11 @@ import pandas as pd
 
 from inercia import kernels
 from inercia.factor._individual_tests import SurveyTester
+from inercia.factor._individuals import IndividualsResampler
 from inercia.kernels._arguments import Floats, Integers, require_memory
 from inercia.kernels._bootstrap import Deviation
 from inercia.resample._design import Sample
-from inercia.resample._resampler import SPARE_AXES, Resampler
+from inercia.resample._resampler import SPARE_AXES
 from inercia.resample._run import Run
 from inercia.tables._labelled import SIDES, Side
 
@@ -35,7 +36,7 @@ def mca_tester(solution: McaSolution, sample: Sample, run: Run) -> SurveyTester:
 
 
 @dataclass(frozen=True)
-class McaResampler(Resampler):
+class McaResampler(IndividualsResampler):
     """Resamples individuals, and follows the categories and the individuals in rows ``followed``."""
 
     fitted: McaSolution
@@ -49,18 +50,6 @@ class McaResampler(Resampler):
     @property
     def total_inertia(self) -> float:
         return float(self.fitted.inertias.sum())
-
-    @property
-    def sides(self) -> tuple[Side, ...]:
-        return SIDES if self.followed.size else ("columns",)
-
-    @property
-    def option_for_rows(self) -> str:
-        return "individuals=True, or a list of their labels"
-
-    @property
-    def rows_are_the_sample(self) -> bool:
-        return True
 
     @property
     def widening(self) -> float:
