@@ -24,10 +24,8 @@ def people(expected, sampling):
             design = {"sample_weight": 1 / favour[cells]}
         else:
             cells, clusters = rng.choice(shares.size, n + CLUSTERS, p=shares), np.arange(n) % CLUSTERS
-            cells, design = (
-                np.where(rng.random(n) < 0.3, cells[n + clusters], cells[:n]),
-                {"clusters": clusters},
-            )
+            cells = np.where(rng.random(n) < 0.3, cells[n + clusters], cells[:n])
+            design = {"clusters": clusters}
         rows, columns = np.divmod(cells, np.shape(expected)[1])
         return ia.crosstab(pd.DataFrame({"row": rows, "column": columns}), "row", "column", **design)
 

@@ -54,10 +54,8 @@ def measure(case, samples):
         model = case.fit(rng)
         pvalue = model.test(TESTS, random_state=seed, n_jobs=1).pvalue
         interval = model.bootstrap(BOOTSTRAPS, random_state=seed, n_jobs=1).intervals.iloc[2:3]
-        sobel, width = (
-            model.effects_.loc["indirect", "pvalue"],
-            (interval["upper"] - interval["lower"]).item(),
-        )
+        sobel = model.effects_.loc["indirect", "pvalue"]
+        width = (interval["upper"] - interval["lower"]).item()
         found = pvalue <= ALPHA, not covers(interval, 0)[0], sobel <= ALPHA
         rows.append((*found, covers(interval, case.a * case.b)[0], width))
     return np.mean(rows, axis=0)

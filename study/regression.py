@@ -105,10 +105,8 @@ def measure(case, samples):
     for seed in range(samples):
         model = case.fit(rng)
         test = model.test(TESTS, random_state=seed, n_jobs=1)
-        table, intervals = (
-            model.coefficients_,
-            model.bootstrap(BOOTSTRAPS, random_state=seed, n_jobs=1).intervals,
-        )
+        table = model.coefficients_
+        intervals = model.bootstrap(BOOTSTRAPS, random_state=seed, n_jobs=1).intervals
         null = test.by_term[0] if case.effects else test.total
         width = (intervals["upper"] - intervals["lower"]).iloc[2]
         found = covers(table, case.truth), covers(intervals, case.truth)

@@ -85,10 +85,8 @@ class KMeans(Partition, ClusterMixin, Estimator):
             warn(
                 'X looks like a matrix of distances. If so, use HierarchicalClustering(metric="precomputed").'
             )
-        weights, starts = (
-            RowWeights.read(sample_weight, frequency, labels.rows),
-            check_integer("n_init", self.n_init),
-        )
+        weights = RowWeights.read(sample_weight, frequency, labels.rows)
+        starts = check_integer("n_init", self.n_init)
         recipe = kernels.Recipe(starts=starts)
         space = PointSpace(row_index(labels), weights, column_index(labels), recipe, np.array(points))
         count, seed = check_clusters(self.n_clusters, space), Run.start(self.random_state, None).seed

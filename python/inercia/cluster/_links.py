@@ -71,18 +71,14 @@ class CentredAxes:
         pvalues = self._t_test(v_tests.T)
         if weights.uneven:
             effects = group_effects(variable, weights)
-            pvalues, pvalue = (
-                allow_for(effects[:, None], pvalues),
-                allow_for(effects.max(), pvalue, count - 1),
-            )
+            pvalues = allow_for(effects[:, None], pvalues)
+            pvalue = allow_for(effects.max(), pvalue, count - 1)
         return Link(self.mean + sums / masses[:, None], v_tests.T, pvalues, eta2, pvalue)
 
     def _correlate(self, variable: Number) -> Link:
-        counts, masses, x = (
-            self.weights.frequencies,
-            self.weights.masses,
-            standardized(variable, self.weights),
-        )
+        counts = self.weights.frequencies
+        masses = self.weights.masses
+        x = standardized(variable, self.weights)
         products, total = (masses * x) @ self.deviations, counts.sum()
         correlations = np.clip(ratio(products, np.sqrt(self.squares * masses.sum())), -1, 1)
         # As in a group's v-test, with the number in place of the group's indicator.

@@ -115,11 +115,9 @@ def _valley(space: Space, side: Integers) -> tuple[float, float]:
     places, inside = _along_the_line(space, side)
     bins, size = np.floor(places * _BINS) + _MARGIN, _BINS + 2 * _MARGIN
     inside &= (bins >= 0) & (bins < size)
-    masses, each, codes = (
-        space.weights.masses[inside],
-        space.weights.each[inside],
-        bins[inside].astype(np.int64),
-    )
+    masses = space.weights.masses[inside]
+    each = space.weights.each[inside]
+    codes = bins[inside].astype(np.int64)
     # Uneven weights leave fewer effective individuals, by Kish's formula.
     counts = np.bincount(codes, masses, size) * ratio(masses.sum(), masses @ each)
     tests = []

@@ -34,10 +34,8 @@ def unseen_noise(sample: Sample, slots: kernels.Crossing | Integers) -> Floats |
     squares *= np.outer(answered, answered)
     by_row, by_column = (np.add.reduceat(squares, starts, axis) for axis in (1, 0))
     totals = np.add.reduceat(by_row, starts, 0)[np.ix_(question[rows], question[columns])] + 1e-300
-    a, b = (
-        by_row[np.ix_(rows, question[columns])] / totals,
-        by_column[np.ix_(question[rows], columns)] / totals,
-    )
+    a = by_row[np.ix_(rows, question[columns])] / totals
+    b = by_column[np.ix_(question[rows], columns)] / totals
     seen = _variance(a, b, squares[cells] / totals)
     return np.where(thin, shortfall(seen, a * (1 - a) * b * (1 - b)), 1)
 

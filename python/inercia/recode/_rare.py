@@ -46,10 +46,8 @@ class MergeRare(Recoding[dict[Hashable, Hashable]]):
     def _learn(self, column: "pd.Series[Any]", masses: Floats) -> dict[Hashable, Hashable]:
         least = check_fraction("min_share", self.min_share) * masses.sum() * (1 - 1e-12)
         responses = Responses.read(column.to_frame())
-        levels, weights = (
-            responses.questions[0].levels,
-            np.bincount(responses.codes[0], masses).tolist(),
-        )
+        levels = responses.questions[0].levels
+        weights = np.bincount(responses.codes[0], masses).tolist()
         ordered = is_ordered(column)
         rule: dict[Hashable, Hashable] = {}
         groups = _join_neighbours(weights, least) if ordered else _pool(weights, least)

@@ -119,10 +119,8 @@ class NumericTable:
             if weights is not None:
                 bad &= weights > 0
             if bad.any():
-                value, place = (
-                    values[bad.argmax()],
-                    f"row {quote(self.rows[bad.argmax()])}, column {quote(label)}",
-                )
+                value = values[bad.argmax()]
+                place = f"row {quote(self.rows[bad.argmax()])}, column {quote(label)}"
                 fault = f"{value:g}, past the limit of 1e100" if np.isfinite(value) else fault_of(value)
                 raise ValueError(
                     f"The value at {place} is {fault}. {remedy if np.isnan(value) else 'Correct it.'}"

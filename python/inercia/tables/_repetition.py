@@ -22,17 +22,15 @@ def check_not_repeated(table: CountTable) -> None:
     ):
         raise ValueError(
             f"The columns {quote(labels[0])} and {quote(labels[1])} are a doubled rating, so each fixes "
-            "the other. "
-            'The axes cannot be tested. For regions, use bootstrap(unit="rows").'
+            'the other. The axes cannot be tested. For regions, use bootstrap(unit="rows").'
         )
     for side, across in zip(SIDES, SIDES[::-1], strict=True):
         lines = table.facing(side)
         if (split := _even_split(lines)) is not None:
             warn(
                 f"The {across} before {quote(lines.cells.columns[split])} hold the same share of all the "
-                f"{side}, as "
-                "if everyone were counted twice. If so, these results are not valid: make the table with "
-                "crosstab."
+                f"{side}, as if everyone were counted twice. If so, these results are not valid: make the "
+                "table with crosstab."
             )
 
 

@@ -26,10 +26,8 @@ def draw_triangle(profiles: pd.DataFrame, masses: Floats, stretched: bool, ax: A
     """
     centre = masses @ profiles.to_numpy()
     corners = _corners(1 / centre if stretched else np.full(3, 0.5))
-    ax, points = (
-        open_axes(ax, (6.6, min(1.6 + 5.4 * corners[2, 1] / corners[1, 0], 8))),
-        profiles.to_numpy() @ corners,
-    )
+    ax = open_axes(ax, (6.6, min(1.6 + 5.4 * corners[2, 1] / corners[1, 0], 8)))
+    points = profiles.to_numpy() @ corners
     ax.add_patch(Polygon(corners, fill=False, edgecolor=INK, linewidth=1))
     for part in range(3):
         own, following, last = np.roll(corners, -part, axis=0)

@@ -83,10 +83,8 @@ class CanonicalCA(CanonicalPlots):
         """Analyse the table ``X`` with ``y``, a frame or an array of predictors for its rows."""
         count, split = axes_wanted(self.n_components), split_table(X, totals=self.totals)
         frame = variables_for(y, split.whole, split.active_lines["rows"])
-        terms, given = (
-            learn_terms(frame, self.categorical),
-            positions(self.conditions, frame.columns, "conditions"),
-        )
+        terms = learn_terms(frame, self.categorical)
+        given = positions(self.conditions, frame.columns, "conditions")
         conditions = [terms[place] for place in given]
         constraints = {term.name: term.code(frame) for place, term in enumerate(terms) if place not in given}
         if not constraints:

@@ -73,10 +73,8 @@ def leave_out(solution: Solution, rows: Integers, columns: Integers) -> tuple[Fl
     exists has eigenvalue 0 and an angle of 90 degrees.
     """
     cells = solution.table.cells
-    kept_rows, kept_columns = (
-        np.delete(np.arange(len(cells.rows)), rows),
-        np.delete(np.arange(len(cells.columns)), columns),
-    )
+    kept_rows = np.delete(np.arange(len(cells.rows)), rows)
+    kept_columns = np.delete(np.arange(len(cells.columns)), columns)
     counted = cells.take(kept_rows, kept_columns).values
     kept_rows, kept_columns = kept_rows[counted.sum(axis=1) > 0], kept_columns[counted.sum(axis=0) > 0]
     eigenvalues, angles = np.zeros(solution.size), np.full(solution.size, 90.0)

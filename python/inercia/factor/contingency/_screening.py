@@ -79,9 +79,8 @@ def subtable_tests(
             flat.append(name)
             lines.append([cells.sum(), 0.0, 0.0, 0, 1.0, "none"])
             continue
-        with warnings.catch_warnings(
-            action="ignore", category=InerciaWarning
-        ):  # An empty line is no news here.
+        # An empty line is no news here.
+        with warnings.catch_warnings(action="ignore", category=InerciaWarning):
             test = independence_test(subtable, random_state=int(own_seed), **settings)
         inertia = test.cramers_v**2 * (shorter - 1)  # The statistic may be G, which does not give it.
         lines.append([cells.sum(), inertia, test.cramers_v, test.df, test.pvalue, test.method])

@@ -58,11 +58,9 @@ class Solution:
     def publish(self, model: FactorMethod, notes: list[str]) -> None:
         """Issue the notes, then set the results that every factor method has."""
         warn(*notes)
-        model.eigenvalues_, model.total_inertia_, model.notes_ = (
-            self.eigenvalues.copy(),
-            self.total_inertia,
-            notes,
-        )
+        model.eigenvalues_ = self.eigenvalues.copy()
+        model.total_inertia_ = self.total_inertia
+        model.notes_ = notes
         model.rows_, model.columns_ = self.cloud("rows"), self.cloud("columns")
         model.supplementary_rows_ = model.supplementary_columns_ = Cloud.empty(self.eigenvalues)
 

@@ -263,9 +263,8 @@ def _paired(cells: Labelled) -> Labelled:
             "on both sides. Add those that are missing, with zeros, or use inercia.crosstab."
         )
     names = cells.rows, cells.columns
-    if not cells.rows.isin(
-        cells.columns
-    ).all():  # A file's header is text, even where its first column is not.
+    if not cells.rows.isin(cells.columns).all():
+        # A file's header is text, even where its first column is not.
         names = cells.rows.map(str), cells.columns.map(str)
     shared = names[0].isin(names[1])
     if shared.all():

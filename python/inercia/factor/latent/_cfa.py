@@ -120,10 +120,8 @@ class CFA(LatentModel[StructureSolution]):
         """Draw the path diagram, with the ``standardized`` solution or with the estimates."""
         from inercia.views._loadings import draw_measurement_model
 
-        model, values = (
-            self._fitted.fit.model,
-            self.parameters_["standardized" if standardized else "estimate"],
-        )
+        model = self._fitted.fit.model
+        values = self.parameters_["standardized" if standardized else "estimate"]
         paths = [
             (cell.is_loading, cell.row, cell.column, value, cell.parameter < 0)
             for cell, value in zip(model.cells, values, strict=True)

@@ -21,12 +21,10 @@ from ._tests import ChiSquare, FitTest
 
 def bootstrap_factors(solution: FactorSolution, count: int, confidence: float, run: Run) -> FactorBootstrap:
     """Refit replicates, and match their factors to those of the ``solution``."""
-    sample, extracted, loadings, axes = (
-        solution.sample,
-        solution.extracted,
-        solution.pattern,
-        solution.factors,
-    )
+    sample = solution.sample
+    extracted = solution.extracted
+    loadings = solution.pattern
+    axes = solution.factors
     (size, factors), source = loadings.shape, sample.standardized()
     with run.plan(count, 0, "Bootstrap") as plan:
         rotated = solution.rotation, np.ascontiguousarray(loadings.T)

@@ -50,9 +50,8 @@ def fit_indices(
 def _noncentrality(test: ChiSquare, below: float) -> float:
     """Return the non-centrality under which the chance ``below`` lies under the statistic, or 0."""
     statistic, df, _ = test
-    if (
-        statistic > _NEARLY_NORMAL
-    ):  # The exact series would take long, and change no digit of the RMSEA shown.
+    if statistic > _NEARLY_NORMAL:
+        # The exact series would take long, and change no digit of the RMSEA shown.
         return float(statistic - df - 2 * ndtri(below) * np.sqrt(statistic))
     if not df or chndtr(statistic, df, 0) <= below:
         return 0.0

@@ -53,10 +53,8 @@ class StructureSolution(Solution):
         free, varying = layout.cells[:, 3] >= 0, np.flatnonzero(self._errors[1] > 0)
         standardized = fits.values[:, layout.parameters + varying]
         outcomes = np.where(np.isfinite(standardized).all(axis=1), fits.outcomes, FAILED)
-        widening, (cells, crossing) = (
-            sample.widening(source),
-            model.cells(fits.values[:, : layout.parameters]),
-        )
+        widening = sample.widening(source)
+        cells, crossing = model.cells(fits.values[:, : layout.parameters])
         result = StructureBootstrap.of_fits(
             "Confirmatory factor analysis",
             pd.Series(self.estimates[free], self._names[free]),
@@ -73,10 +71,8 @@ class StructureSolution(Solution):
                 for marker in crossing
             ],
         )
-        observed, kept = (
-            pd.Series(fit.standardized[varying], self._names[varying]),
-            standardized[outcomes != FAILED],
-        )
+        observed = pd.Series(fit.standardized[varying], self._names[varying])
+        kept = standardized[outcomes != FAILED]
         limits = percentiles(kept, confidence, widening)
         return replace(result, standardized=interval_table(observed, kept, limits))
 

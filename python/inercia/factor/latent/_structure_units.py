@@ -61,11 +61,9 @@ def cell_values(layout: Layout, parameters: Floats) -> Floats:
 def _guess(model: MeasurementModel, correlations: Floats, deviations: Floats) -> tuple[Floats, Floats]:
     """Let the first principal component of a factor's variables stand for it. Return the cells and units."""
     size, total = len(deviations), len(deviations) + len(model.factors)
-    known, units, pattern = (
-        np.eye(total),
-        np.append(deviations, np.ones(total - size)),
-        np.zeros((total, total)),
-    )
+    known = np.eye(total)
+    units = np.append(deviations, np.ones(total - size))
+    pattern = np.zeros((total, total))
     known[:size, :size] = correlations
     loadings = [cell for cell in model.cells if cell.is_loading and cell.value != 0]
     causes = np.bincount([cell.row for cell in loadings], minlength=total)

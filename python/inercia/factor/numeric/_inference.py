@@ -47,10 +47,8 @@ class NumericInference(NumericMethod):
         `PCA.test`.
         """
         self._require_axes("compare")
-        n_resamples, quantile = (
-            check_integer("n_resamples", n_resamples),
-            check_fraction("quantile", quantile),
-        )
+        n_resamples = check_integer("n_resamples", n_resamples)
+        quantile = check_fraction("quantile", quantile)
         tester = self._tester(EVERY_AXIS, Run.start(random_state, n_jobs, client, checkpoint))
         null, observed = tester.independence(tester.shuffles_under(scheme)), tester.observed.eigenvalues
         with tester.run.plan(n_resamples, 1, "Parallel analysis") as plan:

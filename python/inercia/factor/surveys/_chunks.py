@@ -158,10 +158,8 @@ class Crossed:
                 column = Responses.read(levels[place].to_frame()).questions[0]
                 questions[place] = replace(column, name=questions[place].name)
         responses = replace(self.responses, questions=questions)
-        slots, individuals = (
-            sum(question.size for question in questions),
-            self.individuals + later.individuals,
-        )
+        slots = sum(question.size for question in questions)
+        individuals = self.individuals + later.individuals
         require_memory(32 * slots**2, f"Crossing {slots:,} categories", "Drop any column of identifiers.")
         scale = sum(part.scale * (part.individuals / max(individuals, 1)) for part in (self, later))
         layout = (

@@ -73,10 +73,8 @@ class CategoryDescription(ABC):
         solution, table = self.solution, self.solution.table
         masses = cells.sum(axis=1) / table.n_questions / table.margins.sum()
         if solution.method == "indicator":
-            principal, distances = (
-                means / solution.svd.values,
-                1 / (table.n_questions * masses) - 1,
-            )
+            principal = means / solution.svd.values
+            distances = 1 / (table.n_questions * masses) - 1
         else:
             profiles = cells[:, table.active] / cells.sum(axis=1, keepdims=True)
             principal, distances = means, (profiles - table.masses) ** 2 @ (1 / table.masses)

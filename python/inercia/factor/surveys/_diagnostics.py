@@ -85,7 +85,7 @@ def _rare_categories(solution: McaSolution, axis: int) -> list[str]:
     if shares[rare].sum() > 0.5:
         return [
             f"The rare categories {listing(table.responses.labels[table.active[rare]])} make "
-            f"{shares[rare].sum():.0%} "
-            f"of axis {axis + 1}. Consider listing them in passive, or merging them with inercia.recode."
+            f"{shares[rare].sum():.0%} of axis {axis + 1}. Consider listing them in passive, or merging them "
+            "with inercia.recode."
         ]
     return []

@@ -183,10 +183,8 @@ class McaSolution:
                 break
         fitted = loadings @ loadings.T
         svd = table.eigenpairs(fitted, axes)
-        variances, inertias = (
-            np.sum(svd.left * (matrix @ svd.left), axis=0),
-            between + np.sum(fitted**2, axis=1, where=table.within),
-        )
+        variances = np.sum(svd.left * (matrix @ svd.left), axis=0)
+        inertias = between + np.sum(fitted**2, axis=1, where=table.within)
         return cls(table, method, svd, variances, inertias, loadings, converged, len(adjusted) - axes)
 
     @property

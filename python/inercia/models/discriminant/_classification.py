@@ -11,9 +11,8 @@ from inercia.tables._numeric import NumericTable
 
 from ._variates import Variates, squared_lengths
 
-_LEAST_LEFT = (
-    1e-6  # Of a covariance's determinant, without one row. Below it the closed form loses its digits.
-)
+# Of a covariance's determinant, without one row. Below it the closed form loses its digits.
+_LEAST_LEFT = 1e-6
 
 
 @dataclass(frozen=True, eq=False)

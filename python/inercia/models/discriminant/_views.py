@@ -88,10 +88,8 @@ class DiscriminantViews(FactorMethod):
         cut = None
         if len(fit.sizes) == 2 and not isinstance(rule, QuadraticRule):
             cut = self._results.fisher().cut_point - float(fit.centre @ fit.coefficients[:, 0])
-        scores, title = (
-            self.rows_.coordinates.to_numpy()[:, place],
-            f"Dim{axis} ({self.explained_inertia_[place]:.1%})",
-        )
+        scores = self.rows_.coordinates.to_numpy()[:, place]
+        title = f"Dim{axis} ({self.explained_inertia_[place]:.1%})"
         return draw_scores(scores, fit.groups.codes, fit.groups.counts, fit.groups.labels, cut, title, ax)
 
     @property
@@ -114,10 +112,8 @@ class DiscriminantViews(FactorMethod):
         return self._results.fit.groups.frequencies
 
     def _extra_layers(self, plane: list[int], principal_rows: bool) -> list[Layer]:
-        points, order = (
-            self.groups_.coordinates.iloc[:, plane],
-            np.argsort(-self._results.fit.sizes, kind="stable"),
-        )
+        points = self.groups_.coordinates.iloc[:, plane]
+        order = np.argsort(-self._results.fit.sizes, kind="stable")
         if not principal_rows:
             points = points.div(np.sqrt(self.rows_._eigenvalues[plane]))
         return [Layer("Centroids", "groups", points, INK, "X", True, "points", order)]

@@ -167,19 +167,15 @@ class LogisticRegression(Scoring, ClassifierMixin, Regression):
         """Resample individuals or clusters, for intervals of the coefficients or of their ``odds_ratios``."""
         rows, (count, confidence) = self._estimated("A bootstrap"), check_bootstrap(n_resamples, confidence)
         run, fit = Run.start(random_state, n_jobs, client, checkpoint), self._coefficients
-        values, estimates = (
-            replicates(fit, *rows.distinct(), count, run),
-            pd.Series(fit.values, self._labels()),
-        )
+        values = replicates(fit, *rows.distinct(), count, run)
+        estimates = pd.Series(fit.values, self._labels())
         predictors, events = rows.split()
         variances = standardized_residuals(fit.predict(predictors), events)[0] ** 2
         widening = fit.widening(rows.design, predictors, confidence, variances)
         if odds_ratios:
             # The limit keeps a huge ratio from passing for a failed replicate.
-            estimates, values = (
-                estimates.iloc[1:].clip(upper=300).apply(np.exp),
-                np.exp(values[:, 1:].clip(max=300)),
-            )
+            estimates = estimates.iloc[1:].clip(upper=300).apply(np.exp)
+            values = np.exp(values[:, 1:].clip(max=300))
         # Estimates lie too far from 0, and replicates farther again, so plain percentiles would miss.
         corrected = partial(
             percentiles, confidence=confidence, widening=widening[-len(estimates) :], estimates=estimates
@@ -251,10 +247,8 @@ class LogisticRegression(Scoring, ClassifierMixin, Regression):
             )
         self._maximum, self._null_loss, self._event = maximum, likelihood.null_loss, place
         self.classes_, self.event_, self.separating_ = classes, classes.tolist()[place], separating
-        self.intercept_, self.coef_ = (
-            (2 * place - 1) * coefficients.values[:1],
-            (2 * place - 1) * coefficients.values[None, 1:],
-        )
+        self.intercept_ = (2 * place - 1) * coefficients.values[:1]
+        self.coef_ = (2 * place - 1) * coefficients.values[None, 1:]
         self._adopt(inputs.supplied, inputs.terms, triangle, rows, coefficients, notes)
         return self
 

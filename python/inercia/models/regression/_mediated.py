@@ -152,10 +152,8 @@ class Paths:
     def _slopes(self, values: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """Return total and direct by level, a by mediator and level, and b by mediator, then by row."""
         split, columns = (len(self.fits) - 1) * (self.end + 1), values.T
-        short, long = (
-            columns[:split].reshape(-1, self.end + 1, len(values))[:, self.first + 1 :],
-            columns[split + 1 :],
-        )
+        short = columns[:split].reshape(-1, self.end + 1, len(values))[:, self.first + 1 :]
+        long = columns[split + 1 :]
         return short[0], long[self.first : self.end], short[1:], long[self.end :]
 
     def _of_fits(self, values: list[Floats]) -> tuple[Floats, Floats, Floats, Floats]:

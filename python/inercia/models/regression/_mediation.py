@@ -221,10 +221,8 @@ class Mediation(Scoring, RegressorMixin, FittedTerms):
         triangle, rows = triangle.take(kept), rows and rows.take(kept)
         robust = rows is not None and (self.robust or not rows.design.exchangeable)
         first = len(columns_of(ordered[: len(covariates)]))
-        self._paths, self._located = (
-            Paths.of(triangle, first, len(mediators), rows if robust else None),
-            located,
-        )
+        self._paths = Paths.of(triangle, first, len(mediators), rows if robust else None)
+        self._located = located
         self._adopt(supplied, terms, triangle, rows, self._paths.fits[-1], triangle.notes, columns)
         return self
 

@@ -72,10 +72,8 @@ class Stepwise:
         held = {term.factors for term in model.terms}
         for term in terms:
             if term.factors in held:
-                sign, free = (
-                    "-",
-                    self.direction != "forward" and not any(term.factors < other for other in held),
-                )
+                sign = "-"
+                free = self.direction != "forward" and not any(term.factors < other for other in held)
             else:
                 parts = {other.factors for other in terms if other.factors < term.factors}
                 sign, free = "+", self.direction != "backward" and parts <= held

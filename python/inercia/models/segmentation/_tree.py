@@ -108,11 +108,9 @@ class SegmentationTree(Scoring, Tabular, Estimator):
         predictors, table = Predictors.learn(X, self.categorical, weights.frequencies)
         response, values = Response.read(y, rows, self.response, weights.frequencies)
         segments = self._grow(table, predictors, values, response.dimensions, weights, limits)
-        self._tree, self._limits, self._fitted_columns = (
-            GrownTree(segments, predictors, response),
-            limits,
-            predictors.fitted,
-        )
+        self._tree = GrownTree(segments, predictors, response)
+        self._limits = limits
+        self._fitted_columns = predictors.fitted
         self.notes_ = []
         if segments.nodes["inertia"][0] == 0:
             self.notes_.append(f"The response {quote(response.name)} is constant: there is nothing to split.")
