@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist, pdist
 
 import inercia as ia
 from inercia import kernels
-from inercia.cluster._describe import Sample
+from inercia.cluster._describe import Describer
 from inercia.tables._weights import RowWeights
 
 from .samples import GivenAxes, blobs
@@ -263,7 +263,7 @@ def test_noise_does_not_stand_out_in_a_small_group_of_heavy_weights():
     groups = np.repeat([0, 1, 2], [60, 270, 270])
     weights = np.where(groups == 0, 3.0, 1.0)
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 400))).add_prefix("v")
-    sample = Sample.read(
+    sample = Describer.read(
         pd.DataFrame({"number": 1.0 * (groups == 0), "flag": groups == 0}),
         RowWeights.of_masses(weights),
         *(pd.Index([]), None, None, False),
