@@ -1,48 +1,63 @@
-"""Times each job beside its peer, on one thread, and prints the ratios at the end."""
+"""Collects the timings, prints them at the end, and saves them in build/."""
 
-import timeit
+import os
 
 import pytest
-from threadpoolctl import threadpool_limits
 
 from inercia import kernels
 
-LINES = pytest.StashKey[list]()
+from .table import Tables, figure, seconds
+from .timing import beside
+
+os.environ["POLARS_MAX_THREADS"] = "1"
+TABLES = pytest.StashKey[Tables]()
+
+
+def pytest_configure(config):
+    config.stash[TABLES] = Tables()
+    config.addinivalue_line("markers", "headline: a figure that has a stated target")
+    config.addinivalue_line("markers", "slow: takes ten seconds or more, mostly in the peer")
+    config.addinivalue_line("filterwarnings", "ignore")  # The peers have many.
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    path = config.rootpath / "build" / f"bench-{kernels.ISA}.txt"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text := str(config.stash[TABLES]), encoding="utf-8")
+    terminalreporter.section(f"on {kernels.ISA}, and in {path}")
+    terminalreporter.write(text)
 
 
 @pytest.fixture
-def note(request):
-    """Add a line to the closing table, under the name of the test."""
-    lines = request.config.stash.setdefault(LINES, [])
-    return lambda text: lines.append(f"{request.node.name.removeprefix('test_'):<58} {text}")
+def tables(request):
+    return request.config.stash[TABLES]
 
 
 @pytest.fixture
-def race(benchmark, note):
-    """Time ``ours`` and the fastest of ``peers``, best of ``rounds``. Check first that their answers agree.
+def title(request):
+    return request.node.name.removeprefix("test_")
+
+
+@pytest.fixture
+def note(tables, title):
+    """Add a line of text below the tables."""
+    return lambda text: tables.notes.append((title, text))
+
+
+@pytest.fixture
+def race(request, tables, title):
+    """Time ``ours`` and the fastest of ``peers``, whose results go to ``agree`` unless the test checks them.
 
     Times are divided by ``units``, the replicates in a call; ``peer_units`` is for peers that run fewer.
     """
 
-    def run(ours, *peers, target=1.0, rounds=5, peer_rounds=3, units=1, peer_units=None):
-        with threadpool_limits(1):
-            benchmark.pedantic(ours, rounds=rounds)
-            peer = min(min(timeit.repeat(call, number=1, repeat=peer_rounds)) for call in peers)
-        ours_time, peer_time = benchmark.stats["min"] / units, peer / (peer_units or units)
-        ratio = peer_time / ours_time
-        benchmark.extra_info.update(peer_seconds=peer_time, ratio=ratio, target=target)
-        verdict = "" if ratio >= target else "  MISSED"
-        note(f"{seconds(ours_time)} {seconds(peer_time)} {ratio:7.1f}x {target:5g}x{verdict}")
+    def run(ours, *peers, agree=None, target=1.0, units=1, peer_units=None, rounds=0, peer_rounds=0):
+        budget = 0.6 if request.node.get_closest_marker("headline") else 0.1
+        time, times = beside(ours, peers, agree, budget)
+        time, peer = time / units, min(times) / (peer_units or units)
+        flag = "" if peer / time >= target else "LOSS" if peer < time else "MISSED"
+        tables.races.append(
+            (title, seconds(time), seconds(peer), f"{figure(peer / time)}x", f"{round(target, 2):g}x", flag)
+        )
 
     return run
-
-
-def seconds(time):
-    scale, unit = (1e6, "µs") if time < 1e-3 else (1e3, "ms") if time < 1 else (1, "s ")
-    return f"{time * scale:8.2f} {unit}"
-
-
-def pytest_terminal_summary(terminalreporter, config):
-    terminalreporter.section(f"ours, peer, ratio and target, on {kernels.ISA}")
-    for line in config.stash.get(LINES, []):
-        terminalreporter.line(line)

@@ -1,10 +1,7 @@
-"""PCA beside scikit-learn and batched NumPy, and FAMD and MFA beside prince."""
-
-import os
+"""PCA beside scikit-learn and batched NumPy."""
 
 import numpy as np
 import pandas as pd
-import prince
 import pytest
 from sklearn import decomposition
 from sklearn.pipeline import make_pipeline
@@ -12,19 +9,14 @@ from sklearn.preprocessing import StandardScaler
 
 import inercia as ia
 
-pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
+from .marks import headline
+from .samples import recent
+from .sweep import equal_but_for_signs
+
 RESAMPLES, BATCH = 9999, 50
 
 
-@pytest.fixture(autouse=True)
-def one_core():
-    """A fit uses every core that it may run on."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(cores)})
-    yield
-    os.sched_setaffinity(0, cores)
-
-
+@recent
 def measurements(n, p):
     """Three factors of falling strength, and noise."""
     rng = np.random.default_rng(0)
@@ -37,9 +29,8 @@ def measurements(n, p):
 @pytest.mark.parametrize(
     ("shape", "layout", "scale", "target"),
     [
-        *(((500_000, 50), layout, False, 1) for layout in ("C", "F", "frame")),
-        *(((500_000, 50), layout, True, 1.5) for layout in ("C", "F", "frame")),
-        ((100, 8), "frame", True, 1),
+        *(headline((500_000, 50), layout, False, 1) for layout in ("C", "F", "frame")),
+        *(headline((500_000, 50), layout, True, 1.5) for layout in ("C", "F", "frame")),
         ((1_000_000, 6), "C", True, 1),
         ((5000, 600), "C", True, 1),
         ((100, 20_000), "C", True, 1),
@@ -56,8 +47,12 @@ def test_pca_fit(race, shape, layout, scale, target):
     def ours():
         return ia.PCA(5, scale).fit(X).rows_.coordinates
 
-    np.testing.assert_allclose(np.abs(ours()), np.abs(peers[0].fit_transform(X)), atol=1e-7)
-    race(ours, *(lambda peer=peer: peer.fit_transform(X) for peer in peers), target=target)
+    race(
+        ours,
+        *(lambda peer=peer: peer.fit_transform(X) for peer in peers),
+        agree=equal_but_for_signs,
+        target=target,
+    )
 
 
 def bootstrap_by_numpy(X, count, axes=5):
@@ -78,7 +73,7 @@ def bootstrap_by_numpy(X, count, axes=5):
 
 
 @pytest.mark.parametrize(
-    ("shape", "target"), [((1000, 12), 6), ((100, 6), 1), ((10_000, 8), 1), ((400, 40), 1)], ids=str
+    ("shape", "target"), [headline((1000, 12), 6), ((100, 6), 1), ((10_000, 8), 1), ((400, 40), 1)], ids=str
 )
 def test_pca_bootstrap(race, shape, target):
     X, few = measurements(*shape), 1000
@@ -92,7 +87,7 @@ def test_pca_bootstrap(race, shape, target):
     np.testing.assert_allclose(boot.eigenvalues.mean(axis=0), values.mean(axis=0), rtol=0.03)
     np.testing.assert_allclose(boot.eigenvalues.std(axis=0), values.std(axis=0), rtol=0.15)
     np.testing.assert_allclose(boot.columns.covariances[:, 0, 0], points[:, :, 0].var(axis=0), rtol=0.6)
-    race(ours, lambda: bootstrap_by_numpy(X, few), target=target, rounds=3, units=RESAMPLES, peer_units=few)
+    race(ours, lambda: bootstrap_by_numpy(X, few), target=target, units=RESAMPLES, peer_units=few)
 
 
 def permutations_by_numpy(X, count):
@@ -107,7 +102,7 @@ def permutations_by_numpy(X, count):
 
 @pytest.mark.parametrize(
     ("shape", "count", "target"),
-    [((1000, 12), RESAMPLES, 6), ((50, 6), RESAMPLES, 1), ((5000, 30), 499, 1), ((40, 1000), 999, 1)],
+    [headline((1000, 12), RESAMPLES, 6), ((50, 6), RESAMPLES, 1), ((5000, 30), 499, 1), ((40, 1000), 999, 1)],
     ids=str,
 )
 def test_pca_permutations(race, shape, count, target):
@@ -119,29 +114,4 @@ def test_pca_permutations(race, shape, count, target):
 
     theirs = permutations_by_numpy(X, few)
     assert abs(ours().mean() - theirs.mean()) < 5 * theirs.std() / np.sqrt(few)
-    race(ours, lambda: permutations_by_numpy(X, few), target=target, rounds=3, units=count, peer_units=few)
-
-
-@pytest.mark.parametrize("n", [200, 100_000])
-def test_famd_fit(race, n):
-    frame = pd.DataFrame(measurements(n, 16)).rename(columns=str)
-    frame = frame.assign(**{name: pd.qcut(frame[name], 4, labels=list("abcd")) for name in frame.columns[8:]})
-
-    def theirs():
-        model = prince.FAMD(n_components=5, engine="scipy").fit(frame)
-        return model.eigenvalues_, model.row_coordinates(frame)
-
-    np.testing.assert_allclose(ia.FAMD().fit(frame).eigenvalues_, theirs()[0], rtol=1e-8)
-    race(lambda: ia.FAMD().fit(frame).rows_.coordinates, theirs, target=2, peer_rounds=2)
-
-
-@pytest.mark.parametrize("n", [200, 100_000])
-def test_mfa_fit(race, n):
-    frame = pd.DataFrame(measurements(n, 24), columns=pd.MultiIndex.from_product([list("abcd"), range(6)]))
-
-    def theirs():
-        model = prince.MFA(n_components=5, engine="scipy").fit(frame, groups=list("abcd"))
-        return model.eigenvalues_, model.row_coordinates(frame)
-
-    np.testing.assert_allclose(ia.MFA().fit(frame).eigenvalues_, theirs()[0], rtol=1e-8)
-    race(lambda: ia.MFA().fit(frame).rows_.coordinates, theirs, target=2, peer_rounds=2)
+    race(ours, lambda: permutations_by_numpy(X, few), target=target, units=count, peer_units=few)

@@ -5,10 +5,13 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticD
 
 import inercia as ia
 
-pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
+from .marks import headline
+from .samples import recent
+
 LAYOUTS = {"C": np.ascontiguousarray, "Fortran": np.asfortranarray, "frame": pd.DataFrame}
 
 
+@recent
 def grouped(rows, columns, groups, apart=0.3):
     rng = np.random.default_rng(0)
     codes = rng.integers(groups, size=rows)
@@ -18,8 +21,7 @@ def grouped(rows, columns, groups, apart=0.3):
 @pytest.mark.parametrize(
     ("shape", "layout", "target"),
     [
-        *(((500_000, 50, 5), layout, 5) for layout in LAYOUTS),
-        ((150, 4, 3), "C", 1),
+        *(headline((500_000, 50, 5), layout, 5) for layout in LAYOUTS),
         ((1_000_000, 3, 2), "C", 2),
         ((5000, 400, 3), "C", 1),
         ((50_000, 20, 100), "C", 2),
@@ -37,8 +39,10 @@ def test_discriminant_fit(race, shape, layout, target):
     def ours():
         return ia.DiscriminantAnalysis().fit(data, codes)
 
-    np.testing.assert_allclose(ours().explained_inertia_, peers[1]().explained_variance_ratio_, atol=1e-9)
-    race(ours, *peers, target=target, peer_rounds=2)
+    def agree(model, peer):
+        np.testing.assert_allclose(model.predict_proba(data[:99]), peer.predict_proba(data[:99]), atol=0.01)
+
+    race(ours, *peers, agree=agree, target=target)
 
 
 def test_quadratic_fit_and_prediction(race):
@@ -84,8 +88,8 @@ def numpy_null(data, codes, count, signs):
 @pytest.mark.parametrize(
     ("shape", "scheme", "count", "target"),
     [
-        ((1000, 12, 4), "permutation", 10_000, 6),
-        ((1000, 12, 4), "both", 10_000, 6),
+        headline((1000, 12, 4), "permutation", 10_000, 6),
+        headline((1000, 12, 4), "both", 10_000, 6),
         ((150, 4, 3), "both", 10_000, 2),
         ((500, 100, 3), "both", 2000, 2),
         ((2000, 8, 40), "both", 2000, 2),
@@ -103,7 +107,9 @@ def test_discriminant_test(race, shape, scheme, count, target):
     def peer():
         return numpy_null(data, codes, count, scheme == "both")
 
-    np.testing.assert_allclose(
-        [ours().total.null.mean(), ours().by_axis[0].null.mean()], peer().mean(axis=0), 0.07
-    )
-    race(ours, peer, target=target, units=count, peer_rounds=2)
+    def agree(test, nulls):
+        np.testing.assert_allclose(
+            [test.total.null.mean(), test.by_axis[0].null.mean()], nulls.mean(axis=0), 0.07
+        )
+
+    race(ours, peer, agree=agree, target=target, units=count)

@@ -12,7 +12,9 @@ from statsmodels.multivariate.factor import Factor
 
 import inercia as ia
 
-pytestmark = pytest.mark.filterwarnings("ignore")
+from . import samples
+from .marks import headline
+
 PUPILS = Path(__file__).parents[1] / "tests" / "reference" / "data" / "holzinger.csv"
 
 # Standard errors, tests and checks are off, and each replicate starts from the estimates. R stays open
@@ -39,14 +41,8 @@ while (length(request <- scan(requests, "", nlines = 1, quiet = TRUE))) {
 
 def battery(rows, factors, each):
     """Return data and their model: Holzinger and Swineford's pupils, or a simulation."""
-    names = [f"x{k + 1}" for k in range(factors * each)]
-    model = "\n".join(f"f{k} =~ {' + '.join(names[k * each : (k + 1) * each])}" for k in range(factors))
-    if rows == 301:
-        return pd.read_csv(PUPILS, index_col=0), model
-    rng = np.random.default_rng(0)
-    scores = rng.normal(size=(rows, factors)) + 0.6 * rng.normal(size=(rows, 1))
-    common = np.repeat(scores, each, axis=1) * rng.uniform(0.5, 1.2, len(names))
-    return pd.DataFrame(common + rng.normal(size=common.shape), columns=names), model
+    data, model = samples.battery(rows, factors, each)
+    return pd.read_csv(PUPILS, index_col=0) if rows == 301 else data, model
 
 
 def shapes(*cases):
@@ -71,7 +67,7 @@ def lavaan(shape, tmp_path):
         yield ask
 
 
-@shapes((301, 3, 3), (1000, 5, 4), (20_000, 3, 4))
+@pytest.mark.parametrize("shape", [headline((301, 3, 3)), (1000, 5, 4), (20_000, 3, 4)], ids=str)
 def test_cfa_bootstrap(race, lavaan, shape):
     data, text = battery(*shape)
     model, small = ia.CFA(text).fit(data), shape[0] == 301
@@ -85,8 +81,6 @@ def test_cfa_bootstrap(race, lavaan, shape):
         lambda: lavaan("nlminb", peer_count),
         lambda: lavaan("GN", peer_count),
         target=30 if small else 2,
-        rounds=3,
-        peer_rounds=2,
         units=count,
         peer_units=peer_count,
     )
@@ -105,7 +99,6 @@ def test_cfa_fit(race, lavaan, shape):
         lambda: lavaan("nlminb", 0),
         lambda: lavaan("GN", 0),
         target=2,
-        rounds=10,
     )
 
 
@@ -129,11 +122,17 @@ def test_factor_analysis_fit(race, shape, method):
     peers = [lambda: by_statsmodels(data, factors, "ml" if method == "ml" else "pa")]
     if method == "ml":  # Past a few variables, statsmodels takes many seconds.
         peers = [lambda: by_scikit_learn(data, factors), *peers[: data.shape[1] < 10]]
-    for peer in peers:
-        np.testing.assert_allclose(
-            ia.FactorAnalysis(factors, method).fit(data).uniquenesses_, peer(), atol=3e-3
-        )
-    race(lambda: ia.FactorAnalysis(factors, method).fit(data).loadings_, *peers, target=2, peer_rounds=2)
+
+    def ours():
+        model = ia.FactorAnalysis(factors, method).fit(data)
+        return model.loadings_, model.uniquenesses_
+
+    race(
+        ours,
+        *peers,
+        agree=lambda found, theirs: np.testing.assert_allclose(found[1], theirs, atol=3e-3),
+        target=2,
+    )
 
 
 @shapes((301, 3, 3), (2000, 8, 6))
@@ -146,7 +145,6 @@ def test_factor_analysis_bootstrap(race, shape):
         lambda: model.bootstrap(999, random_state=0, n_jobs=1).intervals,
         lambda: [by_scikit_learn(rng.choice(data, len(data)), factors) for _ in range(5)],
         target=2,
-        rounds=3,
         units=999,
         peer_units=5,
     )

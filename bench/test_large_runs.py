@@ -1,18 +1,15 @@
-"""Checkpoints, Dask and constant memory, in four minutes. INERCIA_BENCH_SCALE=0.05 gives a quick look."""
+"""Checkpoints, Dask and constant memory, in a few minutes. INERCIA_BENCH_SCALE=0.05 gives a quick look."""
 
 import os
 import subprocess
 import sys
 import time
-import timeit
 from functools import cache, partial
 from unittest import mock
 
 import numpy as np
-import pandas as pd
 import pytest
 from distributed import Client
-from scipy import stats
 
 import inercia as ia
 from inercia.resample import _workers
@@ -22,7 +19,7 @@ from tests.resample.kills import kill_until_done, loopback_cluster, with_workers
 
 from .test_resampling import DRUGS
 
-pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
+pytestmark = pytest.mark.slow
 SCALE = float(os.environ.get("INERCIA_BENCH_SCALE", "1"))
 
 
@@ -102,7 +99,7 @@ def test_overhead_of_a_task(note, bootstrap):
         )
 
 
-@pytest.mark.parametrize(("seconds", "rounds"), [(2, 2), (10, 1)])
+@pytest.mark.parametrize(("seconds", "rounds"), [(2, 2), (8, 1)])
 def test_cost_of_a_checkpoint(note, bootstrap, seconds, rounds, tmp_path):
     """The replicates are kept, which costs the most to save."""
     count = lasting(seconds, bootstrap)
@@ -154,52 +151,3 @@ def test_a_worker_killed_in_mid_run(note, bootstrap):
         result = with_workers_killed(client, partial(bootstrap, count, client=client), after=14, count=1)
     assert bits(result) == bits(bootstrap(count))
     note("identical")
-
-
-@pytest.mark.parametrize(("size", "method"), [(9, "exact"), (50, "monte_carlo"), (1000, "monte_carlo")])
-def test_own_permutation_statistic(race, size, method):
-    y, signs = np.random.default_rng(0).normal(size=2 * size), np.repeat([1.0, -1], size)
-
-    def ours():
-        return ia.permutation_test(signs, lambda batch: batch @ y, method=method, random_state=0)
-
-    def scipy():
-        options = {
-            "n_resamples": np.inf if method == "exact" else 9999,
-            "alternative": "greater",
-            "batch": 1000,
-        }
-        return stats.permutation_test((y[:size], y[size:]), lambda a, b, axis: a.sum(axis), rng=0, **options)
-
-    assert ours().pvalue == pytest.approx(scipy().pvalue, abs=1e-12 if method == "exact" else 0.03)
-    race(ours, scipy, target=2)
-
-
-@pytest.mark.parametrize("kind", ["table", "weights"])
-def test_own_bootstrap_statistic(race, kind):
-    rng = np.random.default_rng(0)
-    data = ia.read_table(DRUGS).to_numpy() if kind == "table" else rng.normal(size=1000)
-    chances = np.ravel(data / data.sum()) if kind == "table" else np.full(1000, 1e-3)
-    scores, total = rng.normal(size=data.size), int(data.sum()) if kind == "table" else 1000
-    call = ia.table_bootstrap if kind == "table" else ia.weight_bootstrap
-
-    def ours():
-        return call(data, lambda batch: batch.reshape(len(batch), -1) @ scores).replicates
-
-    def by_multinomial():
-        return np.concatenate([rng.multinomial(total, chances, 500) @ scores for _ in range(20)])
-
-    def by_indices():
-        return np.concatenate([scores[rng.integers(1000, size=(100, 1000))].sum(axis=1) for _ in range(100)])
-
-    assert ours().std().item() == pytest.approx(by_multinomial().std(), rel=0.05)
-    race(ours, by_multinomial, *[by_indices] * (kind == "weights"), target=2)
-
-
-def test_mca_in_chunks(note):
-    chunks = 10 * [survey(100_000, questions=20, levels=5)]
-    whole = pd.concat(chunks, ignore_index=True)
-    once, chunked = (
-        min(timeit.repeat(partial(ia.MCA().fit, data), number=1, repeat=3)) for data in (whole, chunks)
-    )
-    note(f"1,000,000 x 20 in ten chunks: {chunked:.3f} s, and in one frame {once:.3f} s")

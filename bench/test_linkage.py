@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import timeit
 from functools import partial
 
 import fastcluster
@@ -11,6 +10,9 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from inercia import linkage
+
+from .marks import headline
+from .timing import best, one_core
 
 METHODS = ["single", "complete", "average", "weighted", "centroid", "median", "ward"]
 WITHOUT_MATRIX = ["single", "centroid", "median", "ward"]
@@ -34,8 +36,8 @@ def peers(points, method):
     return [partial(call, points, method) for call in calls]
 
 
-def assert_same_heights(ours, peer):
-    np.testing.assert_allclose(ours()[:, 2], peer()[:, 2], rtol=1e-9)
+def same_heights(ours, theirs):
+    np.testing.assert_allclose(ours[:, 2], theirs[:, 2], rtol=1e-9)
 
 
 def assert_gains_add_up(tree, points, masses=None):
@@ -46,19 +48,20 @@ def assert_gains_add_up(tree, points, masses=None):
     assert (tree[:, 2] ** 2).sum() / 2 == pytest.approx(inertia, rel=1e-9)
 
 
-@pytest.mark.parametrize(("rows", "variables", "target"), [(50_000, 5, 10), (20_000, 50, 5)])
+@pytest.mark.parametrize(
+    ("rows", "variables", "target"), [headline(50_000, 5, 10, slow=True), headline(20_000, 50, 5, slow=True)]
+)
 def test_ward(race, rows, variables, target):
     points = normal(rows, variables)
     ours, calls = partial(linkage, points, n_jobs=1), peers(points, "ward")
-    assert_same_heights(ours, calls[-1])
-    race(ours, *calls, target=target, rounds=3, peer_rounds=1)
+    race(ours, *calls, agree=same_heights, target=target)
 
 
+@pytest.mark.headline
+@pytest.mark.slow
 def test_ward_on_a_million_rows(note):
-    small, large = (
-        min(timeit.repeat(partial(linkage, normal(rows, 5), n_jobs=1), number=1, repeat=2))
-        for rows in (100_000, 1_000_000)
-    )
+    with one_core():
+        small, large = (best(partial(linkage, normal(rows, 5)), 1)[0] for rows in (100_000, 1_000_000))
     # The peak of a process of its own. Unlike ru_maxrss, VmHWM is not inherited from this one.
     script = (
         "import numpy, inercia; inercia.linkage(numpy.random.default_rng(0).normal(size=(10**6, 5)));"
@@ -70,22 +73,22 @@ def test_ward_on_a_million_rows(note):
 
 
 @pytest.mark.parametrize("method", METHODS[:-1])
+@pytest.mark.headline
 def test_from_observations(race, method):
     points = normal(ROWS, 10)
     ours, calls = partial(linkage, points, method, n_jobs=1), peers(points, method)
-    assert_same_heights(ours, calls[0])
-    race(ours, *calls, target=2, rounds=3, peer_rounds=2)
+    race(ours, *calls, agree=same_heights, target=2)
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.headline
 def test_from_distances(race, method):
     distances = pdist(normal(ROWS, 10))
     ours, peer = (
         partial(linkage, distances, method, n_jobs=1),
         partial(fastcluster.linkage, distances, method),
     )
-    assert_same_heights(ours, peer)
-    race(ours, peer, rounds=3, peer_rounds=2)
+    race(ours, peer, agree=same_heights)
 
 
 SHAPES = {
@@ -109,8 +112,7 @@ def test_ward_shape(race, shape):
     points = SHAPES[shape]()
     ours = partial(linkage, points, n_jobs=1)
     assert_gains_add_up(ours(), points)
-    rounds = 200 if points.size < 1000 else 2
-    race(ours, *peers(points, "ward"), rounds=rounds, peer_rounds=rounds)
+    race(ours, *peers(points, "ward"))
 
 
 @pytest.mark.parametrize("variables", [5, 50])
@@ -118,7 +120,7 @@ def test_ward_with_very_uneven_masses(race, variables):
     points, masses = normal(ROWS, variables), 10 ** np.random.default_rng(1).uniform(-9, 9, ROWS)
     ours = partial(linkage, points, weights=masses, n_jobs=1)
     assert_gains_add_up(ours(), points, masses)
-    race(ours, *peers(points, "ward"), rounds=3, peer_rounds=1)
+    race(ours, *peers(points, "ward"))
 
 
 @pytest.mark.parametrize("metric", ["sqeuclidean", "cityblock", "chebyshev", "hamming", "correlation"])
@@ -126,5 +128,4 @@ def test_average_linkage_by_metric(race, metric):
     points = normal(4000, 30)
     ours = partial(linkage, points, "average", metric, n_jobs=1)
     peer = partial(fastcluster.linkage, points, "average", metric)
-    assert_same_heights(ours, peer)
-    race(ours, peer, rounds=3, peer_rounds=2)
+    race(ours, peer, agree=same_heights)

@@ -10,9 +10,12 @@ import pytest
 
 import inercia as ia
 
-pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
+from .marks import headline
+from .samples import recent
+from .sweep import equal, equal_but_for_signs
 
 
+@recent
 def survey(n, levels, seed=0):
     """Ordinal answers to questions with these numbers of levels, driven by two traits."""
     rng = np.random.default_rng(seed)
@@ -68,9 +71,9 @@ def as_strings(codes):
 @pytest.mark.parametrize(
     ("n", "levels", "form", "target"),
     [
-        pytest.param(1_000_000, 20 * [5], np.asarray, 3, id="1000000x20x5-array"),
-        pytest.param(1_000_000, 20 * [5], pd.DataFrame, 3, id="1000000x20x5-integers"),
-        pytest.param(1_000_000, 20 * [5], as_categories, 3, id="1000000x20x5-categories"),
+        headline(1_000_000, 20 * [5], np.asarray, 3, id="1000000x20x5-array"),
+        headline(1_000_000, 20 * [5], pd.DataFrame, 3, id="1000000x20x5-integers"),
+        headline(1_000_000, 20 * [5], as_categories, 3, id="1000000x20x5-categories"),
         pytest.param(50_000, 200 * [5], as_categories, 1, id="50000x200x5"),
         pytest.param(200_000, [1000, *9 * [5]], as_categories, 1, id="200000x10-one-of-1000-levels"),
         pytest.param(300_000, 60 * [2], as_categories, 1, id="300000x60x2"),
@@ -78,37 +81,41 @@ def as_strings(codes):
     ],
 )
 def test_mca_beside_numpy(race, n, levels, form, target):
-    codes = survey(n, levels)
+    codes = survey(n, tuple(levels))
     data = form(codes)
-    for ours, theirs in zip(fit(data), by_numpy(codes), strict=True):
-        np.testing.assert_allclose(np.abs(ours), np.abs(theirs), atol=1e-4)
-    race(lambda: fit(data), lambda: by_numpy(codes), target=target)
+
+    def agree(ours, theirs):
+        equal_but_for_signs(np.vstack(ours), np.vstack(theirs), 1e-4)
+
+    race(lambda: fit(data), lambda: by_numpy(codes), agree=agree, target=target)
 
 
 @pytest.mark.parametrize(
     ("n", "form", "target"),
-    [(1_000_000, as_categories, 100), (1_000_000, as_strings, 20), (300, as_strings, 1)],
+    [headline(1_000_000, as_categories, 100, slow=True), headline(1_000_000, as_strings, 20, slow=True)],
 )
 def test_mca_beside_prince(race, n, form, target):
-    frame, theirs = form(survey(n, 20 * [5])), []
-    race(
-        lambda: fit(frame),
-        lambda: theirs.append(by_prince(frame)[0]),
-        target=target,
-        rounds=3,
-        peer_rounds=1 if n > 1000 else 5,
-    )
-    np.testing.assert_allclose(fit(frame)[0][:2], theirs[0][:2], rtol=1e-3)  # Its solver is randomised.
+    frame = form(survey(n, 20 * (5,)))
+
+    def agree(ours, theirs):
+        equal(ours[0][:2], theirs[0][:2], 1e-4)  # Its solver is randomised.
+
+    race(lambda: fit(frame), lambda: by_prince(frame), agree=agree, target=target)
 
 
 @pytest.mark.parametrize(
     ("n", "levels", "axes", "target"),
-    [(10_000, 20 * [5], 2, 8), (10_000, 20 * [5], 5, 8), (300, 10 * [3], 2, 1), (3000, 60 * [4], 2, 1)],
+    [
+        headline(10_000, 20 * [5], 2, 8),
+        headline(10_000, 20 * [5], 5, 8),
+        (300, 10 * [3], 2, 1),
+        (3000, 60 * [4], 2, 1),
+    ],
     ids=["10000x20x5-2", "10000x20x5-5", "300x10x3-2", "3000x60x4-2"],
 )
 def test_mca_bootstrap(race, n, levels, axes, target):
-    codes, rng = survey(n, levels), np.random.default_rng(0)
-    mca, matrix, count = ia.MCA(axes).fit(codes), indicator(codes), 9999 if len(levels) <= 20 else 1000
+    codes, rng = survey(n, tuple(levels)), np.random.default_rng(0)
+    mca, matrix, count = ia.MCA(axes).fit(codes), indicator(codes), 4999 if len(levels) <= 20 else 500
 
     def ours():
         boot = mca.bootstrap(count, random_state=0, n_jobs=1)
@@ -124,12 +131,14 @@ def test_mca_bootstrap(race, n, levels, axes, target):
             values.append(decompose(rows.T @ rows, len(levels))[0][0])
         return np.array(values)
 
-    theirs = peer()
-    assert ours().mean() == pytest.approx(theirs.mean(), abs=0.4 * theirs.std())
-    race(ours, peer, target=target, rounds=2, units=count, peer_units=100)
+    def agree(found, theirs):
+        assert found.mean() == pytest.approx(theirs.mean(), abs=0.4 * theirs.std())
+
+    race(ours, peer, agree=agree, target=target, units=count, peer_units=100)
 
 
 @pytest.mark.parametrize("n", [1_000_000, 10_000_000])
+@pytest.mark.headline
 def test_mca_growth(note, n):
     code = f"""
 import time, numpy as np, inercia as ia

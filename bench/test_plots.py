@@ -13,8 +13,6 @@ from matplotlib.figure import Figure
 import inercia as ia
 from inercia.views._canvas import new_axes
 
-pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
-
 
 def survey(rows):
     rng = np.random.default_rng(1)
@@ -57,7 +55,7 @@ def test_labelled_map(race, note, case):
 
     assert collisions(saved(ours)) == (len(points), 0)
     note(f"colliding labels: 0, and {collisions(saved(adjusted))[1]} pairs with adjustText")
-    race(lambda: saved(ours), lambda: saved(adjusted), rounds=3, peer_rounds=2)
+    race(lambda: saved(ours), lambda: saved(adjusted))
 
 
 @pytest.mark.parametrize("groups", [False, True])
@@ -74,4 +72,4 @@ def test_a_million_individuals(race, groups):
             ax.hist2d(x[own], y[own], 150, range=[(x.min(), x.max()), (y.min(), y.max())], cmin=1)
 
     assert len(saved(ours).images) == 1
-    race(lambda: saved(ours), lambda: saved(histograms), rounds=3)
+    race(lambda: saved(ours), lambda: saved(histograms))

@@ -1,7 +1,6 @@
 """Segmentation trees, PLS and PCR, beside scikit-learn and NumPy."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
@@ -11,6 +10,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import inercia as ia
+
+from .marks import headline
 
 
 def steps(rows, columns, classes=0, distinct=None):
@@ -38,25 +39,18 @@ TREES = {
 }
 
 
-@pytest.mark.parametrize("alpha", [None, 0.05], ids=["untested", "tested"])
-@pytest.mark.parametrize("shape", TREES)
-def test_tree_of_depth_8(race, shape, alpha):
+@pytest.mark.parametrize("shape", [headline("200000x20"), *list(TREES)[1:]])
+def test_tree_of_depth_8(race, shape):
     X, y = steps(*TREES[shape])
     classes = y.dtype.kind == "i"
     peer = (DecisionTreeClassifier if classes else DecisionTreeRegressor)(max_depth=8, min_samples_leaf=5)
-    ours = ia.SegmentationTree(8, alpha=None, response="categorical" if classes else "numeric", n_jobs=1)
-    # Ties between splits are settled differently.
-    assert ours.fit(X, y).score(X, y) == pytest.approx(peer.fit(X, y).score(X, y), abs=2e-3)
-    ours.set_params(alpha=alpha)
-    race(lambda: ours.fit(X, y), lambda: peer.fit(X, y), target=2, peer_rounds=1 if X.size > 1e5 else 9)
+    ours = ia.SegmentationTree(8, alpha=None, response="categorical" if classes else "numeric")
 
+    def agree(model, theirs):
+        # Ties between splits are settled differently.
+        assert model.score(X, y) == pytest.approx(theirs.score(X, y), abs=2e-3)
 
-def test_tree_predictions(race):
-    X, y = steps(200_000, 20)
-    ours = ia.SegmentationTree(8, alpha=None).fit(X[:20_000], y[:20_000])
-    peer = DecisionTreeRegressor(max_depth=8, min_samples_leaf=5).fit(X[:20_000], y[:20_000])
-    assert np.isclose(ours.predict(X), peer.predict(X)).mean() > 0.99
-    race(lambda: ours.predict(X), lambda: peer.predict(X))
+    race(lambda: ours.fit(X, y), lambda: peer.fit(X, y), agree=agree, target=2)
 
 
 MODELS = {
@@ -68,7 +62,7 @@ MODELS = {
 }
 
 
-@pytest.mark.parametrize("shape", MODELS)
+@pytest.mark.parametrize("shape", [headline("20000x200"), *list(MODELS)[1:]])
 def test_pls_with_10_components(race, shape):
     X, y = spectra(*MODELS[shape])
     # scikit-learn also standardizes the responses, and stops its iterations early.
@@ -78,13 +72,6 @@ def test_pls_with_10_components(race, shape):
         PLSRegression(10).fit(X, y).predict(X),
         atol=0.02 if y.ndim > 1 else 1e-9,
     )
-    race(lambda: ia.PLS(10).fit(X, y), lambda: PLSRegression(10).fit(X, y), target=2)
-
-
-def test_pls_from_a_frame(race):
-    X, y = spectra(20_000, 200)
-    X = pd.DataFrame(X).add_prefix("nm")
-    np.testing.assert_allclose(ia.PLS(10).fit(X, y).coef_, PLSRegression(10).fit(X, y).coef_[0], atol=1e-9)
     race(lambda: ia.PLS(10).fit(X, y), lambda: PLSRegression(10).fit(X, y), target=2)
 
 

@@ -1,6 +1,6 @@
 """Regression fits beside statsmodels, and their bootstraps and tests beside batched NumPy."""
 
-import os
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,9 @@ from scipy.special import expit
 
 import inercia as ia
 
-pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
-SHAPES = [(1_000_000, 20, 3), (300_000, 3, 2), (10_000, 200, 2), (200, 4, 1)]
+from .marks import headline
+
+SHAPES = [headline(1_000_000, 20, 3), (300_000, 3, 2), (10_000, 200, 2), (200, 4, 1)]
 BATCH = 250  # The peer's batches stay in the cache.
 
 
@@ -20,15 +21,6 @@ def sample(rows, columns, binary=False):
     X = rng.normal(size=(rows, columns)) + 0.5 * rng.normal(size=(rows, 1))
     signal = X @ rng.normal(size=columns) / np.sqrt(columns)
     return X, (rng.random(rows) < expit(signal)).astype(float) if binary else signal + rng.normal(size=rows)
-
-
-@pytest.fixture(autouse=True)
-def one_core():
-    """A fit has no n_jobs, and uses the cores that the process may run on."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
-    yield
-    os.sched_setaffinity(0, cores)
 
 
 @pytest.mark.parametrize("kind", ["linear", "logistic"])
@@ -48,9 +40,8 @@ def test_fit_with_errors(race, kind, rows, columns, target):
         return np.column_stack([found.params, found.bse, found.tvalues, found.pvalues, found.conf_int()])
 
     methods = ["pinv", "qr"] if kind == "linear" else ["newton"]
-    np.testing.assert_allclose(ours(), peer(methods[0]), rtol=1e-6, atol=1e-9)
     peers = (lambda method=method: peer(method) for method in methods)
-    race(ours, *peers, target=target, rounds=3 if rows > 1000 else 200, peer_rounds=1 if rows > 1000 else 200)
+    race(ours, *peers, agree=partial(np.testing.assert_allclose, rtol=1e-6, atol=1e-9), target=target)
 
 
 def resampled_products(cells, count, counting):
@@ -87,9 +78,9 @@ def mediation(sums):
 @pytest.mark.parametrize(
     ("model", "rows", "columns", "count", "target"),
     [
-        ("mediation", 500, 2, 10_000, 6),
-        ("regression", 500, 2, 10_000, 6),
-        ("regression", 500, 5, 10_000, 6),
+        headline("mediation", 500, 2, 10_000, 6),
+        headline("regression", 500, 2, 10_000, 6),
+        headline("regression", 500, 5, 10_000, 6),
         ("regression", 40, 3, 10_000, 2),
         ("regression", 500, 30, 2000, 2),
         ("regression", 20_000, 8, 500, 2),
@@ -110,7 +101,7 @@ def test_bootstrap(race, model, rows, columns, count, target, peer_way):
         return values.std(axis=0), np.quantile(values, [0.025, 0.975], axis=0)
 
     np.testing.assert_allclose(ours()["standard_error"], peer()[0], rtol=0.15)
-    race(ours, peer, target=target, rounds=9, units=count)
+    race(ours, peer, target=target, units=count)
 
 
 def test_logistic_bootstrap(race):

@@ -1,3 +1,5 @@
+"""MDS of given distances, beside double centring and SciPy's eigsh."""
+
 import tracemalloc
 
 import numpy as np
@@ -7,7 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import inercia as ia
 
-pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
+from .marks import headline
 
 
 def peer_scaling(square, count):
@@ -22,7 +24,7 @@ def peer_scaling(square, count):
 @pytest.mark.parametrize(
     ("objects", "variables", "metric", "condensed", "target"),
     [
-        (4000, 10, "euclidean", False, 2),
+        headline(4000, 10, "euclidean", False, 2),
         (4000, 10, "cityblock", False, 2),
         (4000, 30, "braycurtis", True, 2),
         (3000, 300, "euclidean", False, 2),
@@ -45,4 +47,4 @@ def test_mds(race, note, objects, variables, metric, condensed, target):
     note(f"peak {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB of arrays, for {given.nbytes / 1e6:.0f} MB")
     tracemalloc.stop()
     np.testing.assert_allclose(np.abs(found), np.abs(peer()), atol=1e-7)
-    race(ours, peer, target=target, peer_rounds=2)
+    race(ours, peer, target=target)
