@@ -78,7 +78,8 @@ def measure(build, small, large, order):
         return *cells, peer, "", "", "", " ".join(flags)
     with one_core():
         (time, before), (longer, after) = (
-            np.min([cost(call), cost(call)], axis=0) for call in (ours, build(10 * large).ours)
+            np.min([cost(call) for _ in range(1 + (time < _BUDGET))], axis=0)
+            for call in (ours, build(10 * large).ours)
         )
     slower, before = longer / time, max(before, _LITTLE_MEMORY)
     flags |= {"GROWTH"} if max(slower, after / before) > _SLACK * 10**order else set()

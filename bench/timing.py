@@ -59,7 +59,7 @@ def beside(ours, peers, agree, budget):
 
 
 def cost(call):
-    """Return the seconds that a call takes on fresh memory, and the most bytes that it adds to the process."""
+    """Return the seconds of a call on fresh memory, and the most bytes that it adds to the process."""
     call = prepared(call)
     ctypes.CDLL(None).malloc_trim(0)  # Or a small call would reuse what earlier ones have freed.
     Path("/proc/self/clear_refs").write_text("5")

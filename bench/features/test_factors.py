@@ -1,7 +1,6 @@
 """Factor methods on individuals: fits and projections. The size is the number of rows."""
 
 import numpy as np
-import pandas as pd
 import prince
 import semopy
 from sklearn import decomposition

@@ -1,4 +1,4 @@
-"""Tests and bootstraps away from their defaults, and statistics of one's own. The size is the number of rows."""
+"""Resampling away from its defaults, and statistics of one's own. The size is the number of rows."""
 
 import numpy as np
 from scipy import stats
@@ -45,7 +45,7 @@ VARIANTS = {
 }
 
 
-@sweep(None, 600, variant=VARIANTS)
+@sweep(None, 300, variant=VARIANTS)
 def test_resampling(n, variant):
     make, name, options = VARIANTS[variant]
     call = getattr(make(n or 120), name)

@@ -17,26 +17,26 @@ from bench.samples import answers, battery, blobs, counts, groups, measures, mix
 from bench.sweep import SMALL_JOBS, Job, measure
 from bench.timing import Fresh
 
-SMALL, LARGE, RESAMPLES = 120, 1500, 99
+SMALL, LARGE, RESAMPLES = 120, 1500, 39
 GROUPS = {"a": ["x0", "x1", "x2"], "b": ["x3", "x4", "x5"], "c": ["q6", "q7", "q8", "q9", "q10"]}
 
 
 def square(n):
-    """The size is a twentieth of the cells."""
-    side = int(np.sqrt(20 * n))
+    """The size is half of the cells."""
+    side = int(np.sqrt(2 * n))
     return counts(side, side).to_numpy()
 
 
 # From a size to a model and its data.
 MODELS = {
-    "CA": lambda n: (ia.CA(), counts(n)),
-    "NonSymmetricCA": lambda n: (ia.NonSymmetricCA(), counts(n)),
-    "SquareCA": lambda n: (ia.SquareCA(4, "skew"), square(n)),
-    "CanonicalCA": lambda n: (ia.CanonicalCA(), counts(n), measures(n, 17).iloc[:, :3]),
-    "MCA": lambda n: (ia.MCA(supplementary=["q0"]), answers(n)),
-    "PCA": lambda n: (ia.PCA(scale=False, supplementary=["x0"]), measures(n)),
-    "FAMD": lambda n: (ia.FAMD(), mixed(n)),
-    "MFA": lambda n: (ia.MFA(groups=GROUPS), mixed(n)),
+    "CA": lambda n: (ia.CA(2), counts(n)),
+    "NonSymmetricCA": lambda n: (ia.NonSymmetricCA(2), counts(n)),
+    "SquareCA": lambda n: (ia.SquareCA(2, "skew"), square(n)),
+    "CanonicalCA": lambda n: (ia.CanonicalCA(2), counts(n), measures(n, 17).iloc[:, :3]),
+    "MCA": lambda n: (ia.MCA(2, supplementary=["q0"]), answers(n)),
+    "PCA": lambda n: (ia.PCA(2, scale=False, supplementary=["x0"]), measures(n)),
+    "FAMD": lambda n: (ia.FAMD(2), mixed(n)),
+    "MFA": lambda n: (ia.MFA(2, groups=GROUPS), mixed(n)),
     "MDS": lambda n: (ia.MDS(), measures(n)),
     "FactorAnalysis": lambda n: (ia.FactorAnalysis(), battery(n, 2, 5)[0]),
     "CFA": lambda n: (ia.CFA(battery(n, 2, 5)[1]), battery(n, 2, 5)[0]),
@@ -66,8 +66,17 @@ RESULTS = {
 # The arguments of the methods that need some, from the data of the fit.
 ARGUMENTS = {
     **dict.fromkeys(
-        "transform project_rows partial_transform predict predict_proba predict_log_proba decision_function "
-        "apply describe".split(),
+        [
+            "transform",
+            "project_rows",
+            "partial_transform",
+            "predict",
+            "predict_proba",
+            "predict_log_proba",
+            "decision_function",
+            "apply",
+            "describe",
+        ],
         lambda X, *_: [X],
     ),
     **dict.fromkeys(["fit", "fit_transform", "score"], lambda *data: data),
@@ -86,15 +95,19 @@ ARGUMENTS = {
 OWN_WORK = {"fit", "summary", "tables", "test", "bootstrap", "plot", "report", "properties"}
 # Timed in other files, or only of use inside the package.
 ELSEWHERE = {
-    *"to_csv to_json to_excel distances inverse_transform".split(),
-    *"caveats contains coincides_with largest_contribution".split(),
+    *["to_csv", "to_json", "to_excel", "distances", "inverse_transform"],
+    *["caveats", "contains", "coincides_with", "largest_contribution"],
 }
 # Methods that need data of their own kind.
 NARROWED = {
     "CA.plot_profiles": lambda n: (ia.CA(), counts(n, 3)),
     "DiscriminantAnalysis.fisher_function": lambda n: (ia.DiscriminantAnalysis(), measures(n), groups(n, 2)),
 }
-QUADRATIC = {"CA.stability", "NonSymmetricCA.stability"}
+# The large size and the order of growth, for the methods that are costly or not linear.
+SIZES = {
+    **dict.fromkeys(["test", "bootstrap", "plot_optimal_scores"], (200, 1)),
+    **dict.fromkeys(["CA.stability", "closeness_test"], (40, 2)),
+}
 
 
 def made(subject, n, name=None):
@@ -155,5 +168,5 @@ SMALL_JOBS += [partial(job, *case, SMALL) for case in CASES]
 @pytest.mark.parametrize(("subject", "name"), CASES, ids=map(".".join, CASES))
 def test_alone(tables, subject, name):
     title = f"{subject}.{name}"
-    large, order = (40, 2) if title in QUADRATIC else (LARGE, 1)
+    large, order = SIZES.get(title, SIZES.get(name, (LARGE, 1)))
     tables.sweep.append((title, *measure(partial(job, subject, name), None, large, order)))

@@ -4,13 +4,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import prince
-import pytest
 from scipy import stats
 from scipy.spatial.distance import pdist, squareform
 
 import inercia as ia
 from bench.samples import ANSWERS, NUMBERS, answers, counts, documents, given, in_pandas, measures
-from bench.sweep import Job, equal, equal_but_for_signs, identical, same_law, sweep
+from bench.sweep import Job, equal_but_for_signs, identical, same_law, sweep
 from bench.test_table_methods import by_svds
 
 
