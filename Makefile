@@ -14,7 +14,7 @@ BUILD_OPTIONS = --no-build-isolation -Cbuild-dir=$(VENV)/objects -Ccmake.define.
 WERROR ?= ON
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: example test lint format docs bench study \
+.PHONY: example test lint format stubs docs bench study \
   installs oldest newest sanitize sanitize-threads portable browser build clean
 
 example: build
@@ -44,6 +44,10 @@ format: $(VENV)/group-lint
 
 docs: build $(VENV)/group-test
 	$(BIN)/python docs/build_api.py
+
+stubs: build .venv/group-lint
+	$(BIN)/python -m tests.kernels.stubs
+	$(BIN)/ruff format python/inercia/kernels
 
 # These two variables, where set, slow the peers' BLAS.
 bench: build $(VENV)/group-bench

@@ -1,6 +1,7 @@
 """Imports run one way, as docs/architecture.md says."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -45,3 +46,16 @@ def test_neither_a_family_nor_the_core_that_they_share_imports_another_family(la
     for file in files:
         families = re.findall(rf"from (?:inercia\.{layer}\.|\.+)([a-z]\w*)", file.read_text(encoding="utf-8"))
         assert set(families) <= BORROWED.get(file.parent.name, set()), file
+
+
+def test_no_two_headers_define_a_class_of_the_same_name():
+    """They compile apart, and the linker then gives both the destructor of one."""
+    names = Counter()
+    for file in (ROOT / "cpp").rglob("*.hpp"):
+        text = file.read_text(encoding="utf-8")
+        space = re.search(r"^namespace (\S+)", text, re.MULTILINE)[1]
+        names.update(
+            (space, name) for name in re.findall(r"^(?:class|struct) (\w+) [{:]", text, re.MULTILINE)
+        )
+    assert names
+    assert [name for name, count in names.items() if count > 1] == []

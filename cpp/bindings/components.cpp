@@ -24,7 +24,9 @@ void require_ends(IndexView ends, Index columns) {
 
 NumericSample as_sample(SampleTuple fields) {
   auto& [cells, design, kinds, group_ends, gaps, imputed_axes, noise_axes] = fields;
-  require(cells.cols() > 0 && kinds.size() == cells.cols(), "need a kind for each column");
+  require(cells.cols() > 0 && kinds.size() == cells.cols() && kinds.minCoeff() >= 0 &&
+              kinds.maxCoeff() <= ColumnLayout::kLevel,
+          "need a kind, from 0 to 2, for each column");
   if (group_ends.size() > 0) require_ends(group_ends, cells.cols());
   require_rising(gaps, 0, cells.size() - 1, "the missing cells must be cells, in order");
   require(imputed_axes >= 0 && imputed_axes <= std::min(cells.rows(), cells.cols()) && noise_axes > 0,

@@ -35,10 +35,10 @@ struct Decomposition {
     if (transposed) std::swap(triplets.left, triplets.right);
     orient(triplets, found, masses, count, [this](const std::vector<Index>& tied) {
       const py::gil_scoped_acquire locked;
-      const auto chosen = tie_break(tied).cast<Index>();
-      require(std::ranges::binary_search(tied, chosen),
-              "tie_break must return one of the rows that it is given");
-      return chosen;
+      const py::object answer = tie_break(tied);
+      const auto chosen = std::ranges::find_if(tied, [&](Index row) { return answer.equal(py::int_(row)); });
+      require(chosen != tied.end(), "tie_break must return one of the rows that it is given");
+      return *chosen;
     });
     return {std::move(triplets.values), std::move(triplets.left), std::move(triplets.right)};
   }

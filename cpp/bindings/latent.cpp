@@ -33,6 +33,7 @@ ModelLayout as_layout(const LayoutTuple& fields) {
   require(cells.cols() == 4 && cells.rows() == values.size(), "need four numbers and a value for each cell");
   ModelLayout layout{observed, factors, parameters, {}};
   for (Index c = 0; c < values.size(); ++c) {
+    require(cells(c, 0) == 0 || cells(c, 0) == 1, "a cell is a loading or a covariance");
     layout.cells.push_back({cells(c, 0) != 0, cells(c, 1), cells(c, 2), cells(c, 3), values(c)});
   }
   layout.check();

@@ -1,3 +1,5 @@
+#include <cfloat>
+
 #include "bindings/columns.hpp"
 #include "bindings/design.hpp"
 #include "inercia/linalg/row_projection.hpp"
@@ -12,8 +14,9 @@ std::vector<Matrix> reduce(const ColumnArrays& arrays, VectorView weights, Index
                            const Matrix& centres, Index threads) {
   const Columns data = as_columns(arrays);
   require(centres.rows() > 0 && centres.cols() == data.cols(), "need a centre for each group and column");
-  require(weights.size() == 0 || (weights.size() == data.rows() && (weights.array() >= 0).all()),
-          "need a weight of at least 0 for each row");
+  require(weights.size() == 0 ||
+              (weights.size() == data.rows() && (weights.array() >= 0 && weights.array() <= DBL_MAX).all()),
+          "need a finite weight of at least 0 for each row");
   require(groups.size() == 0 ||
               (groups.size() == data.rows() && groups.minCoeff() >= 0 && groups.maxCoeff() < centres.rows()),
           "need a group for each row, numbered from 0");

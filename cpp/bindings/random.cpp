@@ -23,7 +23,9 @@ void draw_tables(const PlanTuple& plan, Index cells, MatrixOutput out, const Mak
   });
 }
 
-void multinomial_draws(const PlanTuple& plan, Count total, VectorView weights, int method, MatrixOutput out) {
+/// The weights are copied, since the rounding of Eigen's sum over a view depends on its address.
+void multinomial_draws(const PlanTuple& plan, Count total, const Vector& weights, int method,
+                       MatrixOutput out) {
   draw_tables(plan, weights.size(), out, [&](Pacer& pacer) {
     return SharedMultinomial(total, weights, pacer, static_cast<Multinomial::Method>(method));
   });

@@ -13,6 +13,12 @@ static_assert(sizeof(Node) == kFields * sizeof(Index));
 /// (depth, split_count, leaf_count, gain_share, within_share, alpha)
 using LimitsTuple = std::tuple<Index, double, double, double, double, std::optional<double>>;
 
+/// NaN, which is missing, passes.
+bool are_codes(VectorView values, Index count) {
+  return std::ranges::none_of(
+      values, [count](double code) { return code < 0 || code >= count || code > std::floor(code); });
+}
+
 std::tuple<MatrixOf<Index>, Matrix, IndexVector> grow(MatrixView values,
                                                       const Eigen::Ref<const MatrixOf<Index>>& orders,
                                                       IndexView nominal, VectorView response,
@@ -27,10 +33,13 @@ std::tuple<MatrixOf<Index>, Matrix, IndexVector> grow(MatrixView values,
   require(response.size() == rows && weights.size() == rows && frequencies.size() == rows,
           "need a response, a weight and a frequency for each row");
   require((weights.array() > 0 && frequencies.array() >= 1).all() && weights.allFinite() &&
-              (response.array().abs() <= 1e100).all(),
+              frequencies.allFinite() && (response.array().abs() <= 1e100).all(),
           "need positive weights and frequencies, and a finite response");
-  require(dimensions == 1 || (response.minCoeff() >= 0 && response.maxCoeff() < dimensions),
-          "classes must be numbered from 0");
+  require(dimensions == 1 || are_codes(response, dimensions), "classes must be numbered from 0");
+  for (Index j = 0; j < values.rows(); ++j) {
+    require(nominal(j) == 0 || (nominal(j) == 1 && are_codes(values.row(j), INT32_MAX)),
+            "a predictor is nominal or not, and its levels must be numbered from 0");
+  }
   const auto& [depth, split_count, leaf_count, gain_share, within_share, alpha] = fields;
   const segmentation::Limits limits{depth, split_count, leaf_count, gain_share, within_share, alpha};
   const segmentation::Sample sample{values, orders, nominal, response, weights, frequencies, dimensions};

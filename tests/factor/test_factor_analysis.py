@@ -68,7 +68,7 @@ def test_no_rotation_changes_the_fit_and_order_changes_nothing(method, rotation)
 
 @pytest.mark.parametrize("name", ["varimax", "oblimin"])
 def test_a_rotation_passes_by_local_optima(name):
-    rotation, rng, trapped = Rotation(ROTATIONS.index(name), False), np.random.default_rng(1), 0
+    rotation, rng, trapped = Rotation(name, False), np.random.default_rng(1), 0
     for _ in range(10):
         loadings = rng.normal(size=(20, 8))
         minima = rotate_from(rotation, ortho_group.rvs(8, 50, random_state=rng) @ loadings.T).minima
@@ -93,7 +93,7 @@ def test_an_extraction_passes_by_local_optima():
 
 def test_a_start_at_the_worst_rotation_is_left():
     worst = np.kron([[0.5, 0.5], [0.5, -0.5]], np.ones((3, 1)))
-    found = rotate_from(Rotation(1, True), worst.T[None]).values[0, :12]
+    found = rotate_from(Rotation("varimax", True), worst.T[None]).values[0, :12]
     np.testing.assert_allclose(np.sort(np.abs(found)), [0] * 6 + [0.5**0.5] * 6, atol=1e-12)
 
 

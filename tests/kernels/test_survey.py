@@ -10,7 +10,6 @@ from inercia import kernels
 from inercia.kernels._draws import replicate_weights
 
 from .oracles import residuals
-from .test_bad_arguments import check_spoilt_arguments
 from .test_samplers import joint_pvalue
 
 RNG = np.random.default_rng(0)
@@ -133,83 +132,3 @@ def test_shuffles_are_uniform_among_those_who_answered():
         )
         > 1e-4
     )
-
-
-ANSWERS = make(40, [3, 3, 2], missing=[1])
-ANSWERS = ANSWERS._replace(codes=ANSWERS.codes.astype(int))
-DESIGN, ACTIVE = simple_design(40), np.array([0, 1, 2, 3, 4, 6, 7])
-BURT = kernels.burt_table(ANSWERS, DESIGN.masses)
-MATRIX = kernels.association(BURT, ANSWERS, ACTIVE)
-VECTORS, MODEL = kernels.leading_svd(MATRIX, 2).left, kernels.impute(ANSWERS, DESIGN.masses, 1).model
-CROSSING = kernels.Crossing(1, ACTIVE[:3], ACTIVE[3:])
-SVD = kernels.leading_svd(residuals(BURT[np.ix_(*CROSSING[1:])]), 2)
-
-
-def with_answers(function):
-    return lambda *args: function(kernels.Answers(*args[:3]), *args[3:])
-
-
-def with_design(function):
-    return with_answers(lambda answers, *args: function(answers, kernels.SurveyDesign(*args[:4]), *args[4:]))
-
-
-CALLS = {
-    "burt": (with_answers(kernels.burt_table), *ANSWERS, DESIGN.masses, 1),
-    "sums": (with_answers(kernels.individual_sums), *ANSWERS, BURT),
-    "association": (
-        with_answers(lambda answers, burt, active: kernels.association(burt, answers, active)),
-        *ANSWERS,
-        BURT,
-        ACTIVE,
-    ),
-    "joint": (
-        lambda *args: kernels.joint_loadings(*args, sweeps=50),
-        MATRIX,
-        np.array([0, 0, 0, 1, 1, 2, 2]),
-        VECTORS,
-    ),
-    "impute": (with_answers(kernels.impute), *ANSWERS, DESIGN.masses, 1),
-    "complete": (with_answers(kernels.completed_indicators), *ANSWERS, MODEL),
-    "fluctuation": (
-        with_design(
-            lambda answers, design, slots, centre, axes: kernels.simulate_fluctuation(
-                answers, slots, design, centre, (axes, VECTORS), PLAN
-            )
-        ),
-        *ANSWERS,
-        *DESIGN,
-        ACTIVE,
-        MATRIX,
-        VECTORS,
-    ),
-    "crosstab": (
-        with_design(
-            lambda answers, design, *slots: kernels.bootstrap_crosstab(
-                answers, kernels.Crossing(*slots), design, SVD, 1, PLAN, deviation="total"
-            )
-        ),
-        *ANSWERS,
-        *DESIGN,
-        *CROSSING,
-    ),
-    "mca": (
-        with_design(
-            lambda answers, design, *fit: kernels.bootstrap_mca(
-                answers, design, kernels.ObservedMca("joint", *fit), PLAN, deviation="total"
-            )
-        ),
-        *ANSWERS,
-        *DESIGN,
-        ACTIVE,
-        VECTORS,
-        np.vstack([VECTORS[:2], VECTORS]),
-        np.ones((2, 7)),
-        VECTORS,
-        MODEL,
-    ),
-}
-
-
-@pytest.mark.parametrize("name", CALLS)
-def test_spoilt_arguments_are_refused_or_give_finite_results(name):
-    check_spoilt_arguments(*CALLS[name])

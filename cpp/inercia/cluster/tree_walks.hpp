@@ -82,7 +82,10 @@ void for_each_pair(VectorView distances, Index rows, Watch& watch, const Use& us
   Index next = 0;
   for (Index i = 0; i < rows; ++i) {
     if (square) next += i + 1;
-    for (Index j = i + 1; j < rows; ++j, ++next) use(i, j, distances(next) * distances(next));
+    for (Index j = i + 1; j < rows; ++j, ++next) {
+      require(distances(next) >= 0, "A distance is negative or not finite.");
+      use(i, j, distances(next) * distances(next));
+    }
     pacer.spend(rows - i);
   }
 }

@@ -25,9 +25,9 @@ struct SpreadDraw {
 };
 
 /// Holds every cell in every lane, which wide data and imputation need.
-class ResampledCells {
+class ReweightedCells {
  public:
-  ResampledCells(const NumericSample& sample, Pacer& pacer)
+  ReweightedCells(const NumericSample& sample, Pacer& pacer)
       : sample_(&sample),
         weights_(sample.design, pacer),
         cells_(sample.cells.rows(), columns()),
@@ -144,6 +144,6 @@ class ResampledSpread {
  private:
   const NumericSample* sample_;
   std::optional<ResampledMoments> moments_;
-  std::optional<ResampledCells> cells_;
+  std::optional<ReweightedCells> cells_;
 };
 }  // namespace inercia

@@ -1,13 +1,20 @@
 """The compiled back end: arrays in, arrays out.
 
-These functions know no labels and issue no warnings. They take anything that NumPy reads as an array, never
-modify it, release the GIL, and raise ``ValueError`` for input that they cannot handle. ``ISA`` names the
+These functions know no labels and issue no warnings. They take anything that NumPy reads as an array,
+release the GIL, and raise ``ValueError`` for input that they cannot handle. ``ISA`` names the
 instruction set in use.
 """
 
 from ._bootstrap import PointReplicates, TableReplicates, bootstrap_table, peeled_hull
 from ._canonical import simulate_predictors
 from ._cluster import linkage_of_codes, linkage_of_distances, linkage_of_points
+from ._component_regression import (
+    ComponentFit,
+    ComponentModel,
+    bootstrap_coefficients,
+    fit_components,
+    fold_errors,
+)
 from ._components import (
     NoiseModel,
     NumericRows,
@@ -20,6 +27,19 @@ from ._components import (
 from ._discriminant import bootstrap_discriminant, simulate_groups
 from ._draws import replicate_weights
 from ._geometry import Geometry
+from ._latent import (
+    Extraction,
+    Fits,
+    Layout,
+    Rotation,
+    Source,
+    describe_structure,
+    extract_factors,
+    fit_structure,
+    refit_factors,
+    refit_structure,
+    rotate_factors,
+)
 from ._linalg import Svd, leading_svd
 from ._loader import ISA, available_isas
 from ._moments import Moments, bootstrap_moments, moments, project, triangular_moments
@@ -34,6 +54,7 @@ from ._regression import (
     score_statistic,
     simulate_scores,
 )
+from ._scaling import Axes, Scaling
 from ._segmentation import Segments, SplitLimits, grow_segments
 from ._simulate import (
     Simulation,
@@ -82,11 +103,17 @@ __all__ = [
     "ISA",
     "MAX_TOTAL",
     "Answers",
+    "Axes",
     "BadCellError",
+    "ComponentFit",
+    "ComponentModel",
     "Crossing",
+    "Extraction",
+    "Fits",
     "Geometry",
     "GroupSums",
     "Imputed",
+    "Layout",
     "LogisticSums",
     "Moments",
     "NoiseModel",
@@ -97,8 +124,11 @@ __all__ = [
     "PointReplicates",
     "Recipe",
     "Residuals",
+    "Rotation",
+    "Scaling",
     "Segments",
     "Simulation",
+    "Source",
     "SparseResiduals",
     "SplitLimits",
     "SurveyDesign",
@@ -107,6 +137,7 @@ __all__ = [
     "Tally",
     "association",
     "available_isas",
+    "bootstrap_coefficients",
     "bootstrap_components",
     "bootstrap_crosstab",
     "bootstrap_discriminant",
@@ -119,8 +150,13 @@ __all__ = [
     "compact_codes",
     "completed_indicators",
     "cut_tree",
+    "describe_structure",
     "exact_p_value",
+    "extract_factors",
+    "fit_components",
+    "fit_structure",
     "fixed_margin_tables",
+    "fold_errors",
     "gains_of_distances",
     "gains_of_points",
     "group_sums",
@@ -141,7 +177,10 @@ __all__ = [
     "peeled_hull",
     "project",
     "random_words",
+    "refit_factors",
+    "refit_structure",
     "replicate_weights",
+    "rotate_factors",
     "score_statistic",
     "shuffled_tables",
     "simulate_covariance_noise",

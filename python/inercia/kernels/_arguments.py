@@ -1,12 +1,13 @@
 """Turns what callers pass into the arrays and numbers that the compiled functions take."""
 
+import numbers
 import os
 import resource
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,7 +17,6 @@ from inercia._errors import check_integer
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 Progress: TypeAlias = Callable[[int], object]
-_FLOAT = np.dtype(np.float64)
 _ALWAYS_THERE = 2**24
 _LIMIT_FILES = {
     "": ("sys/fs/cgroup", "memory.max"),
@@ -25,8 +25,15 @@ _LIMIT_FILES = {
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
+def as_array(name: str, values: object) -> NDArray[Any]:
+    """Do as `numpy.asarray`, which would uncover the values that a mask hides."""
+    if type(values) is not np.ndarray and np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked values. Fill them in, or leave them out.")
+    return np.asarray(values)
+
+
 def _real_array(name: str, values: ArrayLike, ndim: int) -> NDArray[np.generic]:
-    array = np.asarray(values)
+    array = as_array(name, values)
     if array.dtype.kind not in "biuf":
         raise ValueError(f"{name} must hold real numbers, not {array.dtype}.")
     if array.ndim != ndim:
@@ -34,38 +41,57 @@ def _real_array(name: str, values: ArrayLike, ndim: int) -> NDArray[np.generic]:
     return array
 
 
-def _aligned(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
-    return array if array.flags.aligned else array.copy()
+def laid_out(values: NDArray[Any], dtype: type[_Scalar]) -> NDArray[_Scalar]:
+    """Return an array that pybind11 can view in place, copying only if needed.
+
+    It takes alignment on trust, and refuses a negative stride even along an axis of length 1.
+    """
+    array = np.ascontiguousarray(values, dtype)
+    return array if array.flags.aligned and min(array.strides) >= 0 else array.copy()
 
 
 def as_floats(name: str, values: ArrayLike, ndim: int) -> Floats:
     """Return a C-ordered float64 array, copying only if needed."""
-    if type(values) is np.ndarray and values.dtype is _FLOAT and values.ndim == ndim and values.flags.carray:
-        return values
-    return _aligned(np.ascontiguousarray(_real_array(name, values, ndim), np.float64))
+    return laid_out(_real_array(name, values, ndim), np.float64)
 
 
 def as_integers(name: str, values: ArrayLike, ndim: int) -> Integers:
     """Return a C-ordered int64 array, refusing values that are not whole numbers."""
     array = _real_array(name, values, ndim)
+    if array.dtype.kind in "bi":
+        return laid_out(array, np.int64)
     with np.errstate(invalid="ignore"):
-        whole = _aligned(np.ascontiguousarray(array, np.int64))
-    if whole is not array and not np.array_equal(whole, array):
+        whole = laid_out(array, np.int64)
+    if not np.array_equal(whole, array):
         raise ValueError(f"{name} must hold whole numbers.")
     return whole
 
 
-def as_bounded(name: str, values: ArrayLike, ndim: int) -> Floats:
-    """Return an array whose products cannot overflow in a replicate."""
+def as_bounded(name: str, values: ArrayLike, ndim: int, most: float = 1e20) -> Floats:
+    """Return a finite array, by default one whose products cannot overflow in a replicate."""
     array = as_floats(name, values, ndim)
-    if array.size and not max(array.max(), -array.min()) <= 1e20:
-        raise ValueError(f"{name} must be finite, and at most 1e20 in size.")
+    if array.size and not max(array.max(), -array.min()) <= most:
+        raise ValueError(f"{name} must be finite, and at most {most:g} in size.".replace("e+", "e"))
     return array
+
+
+def as_size(name: str, value: object, most: float = np.inf) -> float:
+    """Return a number from 0 to ``most``."""
+    if not isinstance(value, float | numbers.Real) or not 0 <= float(value) <= most:
+        raise ValueError(f"{name} must be a number from 0 to {most:g}, not {value!r}.")
+    return float(value)
+
+
+def finite(result: Floats) -> Floats:
+    """Refuse a result that a missing value, or arguments of wildly different sizes, have spoilt."""
+    if not np.isfinite(result).all():
+        raise ValueError("The arguments are not finite, or differ too much in size. Correct or rescale them.")
+    return result
 
 
 def as_lines(name: str, matrix: ArrayLike) -> tuple[Floats, bool]:
     """Return a C-ordered matrix and whether it is the transpose, so that neither order is copied."""
-    array = np.asarray(matrix)
+    array = as_array(name, matrix)
     transposed = array.flags.fnc
     return as_floats(name, array.T if transposed else array, 2), transposed
 

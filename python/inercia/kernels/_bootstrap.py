@@ -2,26 +2,30 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from inercia._errors import check_choice, check_fraction, check_integer
 
-from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers
+from ._arguments import Floats, Integers, Progress, as_bounded, as_floats, as_integers
 from ._geometry import Geometry, native_geometry
 from ._job import EVERY, run_job
 from ._linalg import Svd
 from ._loader import native
-from ._plan import Plan, origin
+from ._plan import NativePlan, Plan, origin
 from ._points import PointsJob
-from ._simulate import require_lanes
+from ._simulate import Given, require_lanes
 from ._sketch import FIRST_REPLICATES
 from ._sparse import Sparse, as_tall, compressed, is_sparse, sparse_margins
+from ._survey import as_masses
 from ._tables import margins
 
 Deviation: TypeAlias = Literal["total", "ringrose", "partial", "loading"]
+Bootstrapper: TypeAlias = Callable[
+    [NativePlan, *Given, int, Floats, Integers, Floats, Progress | None], tuple[Floats, Floats, int]
+]
 # In the order of the C++ enumerations.
 _DEVIATIONS = ("total", "ringrose", "partial", "loading")
 _UNITS = ("counts", "rows", "columns")
@@ -106,26 +110,13 @@ def bootstrap_table(
     # A sparse table's size is that of its stored cells, beside which the moments of its points count.
     require_lanes(cells.size + sparse * sum(cells.shape) * (check_integer("axes", axes) + 4) ** 2 // 4, plan)
     # The dense kernel takes the short side as its rows, and the sparse one the long.
-    given: object
-    if sparse:
-        compiled, (given, transposed) = native.bootstrap_sparse, as_tall(cells)
-    else:
-        compiled, transposed = native.bootstrap_table, cells.shape[0] > cells.shape[1]
-        given = cells.T if transposed else cells
+    transposed = cells.shape[0] < cells.shape[1] if sparse else cells.shape[0] > cells.shape[1]
     whole = _UNITS.index("columns" if unit == "rows" and transposed else unit)
     layout = native_geometry(geometry, cells.shape, transposed, sparse=sparse)
-    return resample_table(
-        compiled,
-        (whole, layout, given),
-        cells.shape,
-        transposed,
-        observed,
-        axes,
-        plan,
-        deviation,
-        blocks,
-        stored_axes,
-    )
+    request = cells.shape, transposed, observed, axes, plan, deviation, blocks, stored_axes
+    if sparse:
+        return resample_table(native.bootstrap_sparse, (whole, layout, as_tall(cells)[0]), *request)
+    return resample_table(native.bootstrap_table, (whole, layout, cells.T if transposed else cells), *request)
 
 
 def checked_table(table: ArrayLike | Sparse, unit: str, square: bool = False) -> Floats | Sparse:
@@ -142,8 +133,8 @@ def checked_table(table: ArrayLike | Sparse, unit: str, square: bool = False) ->
 
 
 def resample_table(
-    kernel: Callable[..., Any],
-    arguments: tuple[object, ...],
+    kernel: Bootstrapper[*Given, tuple[Floats, Floats, Integers, int | None]],
+    arguments: tuple[*Given],
     shape: tuple[int, ...],
     transposed: bool,
     observed: Svd,
@@ -156,7 +147,7 @@ def resample_table(
     """Give the observed axes to a compiled bootstrap that holds the table or its transpose, and run it."""
     if deviation is not None:
         check_choice("deviation", deviation, _DEVIATIONS)
-    singular = as_bounded("observed.values", observed.values, 1)
+    singular = as_masses("observed.values", observed.values, 1)
     left, right = orthonormal("observed.left", observed.left), orthonormal("observed.right", observed.right)
     if (len(left), len(right)) != shape:
         raise ValueError("observed must have a left entry for each row, and a right entry for each column.")
@@ -174,8 +165,8 @@ def resample_table(
 
 
 def follow_points(
-    kernel: Callable[..., Any],
-    arguments: tuple[object, ...],
+    kernel: Bootstrapper[*Given],
+    arguments: tuple[*Given],
     clouds: Sequence[int],
     axes: int,
     width: int,
@@ -250,7 +241,4 @@ def peeled_hull(points: ArrayLike, share: float) -> tuple[Floats, float]:
     >>> corners.tolist(), held
     ([[1.0, 1.0], [2.0, 1.0], [1.0, 2.0]], 0.5)
     """
-    hull: tuple[Floats, float] = native.peeled_hull(
-        as_bounded("points", points, 2), check_fraction("share", share)
-    )
-    return hull
+    return native.peeled_hull(as_bounded("points", points, 2), check_fraction("share", share))

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from inercia._errors import check_choice
 
-from ._arguments import Floats, as_floats, as_integers, require_memory, thread_count
+from ._arguments import Floats, as_array, as_floats, as_integers, require_memory, thread_count
 from ._loader import native
 
 # Both are in the order of the C++ enumerations.
@@ -64,7 +64,7 @@ def linkage_of_points(
         )
     metric, p, r = _resolve_exponents(metric, p, r)
     points = as_floats("points", points, 2)
-    tree: Floats = native.linkage_of_points(
+    return native.linkage_of_points(
         points,
         _weights_or_ones("masses", masses, points.shape[0]),
         _weights_or_ones("variable_weights", variable_weights, points.shape[1]),
@@ -75,7 +75,6 @@ def linkage_of_points(
         thread_count(n_jobs),
         _require_table,
     )
-    return tree
 
 
 def linkage_of_distances(
@@ -100,16 +99,15 @@ def linkage_of_distances(
     [[0.0, 1.0, 1.0, 2.0], [2.0, 3.0, 5.0, 3.0]]
     """
     check_choice("method", method, METHODS)
-    given = np.asarray(distances)
+    given = as_array("distances", distances)
     rows = rows_of_distances(given.shape)
-    tree: Floats = native.linkage_of_distances(
+    return native.linkage_of_distances(
         as_floats("distances", given, given.ndim).ravel(),
         _weights_or_ones("masses", masses, rows),
         METHODS.index(method),
         thread_count(n_jobs),
         _require_table,
     )
-    return tree
 
 
 def linkage_of_codes(
@@ -149,14 +147,13 @@ def linkage_of_codes(
         f"Coding {rows:,} rows in {columns:,} columns",
         "Pool the rare categories, or drop the variables that have most.",
     )
-    tree: Floats = native.linkage_of_codes(
+    return native.linkage_of_codes(
         codes,
         _weights_or_ones("variable_weights", variable_weights, variables),
         bool(nested),
         thread_count(n_jobs),
         _require_table,
     )
-    return tree
 
 
 def rows_of_distances(shape: tuple[int, ...]) -> int:

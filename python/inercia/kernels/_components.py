@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 
 from inercia._errors import check_choice, check_integer
 
-from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers, require_memory, thread_count
+from ._arguments import Floats, Integers, as_bounded, as_integers, require_memory, thread_count
 from ._bootstrap import TableReplicates, count_flagged, follow_points, orthonormal
 from ._loader import native
 from ._plan import Plan
 from ._simulate import KEEP_ALL, Simulation, Tally, run_simulation
-from ._survey_replicates import SurveyDesign, checked_design
+from ._survey_replicates import SurveyDesign, occupied_design
 
 CENTRED, SCALED, LEVEL = range(3)
 _NONE: Integers = np.empty(0, np.int64)
@@ -86,7 +86,9 @@ def simulate_shuffled_columns(
     _require_room(2 * cells.size // native.LANES + 3 * min(cells.shape) ** 2, plan)
     decks = as_integers("patterns", np.empty((0, 0)) if patterns is None else patterns, 2)
     arguments = cells, as_integers("block_ends", block_ends, 1), decks
-    return run_simulation(native.simulate_shuffled_columns, arguments, _width(axes), plan, tally)
+    return run_simulation(
+        native.simulate_shuffled_columns, arguments, _width(axes, min(cells.shape)), plan, tally
+    )
 
 
 def simulate_independent_normals(
@@ -96,7 +98,9 @@ def simulate_independent_normals(
     scales = as_bounded("deviations", deviations, 1)
     _require_room(5 * len(scales) ** 2, plan)
     arguments = scales, check_integer("n", n, 2) - 1
-    return run_simulation(native.simulate_independent_normals, arguments, _width(axes), plan, tally)
+    return run_simulation(
+        native.simulate_independent_normals, arguments, _width(axes, len(scales)), plan, tally
+    )
 
 
 def simulate_covariance_noise(
@@ -109,11 +113,11 @@ def simulate_covariance_noise(
 ) -> Simulation:
     """Do the same for the noise in the covariances of reweighted rows. Nothing is imputed."""
     _require_room(6 * np.size(model.centre), plan)
-    parts = tuple(as_floats(name, part, 2) for name, part in model._asdict().items())
-    if not all(np.abs(part).max(initial=0) <= 1e50 for part in parts):
-        raise ValueError("model must be finite, and at most 1e50 in size.")
+    parts = tuple(as_bounded(name, part, 2, 1e50) for name, part in model._asdict().items())
     arguments = _checked(rows, plan), as_integers("block_ends", block_ends, 1), parts
-    return run_simulation(native.simulate_covariance_noise, arguments, _width(axes), plan, tally)
+    return run_simulation(
+        native.simulate_covariance_noise, arguments, _width(axes, len(parts[0])), plan, tally
+    )
 
 
 def simulate_score_covariances(rows: NumericRows, vectors: ArrayLike, plan: Plan) -> Floats:
@@ -169,8 +173,8 @@ def bootstrap_components(
     return TableReplicates(values[:, 0], values[:, 1:-1], sides[0], sides[1], count_flagged(values, plan))
 
 
-def _width(axes: int) -> int:
-    return 1 + check_integer("axes", axes, minimum=0)
+def _width(axes: int, order: int) -> int:
+    return 1 + check_integer("axes", axes, 0, order)
 
 
 def _checked(rows: NumericRows, plan: Plan) -> NumericRows:
@@ -179,7 +183,7 @@ def _checked(rows: NumericRows, plan: Plan) -> NumericRows:
     _require_room(2 * cells.size * by_cell + 2 * len(cells) + 5 * min(cells.shape) * cells.shape[1], plan)
     return NumericRows(
         cells,
-        checked_design(rows.design),
+        occupied_design(rows.design),
         as_integers("kinds", rows.kinds, 1),
         as_integers("group_ends", rows.group_ends, 1),
         gaps,

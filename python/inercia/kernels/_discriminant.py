@@ -1,5 +1,6 @@
 """Replicates of rows that lie in known groups."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
@@ -35,7 +36,17 @@ def simulate_groups(
     rows, ends = as_bounded("data", data, 2), as_integers("sizes", sizes, 1).cumsum()
     require_lanes(len(rows) // 2 + len(ends) * rows.shape[1], plan)
     listed = check_integer("assignments", assignments, 0, 2**31 - 1)
-    arguments = rows, ends, as_bounded("removed", removed, 2), scheme == "signs", listed
+    if listed and listed != math.prod(map(math.comb, ends.clip(max=len(rows)), np.diff(ends, prepend=0))):
+        raise ValueError(
+            "assignments must be 0, or the number of ways to deal the rows into groups of these sizes."
+        )
+    arguments = (
+        rows,
+        ends,
+        as_bounded("removed", removed, 2, 1.01),
+        scheme == "signs",
+        listed,
+    )
     return run_simulation(native.simulate_group_sums, arguments, 2, plan, tally)
 
 

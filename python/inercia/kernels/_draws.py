@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._arguments import Floats, Integers, Progress, as_integers
 from ._loader import native
-from ._plan import Plan, native_plan, replicate_rows
+from ._plan import NativePlan, Plan, native_plan, replicate_rows
 from ._survey_replicates import SurveyDesign, checked_design
 
 Batch: TypeAlias = NDArray[Any]
@@ -29,7 +29,7 @@ class Draws:
     arranged: Callable[[Floats], Batch] = np.asarray
     end: int = 2**62  # Of a list of every outcome.
 
-    def __call__(self, plan: tuple[int, int, int, int, int]) -> Batch:
+    def __call__(self, plan: NativePlan) -> Batch:
         """Draw a range."""
         rows = replicate_rows(plan[3], self.width)
         self.kernel(plan, *self.arguments, rows)
@@ -82,7 +82,8 @@ def arrangements(codes: Integers, most: int) -> Draws | None:
 
 def replicate_weights(design: SurveyDesign, plan: Plan) -> Floats:
     """Return the weight of each row in each replicate of a bootstrap of individuals."""
-    return Draws(native.weight_draws, (checked_design(design),), len(design.masses))(native_plan(plan))
+    design = checked_design(design)
+    return Draws(native.weight_draws, (design,), len(design.masses))(native_plan(plan))
 
 
 def as_tables(shape: tuple[int, ...], transposed: bool, rows: Floats) -> Floats:
@@ -115,7 +116,7 @@ class Batched:
 
 
 def evaluate_batches(
-    plan: tuple[int, int, int, int, int],
+    plan: NativePlan,
     draws: Draws,
     statistic: Batched,
     values: Floats,

@@ -1,15 +1,16 @@
 """Which relative of correspondence analysis the replicates of a table undergo."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from inercia._errors import check_choice
 
-from ._arguments import Integers, as_bounded, as_integers
+from ._arguments import Floats, Integers, as_bounded, as_integers
 
+NativeGeometry: TypeAlias = tuple[Integers, int, Floats, int, bool] | None
 # In the order of the C++ enumerations.
 _MASS, _ONE, _LEFT_OUT = range(3)
 _PARTS = (None, "symmetric", "skew")
@@ -41,7 +42,7 @@ class Geometry:
 
 def native_geometry(
     geometry: Geometry | None, shape: tuple[int, ...], transposed: bool, *, sparse: bool = False
-) -> tuple[object, ...] | None:
+) -> NativeGeometry:
     """Lay out the geometry of a table of ``shape`` for a kernel that may hold it ``transposed``."""
     if geometry is None:
         return None
@@ -73,7 +74,7 @@ def _weights(geometry: Geometry, side: str, size: int) -> Integers:
     if subset is None:
         return np.full(size, kind)
     chosen = as_integers(side, subset, 1)
-    if not chosen.size or chosen.min() < 0 or chosen.max() >= size:
+    if np.asarray(subset).dtype == bool or not chosen.size or chosen.min() < 0 or chosen.max() >= size:
         raise ValueError(f"{side} must list positions from 0 to {size - 1}.")
     weights = np.full(size, _LEFT_OUT)
     weights[chosen] = kind

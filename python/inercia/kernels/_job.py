@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 from numpy.typing import NDArray
 
 from ._arguments import Progress, thread_count
-from ._plan import Plan, replicate_rows
+from ._plan import NativePlan, Plan, replicate_rows
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
@@ -87,7 +87,7 @@ class Job(ABC):
         """Return the most replicates, a power of two, whose rows hold no more than this many values."""
         return 1 << max(values // max(sum(self.widths.values()), 1), 8).bit_length() - 1
 
-    def _plan(self, start: int, count: int, threads: int) -> tuple[int, int, int, int, int]:
+    def _plan(self, start: int, count: int, threads: int) -> NativePlan:
         seed, stream, first = self.origin
         return seed, stream, first + start, count, threads
 

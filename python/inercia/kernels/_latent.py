@@ -3,12 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ._arguments import Floats, Integers, require_memory, thread_count
+from inercia._errors import check_choice, check_integer
+
+from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers, require_memory, thread_count
 from ._loader import native
 from ._plan import Plan
 from ._simulate import KEEP_ALL, Tally, run_simulation
-from ._survey_replicates import SurveyDesign
+from ._survey_replicates import SurveyDesign, occupied_design
 
 EXTRACTIONS = ("principal_components", "principal_axis", "ml")
 ROTATIONS = (None, "varimax", "quartimax", "promax", "oblimin")
@@ -16,18 +19,18 @@ PROPER, IMPROPER, FAILED = 0, 1, 2
 
 
 class Extraction(NamedTuple):
-    """A position in `EXTRACTIONS`, a number of factors, the least uniquenesses, and a limit on steps."""
+    """A method of `inercia.FactorAnalysis`, the factors, the least uniquenesses, and a limit on steps."""
 
-    method: int
+    method: str
     factors: int
     floors: Floats
     iterations: int
 
 
 class Rotation(NamedTuple):
-    """A position in `ROTATIONS`, and whether to use Kaiser's normalization."""
+    """A rotation of `inercia.FactorAnalysis`, and whether to use Kaiser's normalization."""
 
-    method: int = 0
+    method: str | None = None
     normalize: bool = False
 
 
@@ -59,7 +62,10 @@ class Source(NamedTuple):
 
 
 class Fits(NamedTuple):
-    """For each start or replicate: `PROPER`, `IMPROPER` or `FAILED`, what was minimised, and the solution."""
+    """For each start or replicate: the outcome, what was minimised, and the solution.
+
+    An outcome is 0 for a proper solution, 1 for an improper one, and 2 for none, whose values may be NaN.
+    """
 
     outcomes: Floats
     minima: Floats
@@ -72,58 +78,66 @@ class Fits(NamedTuple):
         return int(tied.argmax() if tied.any() else self.minima.argmin())
 
 
-def extract_factors(correlations: Floats, extraction: Extraction, starts: Floats) -> Fits:
+def extract_factors(correlations: ArrayLike, extraction: Extraction, starts: ArrayLike) -> Fits:
     """From each row of uniquenesses, find the uniquenesses, the loadings by factor, and the iterations."""
-    _require_room(len(correlations), 1)
-    return _split(native.extract_factors(correlations, extraction, starts))
+    matrix = as_bounded("correlations", correlations, 2)
+    _require_room(len(matrix), 1)
+    return _split(native.extract_factors(matrix, _extraction(extraction), as_bounded("starts", starts, 2)))
 
 
-def rotate_factors(rotation: Rotation, starts: Floats) -> Fits:
+def rotate_factors(rotation: Rotation, starts: ArrayLike) -> Fits:
     """From each (factors, variables) matrix, find the rotated loadings and then the factors' correlations."""
-    return _split(native.rotate_factors(rotation, starts.shape[1], starts.reshape(len(starts), -1)))
+    given = as_bounded("starts", starts, 3)
+    _require_room(given.shape[1], 1)
+    return _split(native.rotate_factors(_rotation(rotation), given.shape[1], given.reshape(len(given), -1)))
 
 
 def fit_structure(
-    covariances: Floats, layout: Layout, anchor: Floats, iterations: int, starts: Floats
+    covariances: ArrayLike, layout: Layout, anchor: ArrayLike, iterations: int, starts: ArrayLike
 ) -> Fits:
     """From each start, find the parameters, the standardized cells and the iterations.
 
     A factor of arbitrary sign takes the one that agrees with the parameters ``anchor``.
     """
-    return _split(native.fit_structure(covariances, layout, anchor, iterations, starts))
+    given = as_bounded("covariances", covariances, 2), _layout(layout, 1), _parameters("anchor", anchor, 1)
+    steps = check_integer("iterations", iterations, 0)
+    return _split(native.fit_structure(*given, steps, _parameters("starts", starts, 2)))
 
 
-def describe_structure(layout: Layout, parameters: Floats) -> tuple[Floats, Floats, Floats]:
+def describe_structure(layout: Layout, parameters: ArrayLike) -> tuple[Floats, Floats, Floats]:
     """Return the variables' total effects and covariances, and the discrepancy's expected Hessian."""
-    _require_room(max(layout.parameters, layout.observed + layout.factors), 1)
-    effects, covariances, lower = native.describe_structure(layout, parameters)
+    effects, covariances, lower = native.describe_structure(
+        _layout(layout, 1), as_floats("parameters", parameters, 1)
+    )
     return effects, covariances, lower + np.tril(lower, -1).T
 
 
 def refit_factors(
     source: Source,
     extraction: Extraction,
-    start: Floats,
+    start: ArrayLike,
     plan: Plan,
     tally: Tally = KEEP_ALL,
-    rotated: tuple[Rotation, Floats] | None = None,
+    rotated: tuple[Rotation, ArrayLike] | None = None,
 ) -> Fits:
     """Refit replicates from the uniquenesses ``start``. Without ``rotated``, keep no solutions.
 
     It holds the rotation and the observed (factors, variables) loadings. A solution is the uniquenesses, the
     matched loadings, the factors' correlations, and each factor's cosine with the observed one.
     """
-    rotation, observed = rotated or (Rotation(), np.empty((0, len(start))))
+    start = as_bounded("start", start, 1)
+    rotation, loadings = rotated or (Rotation(), np.empty((0, len(start))))
+    observed = as_bounded("loadings", loadings, 2)
     width = (len(start) + len(observed)) * (len(observed) + 1) if rotated else 0
     _require_room(len(start), thread_count(plan.n_jobs) + 1)
-    arguments = source, extraction, start, rotation, observed
+    arguments = _source(source), _extraction(extraction), start, _rotation(rotation), observed
     return _split(run_simulation(native.refit_factors, arguments, 2 + width, plan, tally).values)
 
 
 def refit_structure(
     source: Source,
     layout: Layout,
-    start: Floats,
+    start: ArrayLike,
     iterations: int,
     plan: Plan,
     tally: Tally = KEEP_ALL,
@@ -131,10 +145,42 @@ def refit_structure(
     solutions: bool = False,
 ) -> Fits:
     """Refit replicates from the parameters ``start``. A solution is its parameters and standardized cells."""
+    layout, steps = _layout(layout, thread_count(plan.n_jobs) + 1), check_integer("iterations", iterations, 0)
     width = layout.parameters + len(layout.cells) if solutions else 0
-    _require_room(max(layout.parameters, layout.observed + layout.factors), thread_count(plan.n_jobs) + 1)
-    arguments = source, layout, start, iterations, not solutions
+    arguments = _source(source), layout, _parameters("start", start, 1), steps, not solutions
     return _split(run_simulation(native.refit_structure, arguments, 2 + width, plan, tally).values)
+
+
+def _extraction(given: Extraction) -> tuple[int, int, Floats, int]:
+    check_choice("method", given.method, EXTRACTIONS)
+    factors, steps = (
+        check_integer("factors", given.factors, 0),
+        check_integer("iterations", given.iterations, 0),
+    )
+    return EXTRACTIONS.index(given.method), factors, as_bounded("floors", given.floors, 1), steps
+
+
+def _rotation(given: Rotation) -> tuple[int, bool]:
+    if given.method is not None:
+        check_choice("rotation", given.method, [name for name in ROTATIONS if name])
+    return ROTATIONS.index(given.method), bool(given.normalize)
+
+
+def _layout(given: Layout, copies: int) -> Layout:
+    observed, factors = check_integer("observed", given.observed), check_integer("factors", given.factors)
+    parameters = check_integer("parameters", given.parameters, 0)
+    _require_room(max(parameters, observed + factors), copies)
+    cells = as_integers("cells", given.cells, 2)
+    return Layout(observed, factors, parameters, cells, _parameters("values", given.values, 1))
+
+
+def _parameters(name: str, values: ArrayLike, ndim: int) -> Floats:
+    return as_bounded(name, values, ndim, 1e300)  # A model may fix any value, whatever the units of the data.
+
+
+def _source(given: Source) -> Source:
+    design = None if given.design is None else occupied_design(given.design)
+    return Source(as_bounded("data", given.data, 2), design, check_integer("df", given.df, 0))
 
 
 def _split(rows: Floats) -> Fits:

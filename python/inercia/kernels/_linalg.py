@@ -1,14 +1,14 @@
 """The singular value decomposition, and the one place that chooses its solver."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from inercia._errors import check_integer
 
-from ._arguments import Floats, as_floats, as_lines
+from ._arguments import Floats, as_floats, as_lines, as_size, require_memory
 from ._loader import native
 
 _LARGEST_FOR_EIGEN = 80  # Past this order, LAPACK's blocked solver is the faster.
@@ -56,7 +56,7 @@ def leading_svd(
     [4.0, 3.0]
     """
     lines, transposed = as_lines("matrix", matrix)
-    count = min(check_integer("count", count), *lines.shape)
+    count, noise = min(check_integer("count", count), *lines.shape), as_size("noise", noise)
     masses = (
         np.ones(lines.shape[transposed]) if row_masses is None else as_floats("row_masses", row_masses, 1)
     )
@@ -71,13 +71,17 @@ def leading_svd(
         values, left, right = _solve(
             lines / peak, transposed, count, min(noise / peak, 1e100), masses, tie_break
         )
+        if values.size and float(values[0]) * peak == np.inf:
+            raise ValueError("The singular values are too large to represent. Rescale the matrix.") from None
         values *= peak
     return Svd(values, left.T, right.T)
 
 
-def _solve(lines: Floats, transposed: bool, count: int, *rule: object) -> Any:
+def _solve(
+    lines: Floats, transposed: bool, count: int, noise: float, masses: Floats, tie_break: object
+) -> tuple[Floats, Floats, Floats]:
     """Raise FloatingPointError if the cross-product is too large or too small to be squared."""
-    request = lines, transposed, count, *rule
+    request = lines, transposed, count, noise, masses, tie_break
     short, long = sorted(lines.shape)
     if short <= _LARGEST_FOR_EIGEN:
         return native.svd_by_eigen(*request)
@@ -85,6 +89,9 @@ def _solve(lines: Floats, transposed: bool, count: int, *rule: object) -> Any:
     lanczos_pays = short / 40 + (0.06 * short + 30) * short / long > 8 + count and short > 2 * count + 64
     if lanczos_pays and (solved := native.svd_by_lanczos(*request)):
         return solved
+    require_memory(
+        8 * short * (long + 3 * short), f"Decomposing {long:,} x {short:,} cells", "Ask for fewer axes."
+    )
     import scipy.linalg
 
     with np.errstate(all="ignore"):
@@ -95,4 +102,6 @@ def _solve(lines: Floats, transposed: bool, count: int, *rule: object) -> Any:
         if solved := native.svd_from_eigenpairs(*request, values[::-1], vectors.T[::-1]):
             return solved
     values, vectors = scipy.linalg.eigh(product, driver="evd")
-    return native.svd_from_eigenpairs(*request, values[::-1], vectors.T[::-1])
+    solved = native.svd_from_eigenpairs(*request, values[::-1], vectors.T[::-1])
+    assert solved is not None  # All the pairs cannot end inside a tie.
+    return solved

@@ -3,7 +3,7 @@
 import importlib
 import importlib.util
 import os
-from typing import Any
+from typing import TYPE_CHECKING
 
 
 def available_isas() -> list[str]:
@@ -25,4 +25,9 @@ def _choose_isa() -> str:
 
 
 ISA = _choose_isa()
-native: Any = importlib.import_module(f"._{ISA}", __package__)
+if TYPE_CHECKING:
+    from . import _native
+
+    native = _native
+else:
+    native = importlib.import_module(f"._{ISA}", __package__)

@@ -8,11 +8,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from inercia._errors import check_integer
 
-from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers, require_memory, thread_count
+from ._arguments import (
+    Floats,
+    Integers,
+    as_array,
+    as_bounded,
+    as_floats,
+    as_integers,
+    require_memory,
+    thread_count,
+)
 from ._loader import native
 from ._plan import Plan
-from ._simulate import KEEP_ALL, run_simulation
-from ._survey_replicates import SurveyDesign, checked_design
+from ._simulate import KEEP_ALL, require_lanes, run_simulation
+from ._survey_replicates import SurveyDesign, occupied_design
 
 Arrays: TypeAlias = tuple[NDArray[Any], ...]
 Columns: TypeAlias = ArrayLike | Arrays
@@ -97,6 +106,8 @@ def project(
     """
     arrays, matrix = as_arrays(data), as_floats("matrix", matrix, 2)
     rows, weights = len(arrays[0]), _NONE if metric is None else as_floats("metric", metric, 1)
+    if metric is not None and len(weights) != len(matrix):
+        raise ValueError("metric must have an entry for each column.")
     require_memory(
         8 * rows * matrix.shape[1], f"{matrix.shape[1]:,} scores of {rows:,} rows", "Ask for fewer."
     )
@@ -112,8 +123,9 @@ def bootstrap_moments(data: ArrayLike, design: SurveyDesign, plan: Plan) -> Mome
     cells = as_bounded("data", data, 2)
     size = cells.shape[1]
     width = (size + 1) * (size + 2) // 2
+    require_lanes(len(cells) // 4 + width, plan)
     values = run_simulation(
-        native.bootstrap_moments, (cells, checked_design(design)), width, plan, KEEP_ALL
+        native.bootstrap_moments, (cells, occupied_design(design)), width, plan, KEEP_ALL
     ).values
     products = np.empty((len(values), size, size))
     lower, upper = np.tril_indices(size)
@@ -124,7 +136,9 @@ def bootstrap_moments(data: ArrayLike, design: SurveyDesign, plan: Plan) -> Mome
 def as_arrays(data: Columns) -> Arrays:
     """Lay columns out as the compiled functions take them."""
     side_by_side = isinstance(data, tuple) and all(isinstance(part, np.ndarray) for part in data)
-    arrays = tuple(map(np.asarray, data if isinstance(data, tuple) and side_by_side else [data]))
+    arrays = tuple(
+        as_array("data", part) for part in (data if isinstance(data, tuple) and side_by_side else [data])
+    )
     for part in arrays:
         if part.dtype.kind not in "biuf" or part.ndim not in (1, 2) or len(part) != len(arrays[0]):
             raise ValueError(
@@ -140,6 +154,13 @@ def column_count(arrays: Sequence[NDArray[Any]]) -> int:
     return sum(1 if part.ndim == 1 else part.shape[1] for part in arrays)
 
 
+def require_products(size: int, groups: int = 1) -> None:
+    """Refuse the cross-products of ``size`` columns, if they cannot fit."""
+    require_memory(
+        32 * groups * (size + 48) ** 2, f"The products of {size:,} columns", "Use fewer columns or groups."
+    )
+
+
 def _about_the_means(
     data: Columns, weights: ArrayLike | None, groups: ArrayLike | None, n_jobs: int | None, triangles: bool
 ) -> Moments:
@@ -152,9 +173,7 @@ def _about_the_means(
         if given is not None and len(values) != len(arrays[0]):
             raise ValueError(f"{name} must have an entry for each row.")
     count, size = int(codes.max(initial=0)) + 1, column_count(arrays)
-    require_memory(
-        32 * count * (size + 48) ** 2, f"The products of {size:,} columns", "Use fewer columns or groups."
-    )
+    require_products(size, count)
     centres = _guess(arrays, masses)[None].repeat(count, axis=0)
     reduce = native.row_triangles if triangles else native.row_products
     with np.errstate(invalid="ignore", over="ignore"):

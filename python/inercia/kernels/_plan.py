@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ._job import Job, Part
     from ._sketch import Sketch
 
+NativePlan: TypeAlias = tuple[int, int, int, int, int]  # Seed, stream, first, count and threads.
 FEWER = "Ask for fewer replicates."
 
 
@@ -58,7 +59,7 @@ class Plan:
         check_integer("stream", self.stream, 0, 2**64 - 1)
 
 
-def native_plan(plan: Plan) -> tuple[int, int, int, int, int]:
+def native_plan(plan: Plan) -> NativePlan:
     """Lay a plan out as the compiled functions take it."""
     return plan.seed, plan.stream, plan.first, plan.count, thread_count(plan.n_jobs)
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from inercia._errors import check_choice, check_integer
 
-from ._arguments import Integers, as_floats, as_integers
+from ._arguments import Integers, as_array, as_floats, as_integers
 from ._loader import native
 from ._plan import Plan, native_plan, replicate_rows
 
@@ -45,7 +45,7 @@ def multinomial_tables(
     [10, 10, 10, 10, 10]
     """
     check_choice("method", method, _MULTINOMIAL)
-    cells = as_floats("weights", np.ravel(weights), 1)
+    cells = as_floats("weights", as_array("weights", weights).ravel(), 1)
     drawn = replicate_rows(plan.count, cells.size)
     total = check_integer("total", total, 0, MAX_TOTAL)
     native.multinomial_draws(native_plan(plan), total, cells, _MULTINOMIAL.index(method), drawn)

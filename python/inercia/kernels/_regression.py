@@ -9,10 +9,10 @@ from inercia._errors import check_integer
 
 from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers, thread_count
 from ._loader import native
-from ._moments import Columns, as_arrays
+from ._moments import Columns, as_arrays, require_products
 from ._plan import Plan
 from ._simulate import KEEP_ALL, Simulation, Tally, require_lanes, run_simulation
-from ._survey_replicates import SurveyDesign, checked_design
+from ._survey_replicates import SurveyDesign, occupied_design
 
 
 class LogisticSums(NamedTuple):
@@ -57,9 +57,11 @@ def bootstrap_regressions(
     covariances. The equation ``(k, j)`` regresses column j on the first k. It gives NaN in a replicate
     where those are collinear.
     """
-    pairs = tuple((check_integer("predictors", k), check_integer("response", j)) for k, j in equations)
-    data, laid_out = as_bounded("whitened", whitened, 2), checked_design(design)
-    fit = as_floats("triangle", triangle, 2), as_floats("means", means, 1)
+    data, laid_out = as_bounded("whitened", whitened, 2), occupied_design(design)
+    pairs = tuple(
+        (check_integer("predictors", k, 1, data.shape[1]), check_integer("response", j)) for k, j in equations
+    )
+    fit = as_bounded("triangle", triangle, 2, 1e150), as_bounded("means", means, 1, 1e150)
     require_lanes(len(data) // 4 + fit[0].size, plan)
     arguments, width = (data, laid_out, *fit, pairs, bool(standardized)), sum(k + 1 for k, _ in pairs)
     return run_simulation(native.bootstrap_regressions, arguments, width, plan, KEEP_ALL).values
@@ -78,9 +80,10 @@ def logistic_sums(
 
     With ``triangular``, the information is given as the R of a QR decomposition. ``data`` is as in `moments`.
     """
-    vectors = {"centre": centre, "signed_weights": signed_weights, "coefficients": coefficients}
-    checked = (as_floats(name, values, 1) for name, values in vectors.items())
-    return LogisticSums(*native.logistic_sums(as_arrays(data), *checked, triangular, thread_count(n_jobs)))
+    rows = as_arrays(data), as_floats("centre", centre, 1), as_floats("signed_weights", signed_weights, 1)
+    point = as_bounded("coefficients", coefficients, 1, 1e300)
+    require_products(len(point))
+    return LogisticSums(*native.logistic_sums(*rows, point, bool(triangular), thread_count(n_jobs)))
 
 
 def bootstrap_logistic(columns: ArrayLike, design: SurveyDesign, start: ArrayLike, plan: Plan) -> Floats:
@@ -91,19 +94,20 @@ def bootstrap_logistic(columns: ArrayLike, design: SurveyDesign, start: ArrayLik
     """
     data, first = as_bounded("columns", columns, 2), as_bounded("start", start, 1)
     require_lanes(data.shape[1] // 2 + len(data) ** 2, plan)
-    arguments = data, checked_design(design), first
+    arguments = data, occupied_design(design), first
     return run_simulation(native.bootstrap_logistic, arguments, len(first), plan, KEEP_ALL).values
 
 
 def score_statistic(model: NullModel, robust: bool) -> float:
     """Return U'V^-1 U, where U is the score of the tested columns, and V its ``robust`` or usual variance."""
-    return float(native.score_statistic(_checked(model), bool(robust)))
+    return native.score_statistic(_checked(model), bool(robust))
 
 
 def simulate_scores(model: NullModel, robust: bool, plan: Plan, tally: Tally = KEEP_ALL) -> Simulation:
     """Measure `score_statistic` with the residuals permuted, or with a random sign for each unit's."""
+    model = _checked(model)
     require_lanes(model.tested.size // 4 + model.residuals.size, plan)
-    return run_simulation(native.simulate_scores, (_checked(model), bool(robust)), 1, plan, tally)
+    return run_simulation(native.simulate_scores, (model, bool(robust)), 1, plan, tally)
 
 
 def _checked(model: NullModel) -> NullModel:

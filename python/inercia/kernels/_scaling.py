@@ -6,9 +6,20 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.distance import squareform
 
-from ._arguments import Floats, as_floats, require_memory, thread_count
+from inercia._errors import check_integer
+
+from ._arguments import (
+    Floats,
+    as_array,
+    as_bounded,
+    as_floats,
+    finite,
+    laid_out,
+    require_memory,
+    thread_count,
+)
+from ._cluster import rows_of_distances
 from ._linalg import leading_svd
 from ._loader import native
 
@@ -47,7 +58,8 @@ class Scaling:
     Attributes
     ----------
     dissimilarities : array
-        C-ordered float64 or float32, finite, and square or condensed. Only the upper triangle is read.
+        Square or condensed, and taken to be at least 0. Only the upper triangle is read, in place if it is of
+        C-ordered float64 or float32.
     masses : array
         They add up to 1.
     shift, offset : float
@@ -55,7 +67,7 @@ class Scaling:
 
     Examples
     --------
-    >>> Scaling(np.array([6.0]), np.array([0.5, 0.5])).leading(2).values.round(9).tolist()
+    >>> Scaling([6], [0.5, 0.5]).leading(2).values.round(9).tolist()
     [9.0]
     """
 
@@ -65,12 +77,28 @@ class Scaling:
     offset: float = 0.0
     n_jobs: int | None = field(default=None, kw_only=True)
 
+    def __post_init__(self) -> None:
+        given, masses = as_array("dissimilarities", self.dissimilarities), as_floats("masses", self.masses, 1)
+        if (
+            rows_of_distances(given.shape) != len(masses)
+            or masses.min() < 0
+            or not abs(masses.sum() - 1) < 1e-9
+        ):
+            raise ValueError("masses must have a share for each object, and add up to 1.")
+        narrow = given.dtype.type is np.float32
+        checked = {
+            "dissimilarities": laid_out(given, np.float32)
+            if narrow
+            else as_floats("dissimilarities", given, given.ndim),
+            "masses": masses,
+            "shift": float(as_bounded("shift", [self.shift], 1, 1e150)[0]),
+            "offset": float(as_bounded("offset", [self.offset], 1, 1e300)[0]),
+        }
+        vars(self).update(checked)
+
     def times(self, vector: Floats) -> Floats:
         """Return E times a vector."""
-        product: Floats = native.squares_times(
-            self._given, as_floats("vector", vector, 1), thread_count(self.n_jobs)
-        )
-        return product
+        return native.squares_times(self._given, as_floats("vector", vector, 1), thread_count(self.n_jobs))
 
     @cached_property
     def mean_squares(self) -> Floats:
@@ -89,6 +117,8 @@ class Scaling:
 
     def leading(self, count: int) -> Axes:
         """Return at most ``count`` axes, turned by the rule of `leading_svd`."""
+        count = check_integer("count", count)
+        finite(self.mean_squares)
         if not self.trace:
             return Axes(np.empty(0), np.empty((len(self.masses), 0)), 0.0)
         values, vectors, least = self._iterated(count) or self._dense()
@@ -103,6 +133,7 @@ class Scaling:
 
         A dense cluster of small positive ones is slow to resolve, so ``within`` can allow it to be too high.
         """
+        finite(self.mean_squares)
         # Turned over and raised, the wanted end is the top, and the constant vector lies at the bottom.
         enough = max(within / self.trace, 1e-11)
         if self._suits_lanczos(1) and (found := self._lanczos(self._roots[None], -1, 1, enough)):
@@ -116,6 +147,8 @@ class Scaling:
 
     def matrix(self) -> Floats:
         """Form B."""
+        from scipy.spatial.distance import squareform
+
         size, given = len(self.masses), self.dissimilarities
         require_memory(32 * size**2, f"The whole spectrum of {size:,} objects", "Scale a sample of them.")
         cells: Floats = squareform(squareform(given, checks=False) if given.ndim == 2 else given).astype(
@@ -176,10 +209,9 @@ class Scaling:
     ) -> tuple[Floats, Floats, float] | None:
         """Iterate on B over its trace, or with a ``sign`` of -1 on the identity less that."""
         factor, threads = -sign / (2 * self.trace), thread_count(self.n_jobs)
-        found: tuple[Floats, Floats, float] | None = native.scaling_eigenpairs(
+        return native.scaling_eigenpairs(
             self._given, removed, factor, float(sign < 0), count, enough, threads
         )
-        return found
 
     def _iterated(self, count: int) -> Axes | None:
         """After a tie, take out what was found and iterate again, until nothing as large is left."""

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arguments import Floats, Integers, as_floats, as_integers, require_memory, thread_count
+from inercia._errors import check_fraction, check_integer
+
+from ._arguments import Floats, Integers, as_floats, as_integers, as_size, require_memory, thread_count
 from ._loader import native
 from ._moments import Columns, as_arrays
 
@@ -46,8 +48,7 @@ class Segments(NamedTuple):
     def descend(self, data: Columns) -> Integers:
         """Return the leaf of each row."""
         fields = self.nodes.view(np.int64).reshape(len(self.nodes), -1)
-        leaves: Integers = native.descend_segments(as_arrays(data), fields, self.levels)
-        return leaves
+        return native.descend_segments(as_arrays(data), fields, self.levels)
 
 
 def grow_segments(
@@ -73,8 +74,20 @@ def grow_segments(
     weights, frequencies : (rows,) arrays
         The positive mass of each row, and how many individuals share it.
     """
-    cells = as_floats("values", values, 2)
-    require_memory(32 * cells.size, f"A tree on {cells.size:,} values", "Use fewer rows or predictors.")
+    cells, dimensions = as_floats("values", values, 2), check_integer("dimensions", dimensions)
+    require_memory(
+        32 * cells.size + 256 * dimensions,
+        f"A tree on {cells.size:,} values",
+        "Use fewer rows, predictors or classes.",
+    )
+    checked = SplitLimits(
+        check_integer("max_depth", limits.max_depth, 0),
+        check_integer("min_split", limits.min_split, 2),
+        check_integer("min_leaf", limits.min_leaf),
+        as_size("min_gain", limits.min_gain, 1),
+        as_size("max_within", limits.max_within, 1),
+        None if limits.alpha is None else check_fraction("alpha", limits.alpha),
+    )
     fields, means, levels = native.grow_segments(
         cells,
         cells.argsort(axis=1),
@@ -83,7 +96,7 @@ def grow_segments(
         as_floats("weights", weights, 1),
         as_floats("frequencies", frequencies, 1),
         dimensions,
-        limits,
+        checked,
         thread_count(n_jobs),
     )
     return Segments(fields.view(_NODE).ravel(), means, levels)

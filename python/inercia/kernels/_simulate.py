@@ -1,24 +1,38 @@
 """Null distributions: each function pairs a way to draw with a measure, on the replicate engine."""
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias, TypeVarTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from inercia._errors import check_integer
 
-from ._arguments import Floats, as_bounded, as_floats, as_integers, require_memory, thread_count
+from ._arguments import (
+    Floats,
+    Integers,
+    Progress,
+    as_array,
+    as_bounded,
+    as_floats,
+    as_integers,
+    require_memory,
+    thread_count,
+)
 from ._geometry import Geometry, native_geometry
 from ._job import EVERY, run_job
 from ._loader import native
-from ._plan import Plan, origin, require_rows
+from ._plan import NativePlan, Plan, origin, require_rows
 from ._random import MAX_TOTAL
 from ._sparse import Sparse, as_tall, is_sparse
 from ._tally import Simulation as Simulation
 from ._tally import Tally as Tally
 from ._tally import TallyJob, without_tally
 
+Given = TypeVarTuple("Given")
+Simulator: TypeAlias = Callable[
+    [NativePlan, *Given, Floats, Floats, int, Progress | None], tuple[int, Integers]
+]
 KEEP_ALL = Tally()
 _COPIES = 4  # Kept rows are later selected, sorted and centred. A run must not end by running out of memory.
 
@@ -41,8 +55,10 @@ def simulate_fixed_margins(
     short, long = sorted(sides, key=len)
     require_lanes(short.size * long.size, plan)
     laid_out = native_geometry(geometry, (len(sides[0]), len(sides[1])), len(sides[0]) > len(sides[1]))
-    arguments = short, long, _axes(axes), laid_out
-    return run_simulation(native.simulate_fixed_margins, arguments, 1 + (_axes(axes) or 0), plan, tally)
+    count = _axes(axes, len(short))
+    return run_simulation(
+        native.simulate_fixed_margins, (short, long, count, laid_out), 1 + (count or 0), plan, tally
+    )
 
 
 def simulate_multinomial(
@@ -60,8 +76,9 @@ def simulate_multinomial(
     cells = as_floats("weights", weights, 2)
     require_lanes(cells.size, plan)
     law = check_integer("total", total, 1, MAX_TOTAL), cells if _is_wide(cells) else cells.T
-    arguments = *law, _axes(axes), native_geometry(geometry, cells.shape, not _is_wide(cells))
-    return run_simulation(native.simulate_multinomial, arguments, 1 + (_axes(axes) or 0), plan, tally)
+    count = _axes(axes, min(cells.shape))
+    arguments = *law, count, native_geometry(geometry, cells.shape, not _is_wide(cells))
+    return run_simulation(native.simulate_multinomial, arguments, 1 + (count or 0), plan, tally)
 
 
 def simulate_pair_splits(
@@ -72,7 +89,8 @@ def simulate_pair_splits(
     Each sum is split by a binomial draw, in the ratio of the two ``weights``. A replicate's values are the
     skew part's inertia, then its first ``axes`` eigenvalues.
     """
-    counts, axes = as_integers("table", table, 2), check_integer("axes", axes, 0, 2**31)
+    counts = as_integers("table", table, 2)
+    axes = check_integer("axes", axes, 0, len(counts))
     require_lanes(counts.size, plan)
     arguments = counts, as_bounded("weights", weights, 2), axes
     return run_simulation(native.simulate_pair_splits, arguments, 1 + axes, plan, tally)
@@ -91,9 +109,8 @@ def simulate_sign_flips(
     if is_sparse(matrix):
         tall, transposed = as_tall(matrix)
         as_bounded("matrix", tall.values, 1)
-        return run_simulation(
-            native.simulate_sparse_flips, (tall, *(sides[::-1] if transposed else sides)), 1, plan, tally
-        )
+        given = tall, *(sides[::-1] if transposed else sides)
+        return run_simulation(native.simulate_sparse_flips, given, 1, plan, tally)
     cells = as_bounded("matrix", matrix, 2)
     require_lanes(cells.size, plan)
     arguments = (cells, *sides) if _is_wide(cells) else (cells.T, *sides[::-1])
@@ -122,13 +139,13 @@ def _is_wide(matrix: Floats) -> bool:
     return len(matrix) <= len(matrix.T)
 
 
-def _axes(axes: int | Literal["g"]) -> int | None:
-    return None if axes == "g" else check_integer("axes", axes, minimum=0, maximum=2**31)
+def _axes(axes: int | Literal["g"], most: int) -> int | None:
+    return None if axes == "g" else check_integer("axes", axes, 0, most)
 
 
 def run_simulation(
-    kernel: Callable[..., Any],
-    arguments: tuple[object, ...],
+    kernel: Simulator[*Given],
+    arguments: tuple[*Given],
     width: int,
     plan: Plan,
     tally: Tally,
@@ -139,7 +156,11 @@ def run_simulation(
     It is called as ``kernel(plan, *arguments, values, thresholds, enough, progress)``, perhaps for several
     ranges and in other processes. The arguments are arrays, numbers, strings, None, and tuples of those.
     """
-    thresholds = as_floats("thresholds", np.broadcast_to(tally.thresholds, width), 1)
+    if width < 1:
+        raise ValueError("There is nothing to measure. Give at least one axis, direction or coefficient.")
+    thresholds = as_floats("thresholds", np.broadcast_to(as_array("thresholds", tally.thresholds), width), 1)
+    if np.isnan(thresholds).any():
+        raise ValueError("A threshold is NaN, which no replicate could reach.")
     enough = EVERY if tally.enough is None else check_integer("enough", tally.enough, maximum=EVERY)
     if tally.keep:
         require_rows(plan.count, _COPIES * width, plan.remedy)
@@ -148,6 +169,12 @@ def run_simulation(
     return Simulation.of(rows["values"], done, totals["reached"], totals["stops"])
 
 
-def record_rows(kernel: Callable[..., None], arguments: tuple[object, ...], width: int, plan: Plan) -> Floats:
+def record_rows(
+    kernel: Callable[[NativePlan, *Given, Floats, Progress | None], None],
+    arguments: tuple[*Given],
+    width: int,
+    plan: Plan,
+) -> Floats:
     """Do the same for ``kernel(plan, *arguments, values, progress)``, which counts nothing."""
-    return run_simulation(without_tally, (kernel, *arguments), width, plan, KEEP_ALL).values
+    simulator: Any = without_tally  # mypy cannot match its *arguments with those given.
+    return run_simulation(simulator, (kernel, *arguments), width, plan, KEEP_ALL).values

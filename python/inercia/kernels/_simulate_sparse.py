@@ -1,17 +1,18 @@
 """Null distributions for tables that are too large to be dense. Their values are those of the dense ones."""
 
-from collections.abc import Callable, Sized
-from typing import Any
+from typing import TypeVar
 
 from numpy.typing import ArrayLike
 
 from inercia._errors import check_integer
 
-from ._arguments import as_bounded, as_integers, require_memory, thread_count
-from ._geometry import Geometry, native_geometry
+from ._arguments import Floats, Integers, as_bounded, as_integers, require_memory, thread_count
+from ._geometry import Geometry, NativeGeometry, native_geometry
 from ._loader import native
 from ._plan import Plan
 from ._simulate import KEEP_ALL, Simulation, Tally, run_simulation
+
+_Side = TypeVar("_Side", Floats, Integers)
 
 
 def simulate_shuffles(
@@ -25,7 +26,7 @@ def simulate_shuffles(
     """Do what `simulate_fixed_margins` does, in time and memory proportional to the items counted."""
     sides = as_integers("row_totals", row_totals, 1), as_integers("column_totals", column_totals, 1)
     _require_items(sides[0].sum(dtype=float), plan)
-    return _run_tall(native.simulate_shuffles, (), sides, axes, plan, tally, geometry)
+    return run_simulation(native.simulate_shuffles, _tall(sides, axes, geometry), 1 + axes, plan, tally)
 
 
 def simulate_low_rank(
@@ -40,25 +41,17 @@ def simulate_low_rank(
     """Do what `simulate_multinomial` does for the weights ``maximum(left @ right.T, 0)``, never formed."""
     sides = as_bounded("left", left, 2), as_bounded("right", right, 2)
     _require_items(check_integer("total", total), plan)
-    return _run_tall(native.simulate_low_rank, (total,), sides, axes, plan, tally, geometry)
+    arguments = total, *_tall(sides, axes, geometry)
+    return run_simulation(native.simulate_low_rank, arguments, 1 + axes, plan, tally)
 
 
-def _run_tall(
-    kernel: Callable[..., Any],
-    before: tuple[int, ...],
-    sides: tuple[Sized, Sized],
-    axes: int,
-    plan: Plan,
-    tally: Tally,
-    geometry: Geometry | None,
-) -> Simulation:
+def _tall(
+    sides: tuple[_Side, _Side], axes: int, geometry: Geometry | None
+) -> tuple[_Side, _Side, int, NativeGeometry]:
+    """Put the long side first."""
     shape = len(sides[0]), len(sides[1])
-    wide = shape[0] < shape[1]
-    axes = check_integer("axes", axes, 0, min(shape))
-    laid_out = native_geometry(geometry, shape, wide, sparse=True)
-    return run_simulation(
-        kernel, (*before, *(sides[::-1] if wide else sides), axes, laid_out), 1 + axes, plan, tally
-    )
+    wide, axes = shape[0] < shape[1], check_integer("axes", axes, 0, min(shape))
+    return sides[wide], sides[not wide], axes, native_geometry(geometry, shape, wide, sparse=True)
 
 
 def _require_items(total: float, plan: Plan) -> None:

@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from inercia._errors import check_integer
 
-from ._arguments import Floats, Integers, as_bounded, as_floats, require_memory
+from ._arguments import Floats, Integers, as_bounded, as_floats, as_size, laid_out, require_memory
 from ._linalg import Svd
 from ._loader import native
 from ._tables import BadCellError
 
 Sparse: TypeAlias = Any  # A SciPy sparse array or matrix, which is imported only once one is met.
+_BYTES_A_LINE = 64  # Its start, total, mass and such, however few cells are stored.
 
 
 class SparseResiduals(NamedTuple):
@@ -47,7 +48,13 @@ def compressed(matrix: Sparse) -> Sparse:
 
     if not is_sparse(matrix) or matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
         raise ValueError("A sparse table must be a two-dimensional SciPy sparse array of real numbers.")
-    layout = sparse.csr_array if matrix.shape[0] >= matrix.shape[1] else sparse.csc_array
+    rows, columns = matrix.shape
+    require_memory(
+        _BYTES_A_LINE * (rows + columns),
+        f"A table of {rows:,} x {columns:,}",
+        "Drop its empty rows and columns.",
+    )
+    layout = sparse.csr_array if rows >= columns else sparse.csc_array
     # Floats first: narrow integers would overflow as repeated cells are added up.
     if matrix.format == "coo":
         matrix = sparse.coo_array((matrix.data.astype(np.float64), matrix.coords), matrix.shape)
@@ -63,7 +70,11 @@ def compressed(matrix: Sparse) -> Sparse:
 def as_tall(matrix: Sparse) -> tuple[Tall, bool]:
     """Return the arrays of a matrix, and whether they are those of its transpose."""
     cells = compressed(matrix)
-    arrays = cells.indptr.astype(np.int64), cells.indices.astype(np.int32, copy=False), cells.data
+    arrays = (
+        laid_out(cells.indptr, np.int64),
+        laid_out(cells.indices, np.int32),
+        laid_out(cells.data, np.float64),
+    )
     return Tall(*arrays, min(cells.shape)), cells.format == "csc"
 
 
@@ -92,9 +103,8 @@ def sparse_residuals(
     if any(tuple(map(len, pair)) != table.shape for pair in factors):
         raise ValueError("scales and roots must each have an entry for every row, then for every column.")
     values = np.empty(len(tall.values))
-    inertias = native.sparse_residuals(
-        tall, *(np.concatenate(pair[::-1] if transposed else pair) for pair in factors), values
-    )
+    by_point = [np.concatenate(pair[::-1] if transposed else pair) for pair in factors]
+    inertias = native.sparse_residuals(tall, by_point[0], by_point[1], values)
     if not np.isfinite(inertias).all():
         raise ValueError(
             "The residuals are not finite: remove any line that is negligible beside the others."
@@ -137,7 +147,7 @@ def leading_sparse_svd(
     as_bounded("matrix", tall.values, 1)
     factors = as_bounded("left", left, 2), as_bounded("right", right, 2)
     centred = tall, *(factors[::-1] if transposed else factors)
-    count = min(check_integer("count", count), tall.width)
+    count, noise = min(check_integer("count", count), tall.width), as_size("noise", noise)
     require_memory(40 * count * sum(matrix.shape), f"Finding {count:,} axes", "Ask for fewer.")
     masses = np.ones(matrix.shape[0]) if row_masses is None else as_floats("row_masses", row_masses, 1)
     pairs = None
@@ -146,8 +156,8 @@ def leading_sparse_svd(
 
         values, vectors = scipy.linalg.eigh(native.sparse_cross_product(*centred), driver="evd")
         pairs = values[::-1], vectors.T[::-1]
-    values, *vectors = native.sparse_svd(*centred, transposed, count, noise, masses, tie_break, pairs)
-    return Svd(values, vectors[0].T, vectors[1].T)
+    values, left, right = native.sparse_svd(*centred, transposed, count, noise, masses, tie_break, pairs)
+    return Svd(values, left.T, right.T)
 
 
 def _by_side(points: Floats, tall: Tall, transposed: bool) -> tuple[Floats, Floats]:

@@ -6,18 +6,30 @@ cluster of the replicate. ``labels`` number the observed clusters from 0.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from inercia._errors import check_choice, check_integer
 
-from ._arguments import Floats, as_floats, as_integers, require_memory, thread_count
+from ._arguments import (
+    Floats,
+    Integers,
+    Progress,
+    as_bounded,
+    as_floats,
+    as_integers,
+    require_memory,
+    thread_count,
+)
 from ._cluster import GEOMETRIC_METHODS, METHODS, METRICS, _resolve_exponents
 from ._loader import native
-from ._plan import Plan
-from ._simulate import record_rows
+from ._plan import NativePlan, Plan
+from ._simulate import Given, record_rows
 from ._trees import flat_distances, require_rows_by_groups
+
+_NativeRecipe: TypeAlias = tuple[int, int, float, float, bool, int]
 
 
 @dataclass(frozen=True)
@@ -52,9 +64,11 @@ def stability_of_points(
     variable_weights: ArrayLike | None = None,
 ) -> Floats:
     """Resample rows, each of which stands for ``frequencies`` individuals of mass ``weights``."""
-    rows = as_floats("points", points, 2)
+    rows = as_bounded("points", points, 2, 1e150)
     counts, masses = _counts_and_masses(frequencies, weights)
     scales = np.ones(rows.shape[1]) if variable_weights is None else variable_weights
+    if variable_weights is not None and (recipe.starts or recipe.consolidate):
+        raise ValueError("k-means takes no variable_weights. Multiply the points by their roots.")
     tabled = recipe.method not in (*GEOMETRIC_METHODS, "single")
     _require_threads(64 * rows.size + 400 * len(rows) + 4 * tabled * len(rows) ** 2, plan)
     arguments = counts, rows, masses, as_floats("variable_weights", scales, 1)
@@ -72,7 +86,7 @@ def stability_of_distances(
     """Do the same for rows known by their condensed or square distances."""
     counts, masses = _counts_and_masses(frequencies, weights)
     _require_threads(4 * len(counts) ** 2, plan)
-    arguments = counts, flat_distances(distances), masses
+    arguments = counts, flat_distances(distances, len(counts)), masses
     return _run(native.stability_of_distances, arguments, labels, recipe, plan)
 
 
@@ -85,7 +99,7 @@ def stability_of_table(
     """
     cells = as_integers("table", table, 2)
     _require_threads(256 * cells.size, plan)
-    basis = np.empty((cells.shape[1], 0)) if axes is None else as_floats("axes", axes, 2)
+    basis = np.empty((cells.shape[1], 0)) if axes is None else as_bounded("axes", axes, 2, 1e150)
     return _run(native.stability_of_table, (cells.astype(np.float64), basis), labels, recipe, plan)
 
 
@@ -102,12 +116,16 @@ def _require_threads(size: int, plan: Plan) -> None:
 
 
 def _run(
-    kernel: Callable[..., None], arguments: tuple[Floats, ...], labels: ArrayLike, recipe: Recipe, plan: Plan
+    kernel: Callable[[NativePlan, *Given, _NativeRecipe, Integers, Floats, Progress | None], None],
+    arguments: tuple[*Given],
+    labels: ArrayLike,
+    recipe: Recipe,
+    plan: Plan,
 ) -> Floats:
     check_choice("method", recipe.method, METHODS)
     check_choice("metric", recipe.metric, METRICS)
     metric, p, r = _resolve_exponents(recipe.metric, recipe.p, recipe.r)
-    starts = check_integer("starts", recipe.starts, minimum=0)
+    starts = check_integer("starts", recipe.starts, 0, 2**31 - 1)
     fields = METHODS.index(recipe.method), METRICS.index(metric), p, r, bool(recipe.consolidate), starts
     observed = as_integers("labels", labels, 1)
     count = int(observed.max(initial=0)) + 1

@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from inercia._errors import check_fraction, check_integer
 
-from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers, require_memory
+from ._arguments import Floats, Integers, as_array, as_bounded, as_integers, finite, laid_out, require_memory
 from ._loader import native
 
-Codes: TypeAlias = NDArray[np.uint8 | np.uint16]
+Codes: TypeAlias = NDArray[Any]  # Of uint8 or uint16.
 MAX_LEVELS = 2**16 - 1
 
 
@@ -45,7 +45,7 @@ class Answers(NamedTuple):
 
 def checked_answers(answers: Answers, copies: float = 1) -> Answers:
     """Return the arrays as the compiled functions take them, if ``copies`` of their Burt table fit."""
-    codes = np.asarray(answers.codes)
+    codes = as_array("codes", answers.codes)
     if codes.dtype not in (np.uint8, np.uint16) or codes.ndim != 2:
         wide = as_integers("codes", codes, 2)
         if wide.size and not 0 <= wide.min() <= wide.max() <= MAX_LEVELS:
@@ -54,9 +54,7 @@ def checked_answers(answers: Answers, copies: float = 1) -> Answers:
     sizes = as_integers("sizes", answers.sizes, 1)
     slots = sizes.sum(dtype=float)
     require_memory(8 * copies * slots**2, f"Crossing {slots:,.0f} categories", "Merge or drop the rare ones.")
-    return Answers(
-        np.require(codes, requirements=("C", "A")), sizes, as_integers("answered", answers.answered, 1)
-    )
+    return Answers(laid_out(codes, codes.dtype.type), sizes, as_integers("answered", answers.answered, 1))
 
 
 def as_masses(name: str, weights: ArrayLike, ndim: int) -> Floats:
@@ -69,11 +67,10 @@ def as_masses(name: str, weights: ArrayLike, ndim: int) -> Floats:
 
 def compact_codes(codes: Codes) -> list[int]:
     """Renumber the codes that occur from 0, in order and in place, and return their old values."""
-    fit = isinstance(codes, np.ndarray) and codes.dtype in (np.uint8, np.uint16) and codes.ndim == 1
+    fit = type(codes) is np.ndarray and codes.dtype in (np.uint8, np.uint16) and codes.ndim == 1
     if not (fit and codes.flags.carray):
         raise ValueError("codes must be a contiguous, writable vector of uint8 or uint16.")
-    used: list[int] = native.compact_codes(codes)
-    return used
+    return native.compact_codes(codes.ravel())
 
 
 def burt_table(answers: Answers, weights: ArrayLike, split: int = 0) -> Floats:
@@ -87,8 +84,7 @@ def burt_table(answers: Answers, weights: ArrayLike, split: int = 0) -> Floats:
     [[1.0, 1.0], [0.0, 5.0]]
     """
     masses, split = as_masses("weights", weights, 1), check_integer("split", split, minimum=0)
-    table: Floats = native.burt_table(*checked_answers(answers, copies=4), masses, split)
-    return table
+    return native.burt_table(*checked_answers(answers, copies=4), masses, split)
 
 
 def association(
@@ -101,7 +97,7 @@ def association(
     """
     _, sizes, answered = checked_answers(answers)
     table = as_bounded("burt", burt, 2)
-    matrix: Floats = native.association(
+    matrix = native.association(
         table, sizes, answered, as_integers("active", active, 1), bool(between_answers)
     )
     return finite(matrix)
@@ -109,9 +105,7 @@ def association(
 
 def individual_sums(answers: Answers, values: ArrayLike) -> Floats:
     """Return the indicator matrix times ``values``, which has a row for each slot."""
-    answers, table = checked_answers(answers, copies=0), as_floats("values", values, 2)
-    if not (np.abs(table) < 1e290).all():
-        raise ValueError("values must be finite.")
+    answers, table = checked_answers(answers, copies=0), as_bounded("values", values, 2, 1e290)
     sums = np.empty((table.shape[1], answers.codes.shape[1]))
     native.individual_sums(*answers, table, sums)
     return sums.T
@@ -174,10 +168,3 @@ def completed_indicators(answers: Answers, model: ArrayLike) -> Floats:
     size = 8 * answers.codes.shape[1] * answers.sizes.sum(dtype=float)
     require_memory(size, "The indicator matrix", "Pass fewer individuals at a time.")
     return finite(native.completed_indicators(answers, as_bounded("model", model, 2)))
-
-
-def finite(result: Floats) -> Floats:
-    """Refuse a result that arguments of wildly different sizes have made overflow."""
-    if not np.isfinite(result).all():
-        raise ValueError("The arguments differ too much in size to give a finite result. Rescale them.")
-    return result

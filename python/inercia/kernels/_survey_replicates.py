@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from inercia._errors import check_choice, check_integer
 
-from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers, thread_count
+from ._arguments import Floats, Integers, as_bounded, as_floats, as_integers, finite, thread_count
 from ._bootstrap import (
     Deviation,
     TableReplicates,
@@ -23,7 +23,7 @@ from ._linalg import Svd
 from ._loader import native
 from ._plan import Plan
 from ._simulate import KEEP_ALL, Simulation, Tally, run_simulation
-from ._survey import Answers, burt_table, checked_answers, finite
+from ._survey import Answers, burt_table, checked_answers
 
 McaMethod: TypeAlias = Literal["indicator", "burt", "adjusted", "joint"]
 MCA_METHODS = ("indicator", "burt", "adjusted", "joint")  # In the order of the C++ enumeration.
@@ -100,7 +100,8 @@ def simulate_fluctuation(
     )
     scales = np.ones_like(matrix) if factors is None else as_bounded("factors", factors, 2)
     if not isinstance(slots, Crossing):
-        slots = Crossing(0, np.asarray(slots), np.asarray(slots))
+        active = as_integers("slots", slots, 1)
+        slots = Crossing(0, active, active)
     split, rows, columns = _checked_crossing(slots)
     tall = len(rows) > len(columns) and not along
     layout = native_geometry(geometry, (len(rows), len(columns)), tall)
@@ -241,6 +242,15 @@ def checked_design(design: SurveyDesign) -> SurveyDesign:
         as_integers("copies", design.copies, 1),
         as_integers("stratum_ends", design.stratum_ends, 1),
     )
+
+
+def occupied_design(design: SurveyDesign) -> SurveyDesign:
+    """Do the same, and refuse units without rows, of which a replicate would have no mean."""
+    design = checked_design(design)
+    units = design.unit_of_row.clip(0, len(design.copies))
+    if not np.bincount(units, minlength=len(design.copies)).all():
+        raise ValueError("Each unit of the design needs a row.")
+    return design
 
 
 def _checked_crossing(crossing: Crossing) -> Crossing:

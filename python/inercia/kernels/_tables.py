@@ -68,5 +68,4 @@ def exact_p_value(table: ArrayLike) -> float | None:
     """
     counts = as_integers("table", table, 2)
     wide = counts if counts.shape[0] <= counts.shape[1] else counts.T
-    p_value: float | None = native.exact_p_value(wide, _EXACT_BUDGET)
-    return p_value
+    return native.exact_p_value(wide, _EXACT_BUDGET)

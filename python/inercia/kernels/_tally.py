@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ._arguments import Floats, Integers, Progress
 from ._job import EVERY, Job, Part
-from ._plan import replicate_rows
+from ._plan import NativePlan, replicate_rows
 
 
 @dataclass(frozen=True)
@@ -106,9 +106,7 @@ class TallyJob(Job):
         return sum((part.totals["reached"] for part in parts), np.zeros(len(self.thresholds), np.int64))
 
 
-def without_tally(
-    plan: tuple[int, ...], kernel: Callable[..., None], *arguments: Any
-) -> tuple[int, Integers]:
+def without_tally(plan: NativePlan, kernel: Callable[..., None], *arguments: Any) -> tuple[int, Integers]:
     """Let a compiled function that only fills its rows serve as a simulation."""
     *given, values, thresholds, _, progress = arguments
     kernel(plan, *given, values, progress)

@@ -52,8 +52,7 @@ def first_of_each_text(texts: Texts, expected: int = 0) -> Integers:
 
     ``expected`` says how many to make room for. Arrow's own ``unique`` takes several times as long.
     """
-    firsts: Integers = native.first_of_each_text(texts, expected)
-    return firsts
+    return native.first_of_each_text(texts, expected)
 
 
 def is_plain_text(texts: Texts) -> bool:
@@ -72,4 +71,4 @@ def is_plain_text(texts: Texts) -> bool:
 
 def count_leading_zeros(content: NDArray[np.uint8], separator: str) -> int:
     """Count the places where a cell may start as 007 does: after the separator, a space or a quote."""
-    return int(native.count_leading_zeros(content, ord(separator)))
+    return native.count_leading_zeros(content, ord(separator))

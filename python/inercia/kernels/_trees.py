@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from inercia._errors import check_integer
 
-from ._arguments import Floats, Integers, as_floats, as_integers, require_memory
+from ._arguments import Floats, Integers, as_array, as_floats, as_integers, require_memory
+from ._cluster import rows_of_distances
 from ._loader import native
 from ._plan import Plan
 from ._simulate import record_rows, require_lanes
@@ -38,13 +39,12 @@ def cut_tree(linkage: ArrayLike, n_clusters: int) -> Integers:
     [0, 1, 2, 2]
     """
     tree = as_floats("linkage", linkage, 2)
-    labels: Integers = native.cut_tree(tree, check_integer("n_clusters", n_clusters, 1, len(tree) + 1))
-    return labels
+    return native.cut_tree(tree, check_integer("n_clusters", n_clusters, 1, len(tree) + 1))
 
 
 def gains_of_points(linkage: ArrayLike, points: ArrayLike, masses: ArrayLike) -> Floats:
     """Return the rise in the weighted within sum of squares at each merge of any tree."""
-    gains: Floats = native.gains_of_points(
+    gains = native.gains_of_points(
         as_floats("linkage", linkage, 2), as_floats("points", points, 2), _weights("masses", masses)
     )
     return _finite("points", gains)
@@ -52,8 +52,9 @@ def gains_of_points(linkage: ArrayLike, points: ArrayLike, masses: ArrayLike) ->
 
 def gains_of_distances(linkage: ArrayLike, distances: ArrayLike, masses: ArrayLike) -> Floats:
     """Return the same from condensed or square distances, which are taken to be Euclidean."""
-    gains: Floats = native.gains_of_distances(
-        as_floats("linkage", linkage, 2), flat_distances(distances), _weights("masses", masses)
+    tree = as_floats("linkage", linkage, 2)
+    gains = native.gains_of_distances(
+        tree, flat_distances(distances, len(tree) + 1), _weights("masses", masses)
     )
     return _finite("distances", gains)
 
@@ -62,8 +63,8 @@ def squares_to_groups(distances: ArrayLike, masses: ArrayLike, groups: ArrayLike
     """Return each row's sum of mass times squared distance to the rows of each group: rows by groups."""
     codes = as_integers("groups", groups, 1)
     require_rows_by_groups(len(codes), check_integer("n_groups", n_groups))
-    sums: Floats = native.squares_to_groups(
-        flat_distances(distances), _weights("masses", masses), codes, n_groups
+    sums = native.squares_to_groups(
+        flat_distances(distances, len(codes)), _weights("masses", masses), codes, n_groups
     )
     return _finite("distances", sums)
 
@@ -72,10 +73,11 @@ def group_sums(
     values: ArrayLike, groups: ArrayLike, n_groups: int, frequencies: ArrayLike, weights: ArrayLike
 ) -> GroupSums:
     """Sum one variable by group, leaving out NaN and rows of frequency 0. Groups are numbered from 0."""
+    require_rows_by_groups(3, check_integer("n_groups", n_groups))
     by_group, *overall = native.group_sums(
         as_floats("values", values, 1),
         as_integers("groups", groups, 1),
-        check_integer("n_groups", n_groups, maximum=2**31),
+        n_groups,
         _weights("frequencies", frequencies),
         _weights("weights", weights),
     )
@@ -87,7 +89,7 @@ def log_hypergeometric_tails(table: ArrayLike) -> Floats:
     """Return the logarithm of the smaller mid-p tail of each cell of a table of counts, given the margins."""
     cells = as_integers("table", table, 2).astype(np.float64)
     cases = np.broadcast_arrays(cells, cells.sum(axis=1, keepdims=True), cells.sum(axis=0), cells.sum())
-    tails: Floats = native.log_hypergeometric_tails(np.stack(cases, axis=-1).reshape(-1, 4))
+    tails = native.log_hypergeometric_tails(np.stack(cases, axis=-1).reshape(-1, 4))
     return tails.reshape(cells.shape)
 
 
@@ -104,9 +106,12 @@ def shuffled_tables(levels: ArrayLike, groups: ArrayLike, weights: ArrayLike, pl
     return tables.reshape(-1, rows, columns)
 
 
-def flat_distances(distances: ArrayLike) -> Floats:
-    """Lay condensed or square distances out as the compiled functions take them."""
-    return as_floats("distances", np.ravel(distances), 1)
+def flat_distances(distances: ArrayLike, rows: int) -> Floats:
+    """Lay the condensed or square distances between ``rows`` out as the compiled functions take them."""
+    given = as_array("distances", distances)
+    if rows_of_distances(given.shape) != rows:
+        raise ValueError(f"Distances of shape {given.shape} are not those between {rows:,} rows.")
+    return as_floats("distances", given.ravel(), 1)
 
 
 def require_rows_by_groups(rows: int, groups: int) -> None:

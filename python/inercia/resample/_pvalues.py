@@ -76,7 +76,9 @@ def tally(
 ) -> kernels.Tally:
     """Count the replicates that reach ``observed``, ties included."""
     return kernels.Tally(
-        np.asarray(observed) - _TIES * np.abs(observed), _ENOUGH if early_stopping else None, keep
+        np.asarray(observed) - _TIES * np.nan_to_num(np.abs(observed)),
+        _ENOUGH if early_stopping else None,
+        keep,
     )
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from inercia._errors import listing
 from inercia.kernels._arguments import Floats
 from inercia.kernels._latent import (
-    EXTRACTIONS,
     FAILED,
     PROPER,
     Extraction,
@@ -37,7 +36,7 @@ class Extracted(NamedTuple):
     @property
     def method(self) -> str:
         """The name of the extraction."""
-        return EXTRACTIONS[self.extraction.method]
+        return self.extraction.method
 
     @property
     def heywood(self) -> np.typing.NDArray[np.bool_]:
@@ -86,7 +85,7 @@ def extract(sample: CovarianceSample, method: str, factors: int, iterations: int
     """Fit from the usual start, and from many if the last factor has a rival or the solution is improper."""
     size, ceilings = len(sample.labels), unexplained(sample)
     # A variable that the others all but determine has a true uniqueness below the usual floor.
-    extraction = Extraction(EXTRACTIONS.index(method), factors, np.minimum(_FLOOR, ceilings / 20), iterations)
+    extraction = Extraction(method, factors, np.minimum(_FLOOR, ceilings / 20), iterations)
     # Going by rank, the starts do not depend on the order of the columns.
     starts = _shares(size, factors)[:, ceilings.argsort().argsort()] * ceilings
     spectrum = sample.eigenvalues[::-1]

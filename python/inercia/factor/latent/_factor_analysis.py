@@ -218,7 +218,7 @@ class FactorAnalysis(LatentModel[FactorSolution]):
         extracted = common.extract(sample, self.method, factors, iterations)
         notes = common.diagnose(sample, extracted)
         normalize = self.rotation != "oblimin" if self.normalize is None else bool(self.normalize)
-        rotation = Rotation(ROTATIONS.index(self.rotation), normalize) if factors > 1 else Rotation()
+        rotation = Rotation(self.rotation, normalize) if factors > 1 else Rotation()
         bartlett = self.scores == "bartlett" and self.method != "principal_components"
         return FactorSolution(
             sample, notes, extracted, rotation, *common.rotate(extracted.loadings, rotation), bartlett

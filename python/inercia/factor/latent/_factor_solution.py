@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from inercia.kernels._arguments import Floats
-from inercia.kernels._latent import ROTATIONS, Rotation
+from inercia.kernels._latent import Rotation
 from inercia.tables._matrix import correlations_of
 from inercia.views._text import axis_names
 
@@ -34,11 +34,11 @@ class FactorSolution(Solution):
 
     @property
     def oblique(self) -> bool:
-        return ROTATIONS[self.rotation.method] in ("promax", "oblimin")
+        return self.rotation.method in ("promax", "oblimin")
 
     @property
     def methods(self) -> str:
-        return f"{_TITLES[self.extracted.method]}, {ROTATIONS[self.rotation.method] or 'not rotated'}"
+        return f"{_TITLES[self.extracted.method]}, {self.rotation.method or 'not rotated'}"
 
     @property
     def factors(self) -> pd.Index:
