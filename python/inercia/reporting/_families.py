@@ -10,7 +10,8 @@ _MODULES = {
     "FactorMethod": "_factors",
     "LatentModel": "_latent",
     "FittedTerms": "_regressions",
-    "Supervised": "_predictions",
+    "ComponentRegression": "_predictions",
+    "SegmentationTree": "_predictions",
     "Partition": "_partitions",
     "CategoricalTree": "_partitions",
 }
