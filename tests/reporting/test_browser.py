@@ -191,7 +191,7 @@ def test_awkward_labels_stay_text_on_the_map_and_in_hovers_tables_and_trees(colu
     for selector in (".annotation-text" if columns > 2 else ".ytick text", "tbody th", ".picture text"):
         assert set(AWKWARD) <= set(each(page, selector))
     assert hover(page, 3)[0] == AWKWARD[3]
-    assert each(page, "main img, main a, main b") == []
+    assert each(page, "main img, main a:not(.modebar-btn), main b") == []
     assert all(label in " ".join(each(page, "article p")) for label in AWKWARD)
 
 
