@@ -86,7 +86,7 @@ def signature(name: str, thing: Any) -> str:
     given = inspect.signature(thing).parameters.values()
     bare = [each.replace(annotation=each.empty) for each in given if each.name != "self"]
     result = "" if inspect.isclass(thing) else f" -> {returned(thing)}"
-    call = f"{name}{inspect.Signature(bare)}{result}".replace("'", '"')
+    call = re.sub(r"<.*? (\w+)>", r"\1", f"{name}{inspect.Signature(bare)}{result}").replace("'", '"')
     links = [f"\n\nGives {prose([f'`{word}`'])}." for word in re.findall(r"\w+", result) if word in TARGETS]
     return "```py\n" + textwrap.fill(call, 100, subsequent_indent="    ") + "\n```" + "".join(links)
 
@@ -133,8 +133,9 @@ def body(thing: Any) -> Iterator[str]:
     doc = parsed(thing)
     yield from (prose(doc[section]) for section in ("Summary", "Extended Summary", "Notes"))
     for section in ("Parameters", "Returns", "Raises"):
-        if doc[section]:
-            yield f"**{section}**\n\n" + "\n".join(map(item, doc[section]))
+        # A bare name adds nothing to the signature: its module describes it.
+        if entries := [entry for entry in doc[section] if entry.desc or entry.type.startswith("{")]:
+            yield f"**{section}**\n\n" + "\n".join(map(item, entries))
     if doc["Examples"]:
         yield "```pycon\n" + "\n".join(doc["Examples"]) + "\n```"
 
