@@ -1,8 +1,42 @@
 """The compiled back end: arrays in, arrays out.
 
 These functions know no labels and issue no warnings. They take anything that NumPy reads as an array,
-release the GIL, and raise ``ValueError`` for input that they cannot handle. ``ISA`` names the
-instruction set in use.
+release the GIL, and raise ``ValueError`` for input that they cannot handle. The names below mean the same
+wherever a docstring says nothing more about them.
+
+Parameters
+----------
+plan : Plan
+    The replicates to run.
+tally : Tally
+    What a simulation counts and keeps.
+design : SurveyDesign
+    How the rows were sampled, and so how a replicate reweights them.
+geometry : Geometry, optional
+    A relative of the plain correspondence analysis.
+answers : Answers
+    The coded answers of each individual.
+table : (rows, columns) array
+    Counts. The functions named ``sparse_`` take a SciPy sparse array.
+row_totals, column_totals : arrays
+    Whole margins with the same sum.
+points : (rows, variables) array
+    Observations.
+distances : array
+    Between rows: square, or condensed as by SciPy's ``pdist``.
+masses, weights, frequencies : (rows,) arrays
+    The weight of each row, and how many individuals it stands for.
+groups, n_groups : (rows,) array, int
+    The group of each row, numbered from 0, and how many groups there are.
+linkage : (rows - 1, 4) array
+    SciPy's linkage matrix.
+
+Attributes
+----------
+ISA : str
+    The instruction set in use.
+MAX_TOTAL : int
+    The largest total of a table that can be resampled: 1e15.
 """
 
 from ._bootstrap import PointReplicates, TableReplicates, bootstrap_table, peeled_hull

@@ -42,6 +42,8 @@ class PointReplicates(NamedTuple):
         The replicates behind each mean and covariance.
     means : (points, axes) array
     covariances : (points, axes, axes) array
+    means, covariances : (points, axes) and (points, axes, axes) arrays
+        Of each point's deviations.
     stored : (replicates, points, stored axes) array
         Each deviation, and zero where ``present`` is false.
     present : (replicates, points) array
@@ -56,7 +58,7 @@ class PointReplicates(NamedTuple):
 
 
 class TableReplicates(NamedTuple):
-    """Each replicate's total inertia and descending eigenvalues, and the deviations of the points.
+    """The ``totals`` and descending ``eigenvalues`` of replicates, and how ``rows`` and ``columns`` deviate.
 
     ``unconverged`` counts the replicates in which an iteration was cut short. They are kept.
     """

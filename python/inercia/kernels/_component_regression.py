@@ -29,6 +29,7 @@ class ComponentModel(NamedTuple):
     scale : bool
         Whether to give each predictor unit variance.
     components : int
+        The most to fit.
     principal : bool
         Whether the components are those of PCA, and not of PLS.
     """
@@ -44,7 +45,7 @@ class ComponentFit(NamedTuple):
     """The ``means`` and centred ``squares`` of the cells, and a row for each component that exists.
 
     Z, the centred predictors times ``scales``, has a sum of squares of 1. The scores are Z ``rotations``',
-    and the responses have ``slopes`` on them.
+    and the responses have ``slopes`` on them. ``directions`` are the weights of the components.
     """
 
     means: Floats
@@ -58,7 +59,7 @@ class ComponentFit(NamedTuple):
 def fit_components(
     cells: ArrayLike, model: ComponentModel, directions: ArrayLike | None = None
 ) -> ComponentFit:
-    """Fit the model along the rows of ``directions``, which a ``principal`` one needs, or else those of PLS.
+    """Fit ``model`` along the rows of ``directions``, which a ``principal`` one needs, or those of PLS.
 
     ``cells`` has the columns (1, x - origin, y - origin), each row times the root of its weight. Any
     orthogonal transform of the rows, such as their triangle, does as well.
@@ -82,7 +83,7 @@ def fit_components(
 def fold_errors(
     cells: ArrayLike, sizes: ArrayLike, kept: ArrayLike, model: ComponentModel, n_jobs: int | None = None
 ) -> Floats:
-    """Return the sums of squared errors of prediction with 0, 1, 2... components, for each response.
+    """Return ``model``'s sums of squared errors of prediction with 0, 1, 2... components, by response.
 
     The rows, as in `fit_components`, are in order of their folds, which have these ``sizes``. A fold that is
     left out retains the share ``kept`` of its weight. Rows are reduced to triangles, so the cost of a fold
@@ -121,7 +122,7 @@ def fold_errors(
 def bootstrap_coefficients(
     cells: ArrayLike, model: ComponentModel, design: SurveyDesign, plan: Plan
 ) -> Floats:
-    """Return for each replicate, response by response, the intercept and the coefficients.
+    """Return for each replicate, response by response, the intercept and the coefficients of ``model``.
 
     ``cells`` has the columns (1, x - origin, y - origin), and is not weighted.
     """

@@ -76,6 +76,7 @@ def simulate_shuffled_columns(
     Parameters
     ----------
     columns : (variables, individuals) array
+        The matrix Z.
     block_ends : array
         One past the last variable of each block.
     axes, plan, tally
@@ -94,7 +95,10 @@ def simulate_shuffled_columns(
 def simulate_independent_normals(
     deviations: ArrayLike, n: int, axes: int, plan: Plan, tally: Tally = KEEP_ALL
 ) -> Simulation:
-    """Do the same for the covariances of ``n`` independent normal rows, given their standard deviations."""
+    """Measure the covariances of ``n`` independent normal rows, with these standard ``deviations``.
+
+    The values and ``axes`` are those of `simulate_shuffled_columns`.
+    """
     scales = as_bounded("deviations", deviations, 1)
     _require_room(5 * len(scales) ** 2, plan)
     arguments = scales, check_integer("n", n, 2) - 1
@@ -111,7 +115,10 @@ def simulate_covariance_noise(
     plan: Plan,
     tally: Tally = KEEP_ALL,
 ) -> Simulation:
-    """Do the same for the noise in the covariances of reweighted rows. Nothing is imputed."""
+    """Measure the noise that ``model`` finds in the covariances of reweighted ``rows``.
+
+    The values and ``block_ends`` are those of `simulate_shuffled_columns`. Nothing is imputed.
+    """
     _require_room(6 * np.size(model.centre), plan)
     parts = tuple(as_bounded(name, part, 2, 1e50) for name, part in model._asdict().items())
     arguments = _checked(rows, plan), as_integers("block_ends", block_ends, 1), parts
@@ -121,7 +128,7 @@ def simulate_covariance_noise(
 
 
 def simulate_score_covariances(rows: NumericRows, vectors: ArrayLike, plan: Plan) -> Floats:
-    """Return, for each replicate, the covariances of its scaled rows' scores on fixed ``vectors``."""
+    """Return, for each replicate of ``rows``, the covariances of its scores on fixed ``vectors``."""
     axes = orthonormal("vectors", vectors).T
     arguments = _checked(rows, plan), axes
     drawn = run_simulation(native.simulate_score_covariances, arguments, len(axes) ** 2, plan, KEEP_ALL)

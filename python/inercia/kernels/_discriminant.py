@@ -31,6 +31,8 @@ def simulate_groups(
     sum of its squared canonical correlations with the groups, and the first of them. The orthonormal
     contrasts in the rows of ``removed``, which apply to each group's sum over the root of its size, are
     partialled out. Given the number of ``assignments`` of the rows to the groups, permutation i is the i-th.
+
+    ``sizes`` counts the rows of each group, and ``scheme`` is ``"permutation"`` or ``"signs"``.
     """
     check_choice("scheme", scheme, ("permutation", "signs"))
     rows, ends = as_bounded("data", data, 2), as_integers("sizes", sizes, 1).cumsum()

@@ -19,7 +19,10 @@ PROPER, IMPROPER, FAILED = 0, 1, 2
 
 
 class Extraction(NamedTuple):
-    """A method of `inercia.FactorAnalysis`, the factors, the least uniquenesses, and a limit on steps."""
+    """A ``method`` of `FactorAnalysis`, and its number of ``factors``.
+
+    ``floors`` are the least uniquenesses, and ``iterations`` limits the steps.
+    """
 
     method: str
     factors: int
@@ -28,7 +31,7 @@ class Extraction(NamedTuple):
 
 
 class Rotation(NamedTuple):
-    """A rotation of `inercia.FactorAnalysis`, and whether to use Kaiser's normalization."""
+    """A rotation ``method`` of `FactorAnalysis`, and whether to ``normalize`` as Kaiser does."""
 
     method: str | None = None
     normalize: bool = False
@@ -40,6 +43,7 @@ class Layout(NamedTuple):
     Attributes
     ----------
     observed, factors, parameters : int
+        How many there are of each.
     cells : (cells, 4) array
         1 for a loading or 0 for a covariance, its two variables, and its parameter or -1.
     values : (cells,) array
@@ -54,7 +58,11 @@ class Layout(NamedTuple):
 
 
 class Source(NamedTuple):
-    """Centred rows and their design; or, without one, the root of the covariances of normal samples."""
+    """Centred rows in ``data``, with their design.
+
+    Without a design, ``data`` is the root of the covariances of normal samples, which have ``df`` degrees of
+    freedom.
+    """
 
     data: Floats
     design: SurveyDesign | None
@@ -62,7 +70,7 @@ class Source(NamedTuple):
 
 
 class Fits(NamedTuple):
-    """For each start or replicate: the outcome, what was minimised, and the solution.
+    """For each start or replicate: its ``outcomes``, the ``minima`` reached, and the solution's ``values``.
 
     An outcome is 0 for a proper solution, 1 for an improper one, and 2 for none, whose values may be NaN.
     """
@@ -79,14 +87,20 @@ class Fits(NamedTuple):
 
 
 def extract_factors(correlations: ArrayLike, extraction: Extraction, starts: ArrayLike) -> Fits:
-    """From each row of uniquenesses, find the uniquenesses, the loadings by factor, and the iterations."""
+    """Factor the ``correlations`` by an ``extraction``, from each row of uniquenesses in ``starts``.
+
+    A solution is the uniquenesses, the loadings by factor, and the iterations.
+    """
     matrix = as_bounded("correlations", correlations, 2)
     _require_room(len(matrix), 1)
     return _split(native.extract_factors(matrix, _extraction(extraction), as_bounded("starts", starts, 2)))
 
 
 def rotate_factors(rotation: Rotation, starts: ArrayLike) -> Fits:
-    """From each (factors, variables) matrix, find the rotated loadings and then the factors' correlations."""
+    """Apply a ``rotation`` to each (factors, variables) matrix in ``starts``.
+
+    A solution is the rotated loadings, and then the factors' correlations.
+    """
     given = as_bounded("starts", starts, 3)
     _require_room(given.shape[1], 1)
     return _split(native.rotate_factors(_rotation(rotation), given.shape[1], given.reshape(len(given), -1)))
@@ -95,8 +109,9 @@ def rotate_factors(rotation: Rotation, starts: ArrayLike) -> Fits:
 def fit_structure(
     covariances: ArrayLike, layout: Layout, anchor: ArrayLike, iterations: int, starts: ArrayLike
 ) -> Fits:
-    """From each start, find the parameters, the standardized cells and the iterations.
+    """Fit a ``layout`` to the ``covariances`` from each of the ``starts``, in at most ``iterations`` steps.
 
+    A solution is the parameters, the standardized cells and the iterations.
     A factor of arbitrary sign takes the one that agrees with the parameters ``anchor``.
     """
     given = as_bounded("covariances", covariances, 2), _layout(layout, 1), _parameters("anchor", anchor, 1)
@@ -105,7 +120,7 @@ def fit_structure(
 
 
 def describe_structure(layout: Layout, parameters: ArrayLike) -> tuple[Floats, Floats, Floats]:
-    """Return the variables' total effects and covariances, and the discrepancy's expected Hessian."""
+    """Return a ``layout``'s total effects, covariances and expected Hessian, at these ``parameters``."""
     effects, covariances, lower = native.describe_structure(
         _layout(layout, 1), as_floats("parameters", parameters, 1)
     )
@@ -120,10 +135,11 @@ def refit_factors(
     tally: Tally = KEEP_ALL,
     rotated: tuple[Rotation, ArrayLike] | None = None,
 ) -> Fits:
-    """Refit replicates from the uniquenesses ``start``. Without ``rotated``, keep no solutions.
+    """Repeat an ``extraction`` on replicates of the ``source``, from the uniquenesses ``start``.
 
-    It holds the rotation and the observed (factors, variables) loadings. A solution is the uniquenesses, the
-    matched loadings, the factors' correlations, and each factor's cosine with the observed one.
+    ``rotated`` holds the rotation and the observed (factors, variables) loadings; without it, no solutions
+    are kept. A solution is the uniquenesses, the matched loadings, the factors' correlations, and each
+    factor's cosine with the observed one.
     """
     start = as_bounded("start", start, 1)
     rotation, loadings = rotated or (Rotation(), np.empty((0, len(start))))
@@ -144,7 +160,11 @@ def refit_structure(
     *,
     solutions: bool = False,
 ) -> Fits:
-    """Refit replicates from the parameters ``start``. A solution is its parameters and standardized cells."""
+    """Refit a ``layout`` to replicates of the ``source``, from the parameters ``start``.
+
+    Each takes at most ``iterations`` steps. With ``solutions``, its parameters and standardized cells are
+    kept.
+    """
     layout, steps = _layout(layout, thread_count(plan.n_jobs) + 1), check_integer("iterations", iterations, 0)
     width = layout.parameters + len(layout.cells) if solutions else 0
     arguments = _source(source), layout, _parameters("start", start, 1), steps, not solutions

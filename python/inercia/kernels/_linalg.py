@@ -15,7 +15,7 @@ _LARGEST_FOR_EIGEN = 80  # Past this order, LAPACK's blocked solver is the faste
 
 
 class Svd(NamedTuple):
-    """Singular values, descending, with their vectors in the columns of ``left`` and ``right``."""
+    """Singular ``values``, descending, with their vectors in the columns of ``left`` and ``right``."""
 
     values: Floats
     left: Floats

@@ -31,9 +31,9 @@ _NONE = np.empty(0)
 
 
 class Moments(NamedTuple):
-    """For each group, the weight of its rows, their means, and a matrix of their deviations from those.
+    """For each group, the ``totals`` of its weights, its ``means``, and ``matrices`` of its deviations.
 
-    The matrix is the cross-product C, or from `triangular_moments` the upper triangle R with R'R = C.
+    Each matrix is the cross-product C, or from `triangular_moments` the upper triangle R with R'R = C.
     """
 
     totals: Floats

@@ -36,8 +36,8 @@ def multinomial_tables(
 ) -> Integers:
     """Draw ``total`` items, at most 1e15, over cells with chances proportional to ``weights``.
 
-    The result has the shape of ``weights`` for each replicate. Every method is exact, and ``"auto"`` takes
-    the fastest.
+    The result has the shape of ``weights`` for each replicate. Each ``method``, ``"items"``, ``"poisson"``
+    or ``"splitting"``, is exact, and ``"auto"`` takes the fastest.
 
     Examples
     --------
@@ -60,7 +60,7 @@ def fixed_margin_tables(
 ) -> Integers:
     """Draw tables with the given margins, under independence: replicates by rows by columns.
 
-    Every method is exact, and ``"auto"`` takes the fastest.
+    Each ``method``, ``"repair"`` or ``"hypergeometric"``, is exact, and ``"auto"`` takes the fastest.
     """
     check_choice("method", method, _FIXED_MARGINS)
     rows, columns = as_integers("row_totals", row_totals, 1), as_integers("column_totals", column_totals, 1)

@@ -16,7 +16,7 @@ from ._survey_replicates import SurveyDesign, occupied_design
 
 
 class LogisticSums(NamedTuple):
-    """The ``information`` or its triangle, the ``score``, and minus the log-likelihood."""
+    """The ``information`` or its triangle, the ``score``, and the ``loss``: minus the log-likelihood."""
 
     information: Floats
     score: Floats
@@ -29,6 +29,8 @@ class NullModel(NamedTuple):
     Attributes
     ----------
     residuals : (rows,) array
+    residuals : (rows,) array
+        What it leaves of the response.
     given, tested : (columns, rows) arrays
         The model's columns and the others, orthonormal together.
     unit_ends : (units,) array
@@ -56,6 +58,8 @@ def bootstrap_regressions(
     The data are ``means + whitened @ triangle``, where the triangle is upper and ``whitened`` has unit
     covariances. The equation ``(k, j)`` regresses column j on the first k. It gives NaN in a replicate
     where those are collinear.
+
+    ``equations`` lists those pairs, and ``standardized`` gives the slopes of standardized variables.
     """
     data, laid_out = as_bounded("whitened", whitened, 2), occupied_design(design)
     pairs = tuple(
@@ -79,6 +83,8 @@ def logistic_sums(
     """Make one pass over the rows ``(1, data - centre)``, whose weights are negative where there is no event.
 
     With ``triangular``, the information is given as the R of a QR decomposition. ``data`` is as in `moments`.
+
+    The sums are taken at the ``coefficients``, under those ``signed_weights``.
     """
     rows = as_arrays(data), as_floats("centre", centre, 1), as_floats("signed_weights", signed_weights, 1)
     point = as_bounded("coefficients", coefficients, 1, 1e300)
@@ -99,12 +105,12 @@ def bootstrap_logistic(columns: ArrayLike, design: SurveyDesign, start: ArrayLik
 
 
 def score_statistic(model: NullModel, robust: bool) -> float:
-    """Return U'V^-1 U, where U is the score of the tested columns, and V its ``robust`` or usual variance."""
+    """Return U'V^-1 U: U is the score of ``model``'s tested columns, V its ``robust`` or usual variance."""
     return native.score_statistic(_checked(model), bool(robust))
 
 
 def simulate_scores(model: NullModel, robust: bool, plan: Plan, tally: Tally = KEEP_ALL) -> Simulation:
-    """Measure `score_statistic` with the residuals permuted, or with a random sign for each unit's."""
+    """Measure `score_statistic` with ``model``'s residuals permuted, or with a random sign for each unit."""
     model = _checked(model)
     require_lanes(model.tested.size // 4 + model.residuals.size, plan)
     return run_simulation(native.simulate_scores, (model, bool(robust)), 1, plan, tally)

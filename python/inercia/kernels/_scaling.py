@@ -29,7 +29,10 @@ _MOST_DEFLATED = 64
 
 
 class Axes(NamedTuple):
-    """Positive eigenvalues, their unit ``vectors`` in columns, and a value that the least is not above."""
+    """Positive eigenvalues in ``values``, and their unit ``vectors`` in columns.
+
+    The least eigenvalue of all is not above ``least_seen``.
+    """
 
     values: Floats
     vectors: Floats
@@ -97,7 +100,7 @@ class Scaling:
         vars(self).update(checked)
 
     def times(self, vector: Floats) -> Floats:
-        """Return E times a vector."""
+        """Return E times a ``vector``."""
         return native.squares_times(self._given, as_floats("vector", vector, 1), thread_count(self.n_jobs))
 
     @cached_property

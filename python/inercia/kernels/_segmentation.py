@@ -17,7 +17,13 @@ _NODE = np.dtype([(name, np.int64) for name in _LINKS] + [(name, np.float64) for
 
 
 class SplitLimits(NamedTuple):
-    """When a node may be split, as the options of `inercia.SegmentationTree` say."""
+    """When a node may be split.
+
+    Attributes
+    ----------
+    max_depth, min_split, min_leaf, min_gain, max_within, alpha
+        As in `SegmentationTree`.
+    """
 
     max_depth: int
     min_split: int
@@ -37,6 +43,8 @@ class Segments(NamedTuple):
         ``threshold``, and the next. Missing values go to side ``fallback``, and levels that the node did
         not hold to side ``larger``. ``exact`` tells whether the best split was found for certain.
     means : (nodes, dimensions) array
+    means : (nodes, dimensions) array
+        The mean response in each node, or the shares of its classes.
     levels : array
         From a node's ``levels_begin`` to its ``levels_end``: twice the code of each level, plus its side.
     """
@@ -46,7 +54,7 @@ class Segments(NamedTuple):
     levels: Integers
 
     def descend(self, data: Columns) -> Integers:
-        """Return the leaf of each row."""
+        """Return the leaf of each row of ``data``, which is as in `moments`."""
         fields = self.nodes.view(np.int64).reshape(len(self.nodes), -1)
         return native.descend_segments(as_arrays(data), fields, self.levels)
 
@@ -61,7 +69,7 @@ def grow_segments(
     limits: SplitLimits,
     n_jobs: int | None = None,
 ) -> Segments:
-    """Split rows by the largest inertia between two groups, again and again.
+    """Split rows by the largest inertia between two groups, again and again, within the ``limits``.
 
     Parameters
     ----------

@@ -19,7 +19,10 @@ _BYTES_A_LINE = 64  # Its start, total, mass and such, however few cells are sto
 
 
 class SparseResiduals(NamedTuple):
-    """The residuals ``scaled - outer(row_roots, column_roots)``, with the sums of their squares."""
+    """The residuals ``scaled - outer(row_roots, column_roots)``.
+
+    ``row_inertias`` and ``column_inertias`` are the sums of their squares.
+    """
 
     scaled: Sparse
     row_roots: Floats

@@ -63,7 +63,11 @@ def stability_of_points(
     plan: Plan,
     variable_weights: ArrayLike | None = None,
 ) -> Floats:
-    """Resample rows, each of which stands for ``frequencies`` individuals of mass ``weights``."""
+    """Resample rows, each of which stands for ``frequencies`` individuals of mass ``weights``.
+
+    Each replicate is clustered by the ``recipe``, with any ``variable_weights``, and compared with the
+    ``labels``. The result is each cluster's Jaccard similarity in each replicate.
+    """
     rows = as_bounded("points", points, 2, 1e150)
     counts, masses = _counts_and_masses(frequencies, weights)
     scales = np.ones(rows.shape[1]) if variable_weights is None else variable_weights
@@ -83,7 +87,7 @@ def stability_of_distances(
     recipe: Recipe,
     plan: Plan,
 ) -> Floats:
-    """Do the same for rows known by their condensed or square distances."""
+    """Do what `stability_of_points` does, for rows known by their condensed or square distances."""
     counts, masses = _counts_and_masses(frequencies, weights)
     _require_threads(4 * len(counts) ** 2, plan)
     arguments = counts, flat_distances(distances, len(counts)), masses
@@ -93,7 +97,7 @@ def stability_of_distances(
 def stability_of_table(
     table: ArrayLike, labels: ArrayLike, recipe: Recipe, plan: Plan, axes: ArrayLike | None = None
 ) -> Floats:
-    """Resample the counts of a table, and cluster its row profiles.
+    """Resample the counts of a table, and cluster its row profiles as `stability_of_points` does.
 
     They are placed on ``axes``, the standard coordinates of the columns, or else in the chi-square space.
     """

@@ -32,7 +32,7 @@ class Answers(NamedTuple):
     answered: Integers
 
     def take(self, individuals: Any) -> "Answers":
-        """Keep some individuals."""
+        """Keep the ``individuals`` that these positions or flags choose."""
         return self._replace(codes=np.ascontiguousarray(self.codes[:, individuals]))
 
     def incomplete(self) -> NDArray[np.bool_]:
@@ -66,7 +66,7 @@ def as_masses(name: str, weights: ArrayLike, ndim: int) -> Floats:
 
 
 def compact_codes(codes: Codes) -> list[int]:
-    """Renumber the codes that occur from 0, in order and in place, and return their old values."""
+    """Renumber the ``codes`` that occur from 0, in order and in place, and return their old values."""
     fit = type(codes) is np.ndarray and codes.dtype in (np.uint8, np.uint16) and codes.ndim == 1
     if not (fit and codes.flags.carray):
         raise ValueError("codes must be a contiguous, writable vector of uint8 or uint16.")
@@ -90,7 +90,7 @@ def burt_table(answers: Answers, weights: ArrayLike, split: int = 0) -> Floats:
 def association(
     burt: ArrayLike, answers: Answers, active: ArrayLike, *, between_answers: bool = False
 ) -> Floats:
-    """Return the standardized residuals of a Burt table on its ``active`` slots.
+    """Return the standardized residuals of a ``burt`` table on its ``active`` slots.
 
     Their eigenvalues are those of the indicator analysis. With ``between_answers`` the blocks within a
     question are 0, and each question is centred among those who answered it, which takes non-response out.
@@ -117,7 +117,7 @@ def joint_loadings(
     """Return loadings A whose product A A' best fits ``matrix`` between different questions.
 
     ``questions`` numbers each row's question, in order. The second result is whether a sweep from ``start``
-    came to move no loading by more than ``tolerance``.
+    came to move no loading by more than ``tolerance``, within ``sweeps`` of them.
     """
     loadings, converged = native.joint_loadings(
         as_bounded("matrix", matrix, 2),
@@ -130,7 +130,10 @@ def joint_loadings(
 
 
 class Imputed(NamedTuple):
-    """The completed Burt table, and the model: each slot's share, then its loadings, in rows."""
+    """The completed ``burt`` table, the ``model``, and whether the iteration ``converged``.
+
+    The rows of the model are each slot's share, and then its loadings.
+    """
 
     burt: Floats
     model: Floats
@@ -140,7 +143,10 @@ class Imputed(NamedTuple):
 def impute(
     answers: Answers, weights: ArrayLike, axes: int, tolerance: float = 1e-10, iterations: int = 2000
 ) -> Imputed:
-    """Complete the missing answers by regularised iterative MCA on ``axes`` axes."""
+    """Complete the missing answers by regularised iterative MCA on ``axes`` axes.
+
+    It stops when a step changes the model by less than ``tolerance``, or after ``iterations`` steps.
+    """
     answers, masses = checked_answers(answers, copies=6 * native.LANES), as_masses("weights", weights, 1)
     counts = burt_table(answers, masses).diagonal().copy()
     ends = np.cumsum(answers.sizes)
@@ -163,7 +169,10 @@ def impute(
 
 
 def completed_indicators(answers: Answers, model: ArrayLike) -> Floats:
-    """Return the indicator matrix, individuals by slots, with fractions for the missing answers."""
+    """Return the indicator matrix, individuals by slots, with fractions for the missing answers.
+
+    They come from the ``model`` of `impute`.
+    """
     answers = checked_answers(answers, copies=0)
     size = 8 * answers.codes.shape[1] * answers.sizes.sum(dtype=float)
     require_memory(size, "The indicator matrix", "Pass fewer individuals at a time.")

@@ -51,7 +51,10 @@ class SurveyDesign(NamedTuple):
 
 
 class Crossing(NamedTuple):
-    """A table within a Burt table: slots of the questions before ``split``, by slots of the others."""
+    """A table within a Burt table.
+
+    ``rows`` are slots of the questions before ``split``, and ``columns`` slots of the others.
+    """
 
     split: int
     rows: Integers
@@ -129,7 +132,7 @@ def bootstrap_crosstab(
     stored_axes: Sequence[int] = (),
     geometry: Geometry | None = None,
 ) -> TableReplicates:
-    """Do as `bootstrap_table` does, on tables made from reweighted individuals."""
+    """Do as `bootstrap_table` does, on the ``crossing`` of reweighted individuals."""
     answers, design = _for_threads(answers, plan), checked_design(design)
     split, rows, columns = _checked_crossing(crossing)
     try:
@@ -154,6 +157,8 @@ class ObservedMca(NamedTuple):
     Attributes
     ----------
     method : {"indicator", "burt", "adjusted", "joint"}
+    method : {"indicator", "burt", "adjusted", "joint"}
+        As in `MCA`.
     active : (categories,) array
         The slots analysed.
     vectors : (categories, axes) array

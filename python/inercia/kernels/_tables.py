@@ -12,7 +12,7 @@ _EXACT_BUDGET = 60_000_000  # About half a second, and under 200 MB.
 
 
 class Residuals(NamedTuple):
-    """Standardized residuals, with the sums of their squares by row and by column."""
+    """Standardized residuals: ``values``, and sums of squares in ``row_inertias`` and ``column_inertias``."""
 
     values: Floats
     row_inertias: Floats

@@ -53,7 +53,7 @@ class Simulation(_Counts):
         return simulation
 
     def columns(self, which: slice, scales: Floats | float = 1.0) -> Self:
-        """Take some of the values, as a copy on another scale."""
+        """Take the values ``which``, as a copy that is multiplied by ``scales``."""
         return self.of(self.values[:, which] * scales, self.done, self.reached[which], self.stops[which])
 
 

@@ -18,7 +18,8 @@ class GroupSums(NamedTuple):
     """Sums over rows with a frequency f, a sampling weight w and a deviation d = (x - mean) / scale.
 
     ``counts``, ``masses`` and ``deviations`` add up f, f w and f w d in each group. ``squares`` and
-    ``weighted_squares`` add up f w d^2 and f (w d)^2 over all. ``scale`` is the range of x.
+    ``weighted_squares`` add up f w d^2 and f (w d)^2 over all. ``mean`` is the weighted mean of x,
+    and ``scale`` its range.
     """
 
     counts: Floats
@@ -51,7 +52,7 @@ def gains_of_points(linkage: ArrayLike, points: ArrayLike, masses: ArrayLike) ->
 
 
 def gains_of_distances(linkage: ArrayLike, distances: ArrayLike, masses: ArrayLike) -> Floats:
-    """Return the same from condensed or square distances, which are taken to be Euclidean."""
+    """Return `gains_of_points` from condensed or square distances, which are taken to be Euclidean."""
     tree = as_floats("linkage", linkage, 2)
     gains = native.gains_of_distances(
         tree, flat_distances(distances, len(tree) + 1), _weights("masses", masses)
@@ -72,7 +73,7 @@ def squares_to_groups(distances: ArrayLike, masses: ArrayLike, groups: ArrayLike
 def group_sums(
     values: ArrayLike, groups: ArrayLike, n_groups: int, frequencies: ArrayLike, weights: ArrayLike
 ) -> GroupSums:
-    """Sum one variable by group, leaving out NaN and rows of frequency 0. Groups are numbered from 0."""
+    """Sum one variable's ``values`` by group, leaving out NaN and rows of frequency 0."""
     require_rows_by_groups(3, check_integer("n_groups", n_groups))
     by_group, *overall = native.group_sums(
         as_floats("values", values, 1),
@@ -96,7 +97,7 @@ def log_hypergeometric_tails(table: ArrayLike) -> Floats:
 def shuffled_tables(levels: ArrayLike, groups: ArrayLike, weights: ArrayLike, plan: Plan) -> Floats:
     """Shuffle the individuals' groups, and add up their weights: replicates by levels by groups.
 
-    Levels and groups are numbered from 0.
+    Each individual's ``levels`` and ``groups`` are numbered from 0.
     """
     codes = as_integers("levels", levels, 1), as_integers("groups", groups, 1)
     rows, columns = (max(int(side.max(initial=0)), 0) + 1 for side in codes)
