@@ -12,24 +12,20 @@ from inercia._errors import check_choice, listing
 from inercia.factor._base import EVERY_AXIS, axes_wanted, coordinates_like
 from inercia.factor._cloud import Cloud
 from inercia.kernels._arguments import Floats
-from inercia.resample._axes_test import AxesTest
-from inercia.resample._bootstrap import Bootstrap
-from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._counts import split_table
 from inercia.tables._labelled import Labels, positions
 from inercia.tables._predictors import Term, as_variables, learn_terms, variables_for
 from inercia.views._text import axis_names
 
-from ._constrained import CanonicalGeometry, CanonicalResampler, CanonicalTester, new_directions, without
+from ._canonical_inference import CanonicalInference
+from ._constrained import CanonicalGeometry, new_directions, without
 from ._diagnostics import suspicions
 from ._geometry import NOISE, with_inertias
 from ._plots import CanonicalPlots
 from ._solution import Solution
 
-_TERM_STREAMS = 2**32  # Clear of the streams of the axes.
 
-
-class CanonicalCA(CanonicalPlots):
+class CanonicalCA(CanonicalInference, CanonicalPlots):
     """A map of the differences between rows, such as sites, that their predictors explain.
 
     Parameters
@@ -158,93 +154,10 @@ class CanonicalCA(CanonicalPlots):
         geometry = self._geometry
         return geometry.axes(without(geometry.constraints, geometry.responses), EVERY_AXIS).values ** 2
 
-    def test(
-        self,
-        n_resamples: int = 9999,
-        *,
-        n_axes: int | None = None,
-        alpha: float = 0.05,
-        early_stopping: bool = False,
-        keep_replicates: bool = True,
-        random_state: RandomState = None,
-        n_jobs: int | None = None,
-        client: Client = None,
-        checkpoint: Checkpoint = None,
-    ) -> AxesTest:
-        """Test the model, and each axis given those before it, by permuting the predictors between rows.
-
-        The statistics are pseudo-F ratios. The arguments are those of `CA.test`.
-        """
-        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
-        return self._tester(n_resamples, early_stopping, run).test_axes(n_axes, alpha)
-
-    def test_terms(
-        self,
-        n_resamples: int = 9999,
-        *,
-        given: Literal["others", "earlier"] = "others",
-        early_stopping: bool = False,
-        keep_replicates: bool = True,
-        random_state: RandomState = None,
-        n_jobs: int | None = None,
-        client: Client = None,
-        checkpoint: Checkpoint = None,
-    ) -> pd.DataFrame:
-        """Test what each constraint adds to the conditions and to the ``others``, or the ``earlier`` ones.
-
-        Returns its ``df``, ``inertia``, ``pseudo_f``, ``pvalue`` and the p-value's ``standard_error``,
-        with the seed in ``attrs["seed"]``.
-        """
-        check_choice("given", given, ("others", "earlier"))
-        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
-        tester, lines = self._tester(n_resamples, early_stopping, run), []
-        for place in range(len(self._constraints)):
-            basis, term = self._term_bases(place, given)
-            (test,) = tester.test_term(basis, term, _TERM_STREAMS + place)
-            inertia = np.sum((term.T @ self._geometry.responses) ** 2)
-            lines.append((term.shape[1], inertia, test.statistic, test.pvalue, test.standard_error))
-        names = ["df", "inertia", "pseudo_f", "pvalue", "standard_error"]
-        result = pd.DataFrame(lines, list(self._constraints), names)
-        result.attrs["seed"] = tester.run.seed
-        return result
-
-    def bootstrap(
-        self,
-        n_resamples: int = 9999,
-        *,
-        method: Literal["total"] = "total",
-        confidence: float = 0.95,
-        regions: bool = True,
-        keep_replicates: bool = True,
-        random_state: RandomState = None,
-        n_jobs: int | None = None,
-        client: Client = None,
-        checkpoint: Checkpoint = None,
-    ) -> Bootstrap:
-        """Resample whole rows with their predictors, for intervals and for a region around each column."""
-        self._require_axes("resample")
-        check_choice("method", method, ("total",))
-        run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)
-        resampler = CanonicalResampler.start(self._solution, n_resamples, method, "rows", run)
-        return Bootstrap.run(resampler, confidence, regions)
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = tags.target_tags.multi_output = True
         return tags
-
-    def _tester(self, count: int, early_stopping: bool, run: Run) -> CanonicalTester:
-        self._require_fit()
-        return CanonicalTester.start(self._solution, count, "rows", "fixed", early_stopping, run)
-
-    def _term_bases(self, place: int, given: str) -> tuple[Floats, Floats]:
-        """Return a basis of what a constraint is tested against, and one of what it adds."""
-        geometry, coded = self._geometry, list(self._constraints.values())
-        others = [geometry.roots[:, :0], *coded[:place], *(coded[place + 1 :] if given == "others" else [])]
-        basis = np.hstack(
-            [geometry.given, new_directions(geometry.given, np.hstack(others) * geometry.roots)]
-        )
-        return basis, new_directions(basis, coded[place] * geometry.roots)
 
     def _doubts(self) -> list[str]:
         geometry, notes = self._geometry, []
