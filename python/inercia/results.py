@@ -18,7 +18,7 @@ from .models._confusion import Confusion
 from .models.components._cross_validation import CrossValidation
 from .models.discriminant._bootstrap import DiscriminantBootstrap
 from .models.discriminant._results import FisherFunction, LeaveOneOut
-from .models.regression._mediated import MediationTest
+from .models.regression._mediation_test import MediationTest
 from .models.regression._term_tests import TermsTest
 from .resample._axes_test import AxesTest
 from .resample._bootstrap import Bootstrap

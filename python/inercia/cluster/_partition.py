@@ -15,7 +15,7 @@ from inercia.tables._variables import Category
 from inercia.views._tabular import Tabular, figures
 from inercia.views._text import format_table
 
-from ._describe import Describer
+from ._describer import Describer
 from ._description import GroupDescription
 from ._spaces import Space
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from inercia._errors import quote
-from inercia.cluster._describe import Describer
+from inercia.cluster._describer import Describer
 from inercia.cluster._factor_tree import FactorTree
 from inercia.cluster._partition import Partition, Stability
 from inercia.cluster._spaces import PointSpace

@@ -6,8 +6,8 @@ from inercia._errors import quote
 from inercia.models.regression._coefficients import INTERCEPT
 from inercia.models.regression._linear import LinearRegression
 from inercia.models.regression._logistic import LogisticRegression
-from inercia.models.regression._mediated import MediationTest
 from inercia.models.regression._mediation import Mediation
+from inercia.models.regression._mediation_test import MediationTest
 from inercia.models.regression._term_tests import TermsTest
 
 from ._estimates import bootstrap_of, by_direction, heading_of, with_interval

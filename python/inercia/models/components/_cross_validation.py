@@ -15,7 +15,7 @@ from inercia.tables._variables import in_order_of
 from inercia.views._tabular import Tabular
 from inercia.views._text import format_table
 
-from ._fit import Observations
+from ._observations import Observations
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

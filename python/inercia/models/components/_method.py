@@ -24,7 +24,8 @@ from inercia.views._tabular import Tabular
 from inercia.views._text import Text, axis_names, check_plane, format_table
 
 from ._cross_validation import CrossValidation
-from ._fit import Components, Observations
+from ._fit import Components
+from ._observations import Observations
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -19,10 +19,11 @@ from inercia.tables._terms import Given, Interactions, Terms, columns_of
 
 from ._coefficients import Coefficients
 from ._influence import linear_influence, scaled_changes
+from ._inputs import read_matrix
 from ._least_squares import COLLINEAR_REPLICATE, Triangle
 from ._linear_tables import anova_table, effect_sizes, fit_figures, unequal_variances
 from ._method import Reader, Regression, figure, figures
-from ._observations import Individuals, Observations, read_matrix
+from ._observations import Individuals, Observations
 from ._stepwise import NOMINAL, Direction, Stepwise
 from ._term_tests import centred_response
 

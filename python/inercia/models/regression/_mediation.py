@@ -17,11 +17,13 @@ from inercia.tables._labelled import Labels
 from inercia.tables._numeric import FittedColumns
 from inercia.tables._terms import Terms, columns_of
 
+from ._inputs import read_matrix
 from ._least_squares import COLLINEAR_REPLICATE, Triangle, object_index
-from ._mediated import MediationTest, Paths
+from ._mediation_paths import Paths
 from ._mediation_roles import Roles, require_simple_paths
+from ._mediation_test import MediationTest
 from ._method import FittedTerms, Reader
-from ._observations import Observations, read_matrix
+from ._observations import Observations
 from ._term_tests import ScoreTester, centred_response
 
 if TYPE_CHECKING:

@@ -18,8 +18,9 @@ from inercia.views._tabular import Tabular
 from inercia.views._text import Text, format_table
 
 from ._coefficients import Coefficients, with_intercept
+from ._inputs import Inputs
 from ._least_squares import Triangle
-from ._observations import Individuals, Inputs, Observations
+from ._observations import Individuals, Observations
 from ._slopes import Moderation
 from ._term_tests import ScoreTester, TermsTest
 
