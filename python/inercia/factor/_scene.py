@@ -15,7 +15,7 @@ from inercia.tables._responses import Question
 from inercia.tables._variables import Category, Number
 from inercia.views._scene import Layer, Scene
 from inercia.views._style import BLUE, GREEN, GREY, PURPLE, VERMILION
-from inercia.views._text import check_plane
+from inercia.views._text import axis_title, check_plane
 
 from ._cloud import Cloud
 from ._colouring import Colouring, plane_share, side_of
@@ -101,7 +101,7 @@ class MapOptions:
         layers = _share_labels([*layers, *(layer for layer in extras if layer.side in shown)], self.labels)
         if not layers:
             raise ValueError('Supplementary points have no contributions to draw. Use kind="asymmetric".')
-        titles = [f"Dim{axis + 1} ({model.explained_inertia_[axis]:.1%})" for axis in plane]
+        titles = [axis_title(axis, model.explained_inertia_) for axis in plane]
         scene = colouring.applied(Scene(layers, titles))
         if self.regions is not None:
             scene = with_regions(scene, model, self, plane)

@@ -8,6 +8,7 @@ import pandas as pd
 from inercia.factor.latent._cfa import CFA
 from inercia.factor.latent._factor_analysis import FactorAnalysis
 from inercia.factor.latent._tests import FactorsTest, FitTest
+from inercia.views._text import format_pvalue
 
 from ._estimates import bootstrap_of, heading_of, is_among
 from ._evidence import Evidence, Procedure, operations
@@ -77,7 +78,7 @@ def _exploratory(model: FactorAnalysis, evidence: Evidence) -> Story:
 def _confirmatory(model: CFA, evidence: Evidence) -> Story:
     (heading, *indices), test, findings = heading_of(model), evidence.test, []
     pvalue = model.chi_square_.pvalue if test is None else test.pvalue
-    figure = f"p = {pvalue:.3g}, by normal theory" if test is None else p_of(test)
+    figure = f"{format_pvalue(pvalue)}, by normal theory" if test is None else p_of(test)
     if pvalue <= LEVEL:
         findings.append(f"The data depart from the model by more than chance would give ({figure}).")
     elif pvalue > LEVEL:  # It is NaN where nothing can be tested.

@@ -12,7 +12,7 @@ from scipy.special import ndtr, ndtri
 
 from inercia._errors import check_fraction, check_integer, warn
 from inercia.kernels._arguments import Floats
-from inercia.views._tabular import Tabular
+from inercia.views._tabular import Tabular, figures
 from inercia.views._text import format_table
 
 from ._intervals import normal_point
@@ -151,17 +151,9 @@ class ParameterBootstrap(Tabular):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the intervals, and how they were made."""
-        run = {
-            "confidence": self.confidence,
-            "replicates": self.n_resamples,
-            "failed": self.n_failed,
-            "unit": self.unit,
-            "seed": str(self.seed),  # A spreadsheet would round a long one.
-        }
-        return {
-            "Intervals": self.intervals,
-            "Bootstrap": pd.DataFrame({"value": pd.Series(run, dtype=object)}),
-        }
+        run = figures(self, "confidence", "n_resamples", "n_failed", "unit", "seed")
+        names = {"n_resamples": "replicates", "n_failed": "failed"}
+        return {"Intervals": self.intervals, "Bootstrap": run.rename(names)}
 
     def __repr__(self) -> str:
         heading = (

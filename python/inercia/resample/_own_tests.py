@@ -16,6 +16,7 @@ from inercia.kernels._arguments import Floats, Integers, require_memory
 from inercia.kernels._draws import Batch, Draws, arrangements, shuffles, tables_with_margins
 from inercia.kernels._table_list import every_table
 from inercia.views._tabular import Tabular, figures
+from inercia.views._text import format_pvalue
 
 from ._own_statistic import OwnRun, OwnStatistic, Statistic, read_counts
 from ._pvalues import simulated_tests, tally
@@ -66,7 +67,7 @@ class StatisticTest(Tabular):
     def __repr__(self) -> str:
         count = f"{self.n_resamples:,}"
         how = f"exact, {count} outcomes" if self.seed is None else f"{count} replicates, seed {self.seed}"
-        return f"Statistic = {self.statistic:.6g}, p = {self.pvalue:.4g} ({how})"
+        return f"Statistic = {self.statistic:.6g}, {format_pvalue(self.pvalue, 4)} ({how})"
 
 
 def permutation_test(

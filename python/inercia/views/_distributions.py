@@ -12,6 +12,7 @@ from inercia.kernels._arguments import Floats
 
 from ._canvas import add_legend, open_axes, set_titles
 from ._style import INK, SKY, VERMILION, group_style
+from ._text import format_pvalue
 
 _BINS = 60
 _FAR = 2  # Widths of the null distribution past which the observed value would squeeze it to a spike.
@@ -79,7 +80,7 @@ def _edges(values: Floats) -> Floats:
 def _against(
     ax: Axes, ends: tuple[float, float], observed: float, pvalue: float, source: str, name: str, title: str
 ) -> Axes:
-    verdict = f"Observed {observed:.4g}, " + (f"p = {pvalue:.2g}" if pvalue > 1e-300 else "p < 1e-300")
+    verdict = f"Observed {observed:.4g}, {format_pvalue(pvalue, 2)}"
     entries: list[tuple[Artist, object]] = [(Patch(color=SKY), source)]
     if observed > ends[1] + _FAR * (ends[1] - ends[0]):
         arrow: dict[str, Any] = {"arrowstyle": "-|>", "color": VERMILION}

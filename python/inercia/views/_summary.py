@@ -44,9 +44,13 @@ def factor_summary(
         parts.append(format_table(eigenvalue_table(eigenvalues, total), ["share", "cumulative"]))
         parts += [_cloud(title, cloud, total) for title, cloud in clouds.items() if len(cloud.masses)]
         parts += details
-    if notes:
-        parts.append("\n".join(["Notes", *(f"- {note}" for note in notes)]))
-    return Text("\n\n".join(parts))
+    return with_notes(parts, notes)
+
+
+def with_notes(sections: Sequence[str], notes: Sequence[str]) -> Text:
+    """Join the sections of a summary, and end it with any notes."""
+    closing = ["\n".join(["Notes", *(f"- {note}" for note in notes)])] if notes else []
+    return Text("\n\n".join([*sections, *closing]))
 
 
 def eigenvalue_table(eigenvalues: Floats, total: float) -> pd.DataFrame:

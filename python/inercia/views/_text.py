@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from inercia._errors import check_integer
+from inercia.kernels._arguments import Floats
 
 
 class Text(str):
@@ -28,6 +29,11 @@ def axis_names(count: int) -> pd.Index:
     return _axis_names(count).view()
 
 
+def axis_title(axis: int, shares: Floats) -> str:
+    """Name an axis, counted from 0, with its share of the inertia."""
+    return f"Dim{axis + 1} ({shares[axis]:.1%})"
+
+
 def check_plane(axes: Iterable[int], kept: int) -> tuple[int, ...]:
     """Turn one or two axes counted from 1 into positions. With one axis kept, (1, 2) means that axis."""
     plane = tuple(check_integer("An axis", axis) - 1 for axis in np.atleast_1d(np.asarray(axes, object)))
@@ -39,6 +45,11 @@ def check_plane(axes: Iterable[int], kept: int) -> tuple[int, ...]:
             "For later axes, fit with a larger n_components."
         )
     return plane
+
+
+def format_pvalue(pvalue: float, digits: int = 3) -> str:
+    """Write "p = 0.0123", but only a bound for one that is too small to compute."""
+    return "p < 1e-300" if pvalue <= 1e-300 else f"p = {pvalue:.{digits}g}"
 
 
 def format_table(frame: pd.DataFrame, shares: Iterable[str] = (), fixed: Iterable[str] = ()) -> str:

@@ -15,6 +15,7 @@ from inercia.resample._pvalues import SimulatedTest, simulated_tests
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._counts import CountTable, split_table
 from inercia.views._tabular import Tabular, figures
+from inercia.views._text import format_pvalue
 
 from ._crosstab import Crosstab
 from ._crosstab_resampling import TableSample
@@ -118,13 +119,12 @@ class IndependenceTest(Tabular):
         }
 
     def __repr__(self) -> str:
-        pvalue = f"p = {self.pvalue:.4g}" if self.pvalue > 1e-300 else "p < 1e-300"
         how = self.method + (
             f", {self.n_resamples:,} replicates, seed {self.seed}" if self.n_resamples else ""
         )
         return (
             f"Test of independence: {self._statistic_name} = {self.statistic:.6g} on {self.df} df, "
-            f"{pvalue} ({how}); Cramér's V = {self.cramers_v:.3f}"
+            f"{format_pvalue(self.pvalue, 4)} ({how}); Cramér's V = {self.cramers_v:.3f}"
         )
 
 

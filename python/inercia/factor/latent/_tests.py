@@ -16,7 +16,7 @@ from inercia.kernels._latent import FAILED, IMPROPER, Fits
 from inercia.resample._axes_test import AxesTest
 from inercia.resample._pvalues import SimulatedTest, simulated_tests
 from inercia.views._tabular import figures
-from inercia.views._text import axis_names, format_table
+from inercia.views._text import axis_names, format_pvalue, format_table
 
 _MANY_FAILURES = 0.05
 
@@ -35,7 +35,7 @@ class ChiSquare(NamedTuple):
         return cls(statistic, df, float(chdtrc(df, statistic)) if valid and df > 0 else np.nan)
 
     def __str__(self) -> str:
-        verdict = "" if np.isnan(self.pvalue) else f", p = {self.pvalue:.3g}"
+        verdict = "" if np.isnan(self.pvalue) else f", {format_pvalue(self.pvalue)}"
         return f"chi-square = {self.statistic:.5g} on {self.df:,} df{verdict}"
 
 

@@ -10,7 +10,7 @@ from inercia.kernels._arguments import Floats
 from inercia.resample._bootstrap import Bootstrap
 from inercia.views._scene import Layer, Scene
 from inercia.views._style import GREEN, VERMILION
-from inercia.views._text import check_plane
+from inercia.views._text import axis_title, check_plane
 
 
 def plane_and_titles(axes: Sequence[int], shares: Floats, instead: str) -> tuple[list[int], list[str]]:
@@ -18,7 +18,7 @@ def plane_and_titles(axes: Sequence[int], shares: Floats, instead: str) -> tuple
     plane = list(check_plane(axes, len(shares)))
     if len(plane) < 2:
         raise ValueError(f"This plot needs two axes. For one, use {instead}.")
-    return plane, [f"Dim{axis + 1} ({shares[axis]:.1%})" for axis in plane]
+    return plane, [axis_title(axis, shares) for axis in plane]
 
 
 def circle_scene(

@@ -14,7 +14,8 @@ from inercia.models._confusion import Confusion
 from inercia.resample._pvalues import SimulatedTest
 from inercia.views._scene import Layer, Scene
 from inercia.views._style import GREY, INK
-from inercia.views._text import Text, format_table
+from inercia.views._summary import with_notes
+from inercia.views._text import Text, axis_title, format_table
 
 from ._classification import QuadraticRule
 from ._results import DiscriminantResults
@@ -65,9 +66,7 @@ class DiscriminantViews(FactorMethod):
                 cut = "" if shown.shape == section.shape else " (in part: see tables())"
                 shares = ["share", "cumulative"] if title == "Eigenvalues" else []
                 parts.append(f"{title}{cut}\n{format_table(shown, shares)}")
-        if self.notes_:
-            parts.append("\n".join(["Notes", *(f"- {note}" for note in self.notes_)]))
-        return Text("\n\n".join(parts))
+        return with_notes(parts, self.notes_)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the tables of the summary, the means, and the assignment of each individual, by title."""
@@ -89,7 +88,7 @@ class DiscriminantViews(FactorMethod):
         if len(fit.sizes) == 2 and not isinstance(rule, QuadraticRule):
             cut = self._results.fisher().cut_point - float(fit.centre @ fit.coefficients[:, 0])
         scores = self.rows_.coordinates.to_numpy()[:, place]
-        title = f"Dim{axis} ({self.explained_inertia_[place]:.1%})"
+        title = axis_title(place, self.explained_inertia_)
         return draw_scores(scores, fit.groups.codes, fit.groups.counts, fit.groups.labels, cut, title, ax)
 
     @property

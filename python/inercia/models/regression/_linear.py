@@ -16,13 +16,14 @@ from inercia.tables._inputs import Weights
 from inercia.tables._labelled import Labels
 from inercia.tables._numeric import FittedColumns
 from inercia.tables._terms import Given, Interactions, Terms, columns_of
+from inercia.views._text import format_pvalue
 
 from ._coefficients import Coefficients
 from ._influence import linear_influence, scaled_changes
 from ._inputs import read_matrix
 from ._least_squares import COLLINEAR_REPLICATE, Triangle
 from ._linear_tables import anova_table, effect_sizes, fit_figures, unequal_variances
-from ._method import Reader, Regression, figure, figures
+from ._method import Reader, Regression, figure, fit_table
 from ._observations import Individuals, Observations
 from ._stepwise import NOMINAL, Direction, Stepwise
 from ._term_tests import centred_response
@@ -218,7 +219,7 @@ class LinearRegression(Scoring, RegressorMixin, Regression):
         """Return the results by title, in reading order."""
         tables = {
             "Coefficients": self.coefficients_,
-            "Fit": self._nominal(figures(self._figures()).T).T,
+            "Fit": self._nominal(fit_table(self._figures()).T).T,
             "Effect sizes": self.effect_sizes_,
             "Analysis of variance": self.anova(),
         }
@@ -291,7 +292,9 @@ class LinearRegression(Scoring, RegressorMixin, Regression):
             f"{fit['residual_df']:,.0f} df"
         )
         if np.isfinite(fit["f_statistic"]):
-            heading += f"\nF = {fit['f_statistic']:.4g}, {'nominal ' * selected}p = {fit['f_pvalue']:.3g}"
+            heading += (
+                f"\nF = {fit['f_statistic']:.4g}, {'nominal ' * selected}{format_pvalue(fit['f_pvalue'])}"
+            )
         parts: list[str | pd.DataFrame] = [
             heading,
             self.coefficients_,

@@ -19,10 +19,11 @@ from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._labelled import Labels
 from inercia.tables._numeric import NumericTable
 from inercia.tables._terms import Given, Interactions
+from inercia.views._text import format_pvalue
 
 from ._influence import logistic_influence
 from ._logistic_tables import Span, deviance_table, fit_figures, read_spans
-from ._method import Reader, Regression, figure, figures
+from ._method import Reader, Regression, figure, fit_table
 from ._newton import Likelihood, replicates, separation_note, standardized_residuals
 from ._observations import Individuals, Observations
 
@@ -216,7 +217,7 @@ class LogisticRegression(Scoring, ClassifierMixin, Regression):
         """Return the results by title, in reading order."""
         tables = {
             "Odds ratios": self.odds_ratios(),
-            "Fit": figures(self._figures()),
+            "Fit": fit_table(self._figures()),
             "Coefficients": self.coefficients_,
         }
         return tables | {"Tests of the terms": self.anova()} | self.classification().tables()
@@ -290,7 +291,7 @@ class LogisticRegression(Scoring, ClassifierMixin, Regression):
         )
         if np.isfinite(fit["lr_statistic"]):
             heading += f"\nLikelihood ratio {fit['lr_statistic']:.4g} on {len(self._columns)} df, "
-            heading += f"p = {fit['lr_pvalue']:.3g}"
+            heading += format_pvalue(fit["lr_pvalue"])
         tables = self.coefficients_.dropna(), self.odds_ratios().dropna().drop(columns=["span", "pvalue"])
         return [heading, *(table for table in tables if len(table)), repr(self.classification())]
 

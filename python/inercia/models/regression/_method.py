@@ -239,6 +239,6 @@ def figure(name: str) -> property:
     return property(lambda model: float(model._figures()[name]))
 
 
-def figures(values: dict[str, float]) -> pd.DataFrame:
+def fit_table(values: dict[str, float]) -> pd.DataFrame:
     """Put the figures that apply, those that are not NaN, in one column."""
     return pd.Series(values, dtype=np.float64).dropna().to_frame("value")
