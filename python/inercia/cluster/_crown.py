@@ -1,6 +1,6 @@
 """The top of a tree, as a small tree of its own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -32,6 +32,11 @@ class Crown:
         children, rows = nodes - lowest + tips, np.zeros(tips, np.int64)
         children[is_tip], rows[labels[below]] = labels[below], below
         return cls(labels, rows, children)
+
+    def names(self, name_of_row: Callable[[int], str]) -> list[str]:
+        """Name each tip by its one row, or else by its size in brackets."""
+        tips = zip(self.rows.tolist(), np.bincount(self.labels), strict=True)
+        return [name_of_row(row) if size == 1 else f"({size:,})" for row, size in tips]
 
     def sides(self, values: Floats) -> Iterator[tuple[Floats, Floats]]:
         """Yield the sums of the tips' ``values`` on the two sides of each merge, from the lowest up."""

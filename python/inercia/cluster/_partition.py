@@ -109,9 +109,8 @@ class Partition(Tabular):
         describer = Describer.read(
             space.read(data), space.weights, space.variables, categorical, active, nominal
         )
-        groups = Category("Cluster", self.labels_, pd.RangeIndex(count), space.weights.frequencies == 0)
         return describer.by_groups(
-            groups, partial(space.to_centres, self.labels_, count), chi_square, random_state
+            self._groups, partial(space.to_centres, self.labels_, count), chi_square, random_state
         )
 
     def stability(
@@ -148,6 +147,11 @@ class Partition(Tabular):
 
     def _own_tables(self) -> dict[str, pd.DataFrame]:
         raise NotImplementedError
+
+    @property
+    def _groups(self) -> Category:
+        absent = self._space.weights.frequencies == 0
+        return Category("Cluster", self.labels_, pd.RangeIndex(self.n_clusters_), absent)
 
     @property
     def _space(self) -> Space:

@@ -91,11 +91,7 @@ class Tree(Partition):
         rows = self._space.rows
         tips = min(check_integer("max_leaves", max_leaves, minimum=2), len(rows))
         crown, (heights, scale, lines) = Crown.of(self.linkage_, tips), self._heights()
-        sizes = np.bincount(crown.labels)
-        names = [
-            str(rows[row]) if size == 1 else f"({size:,})"
-            for row, size in zip(crown.rows, sizes, strict=True)
-        ]
+        names = crown.names(lambda row: str(rows[row]))
         shown = self.n_clusters_ <= tips
         title = self._verdict() + ("" if shown else " The cut is below these tips: raise max_leaves.")
         clusters = self._branch_clusters()[crown.rows] if shown else None

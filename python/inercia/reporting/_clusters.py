@@ -128,11 +128,8 @@ def _by_variables(clusters: Partition, model: Any, shown: range) -> list[list[st
     space, variables = clusters._space, _variables(clusters, model)
     if not variables:
         return [[] for _ in shown]
-    groups = Category(
-        "Cluster", clusters.labels_, pd.RangeIndex(clusters.n_clusters_), space.weights.frequencies == 0
-    )
     describer = Describer(space.rows, variables, space.weights, [True] * len(variables), False)
-    found = describer.by_groups(groups, lambda: np.empty(0), "pearson", 0)
+    found = describer.by_groups(clusters._groups, lambda: np.empty(0), "pearson", 0)
     are_shares = np.array([isinstance(one, Category) for one in variables for _ in one.features])
     return [
         _above_and_below(

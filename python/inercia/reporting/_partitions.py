@@ -97,10 +97,7 @@ def _categorical(tree: CategoricalTree) -> Story:
     rows, weights = len(tree.linkage) + 1, tree.variable_weights
     tips = min(rows, _MOST_TIPS)
     crown = Crown.of(tree.linkage, tips)
-    sizes = np.bincount(crown.labels)
-    names = [
-        f"row {row}" if size == 1 else f"({size:,})" for row, size in zip(crown.rows, sizes, strict=True)
-    ]
+    names = crown.names("row {}".format)
     picture = Picture.of(
         lambda ax: draw_dendrogram(
             crown.children, tree.heights[1 - tips :], names, None, {}, "Rise in the sum of squares", "", ax

@@ -48,6 +48,11 @@ class Design:
         used: list[Any] = [given for given in options.values() if given is not None and np.isscalar(given)]
         return cls(weights, columns.get("strata"), columns.get("clusters")), used
 
+    @classmethod
+    def simple(cls, count: int) -> Self:
+        """Return the design of a simple random sample of ``count`` rows."""
+        return cls(RowWeights.read(None, None, range(count)), None, None)
+
     @property
     def unit(self) -> str:
         """What is independent."""

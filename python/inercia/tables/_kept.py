@@ -50,7 +50,7 @@ def keep_table(
 ) -> Kept[NumericTable]:
     """Keep a table whose ``table.moments(weights, groups)`` are known, so that no pass over it is needed."""
     if table.shape[0] * table.shape[1] <= MOST_COPIED:
-        return Kept(replace(table, arrays=tuple(part.copy("K") for part in table.arrays)))
+        return Kept(table.copy())
 
     def sample() -> Floats:
         return table.take(slice(None, None, table.shape[0] // _SAMPLED_ROWS + 1)).to_numpy()

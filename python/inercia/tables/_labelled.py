@@ -85,20 +85,12 @@ def as_labelled(data: Any) -> Labelled:
     return _from_cells(array, pd.RangeIndex(array.shape[0]), pd.RangeIndex(array.shape[1]), named=False)
 
 
-def as_pandas(data: Any) -> pd.DataFrame:
-    """Turn any kind of frame into one of pandas, with all its columns."""
-    import narwhals as nw
-
-    # Column by column, because a direct conversion needs PyArrow.
-    return pd.DataFrame(
-        {column.name: column.to_numpy() for column in nw.from_native(data, eager_only=True).iter_columns()}
-    )
-
-
 def _with_row_labels(data: Any) -> pd.DataFrame:
     import narwhals as nw
 
-    frame, converted = nw.from_native(data, eager_only=True), as_pandas(data)
+    frame = nw.from_native(data, eager_only=True)
+    # Column by column, because a direct conversion needs PyArrow.
+    converted = pd.DataFrame({column.name: column.to_numpy() for column in frame.iter_columns()})
     if frame.columns and frame.schema[frame.columns[0]] in (nw.String, nw.Categorical, nw.Enum):
         return converted.set_index(frame.columns[0])
     return converted

@@ -59,8 +59,7 @@ class MixedCoding:
             return cls(source, whole.columns[places], categorical)
         answers = Responses.read(whole.iloc[:, places[categorical]])
         answers.check_levels(frequencies.sum())
-        by_question = zip(answers.questions, answers.codes, strict=True)
-        counts = np.concatenate([np.bincount(codes, frequencies, one.size) for one, codes in by_question])
+        counts = answers.totals(frequencies)
         coding = cls(source, whole.columns[places], categorical, answers, (counts > 0) & ~answers.is_missing)
         if repeated := repeats(coding.labels):
             raise ValueError(f"More than one variable or category would be named {repeated}. Rename one.")
@@ -96,12 +95,7 @@ class MixedCoding:
         if self.answers is None:
             return []
         answers = self.answers if rows is None else self.answers.take(rows)
-        variables = []
-        for question, codes in zip(answers.questions, answers.codes, strict=True):
-            levels = pd.Index(question.levels, tupleize_cols=False)
-            column = pd.Categorical.from_codes(np.where(codes < len(levels), codes.astype(int), -1), levels)
-            variables.append(Category.read(question.name, pd.Series(column), used))
-        return variables
+        return [Category.read(one.name, answers.column(k), used) for k, one in enumerate(answers.questions)]
 
     def encode_fitted(self, X: Any, whole: pd.DataFrame) -> NumericTable:
         """Return the columns of the fitted data, of which ``whole`` is the frame."""

@@ -83,6 +83,10 @@ class NumericTable:
             self.arrays + other.arrays, self.rows, self.columns.append(other.columns), self.named
         )
 
+    def copy(self) -> Self:
+        """Return a table that shares no memory with the user's."""
+        return type(self)(tuple(part.copy("K") for part in self.arrays), self.rows, self.columns, self.named)
+
     def to_numpy(self) -> Floats:
         """Copy the cells into a C-ordered matrix."""
         parts = [part.reshape(len(part), -1) for part in self.arrays]

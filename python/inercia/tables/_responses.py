@@ -10,7 +10,7 @@ import pandas as pd
 
 from inercia import kernels
 from inercia._errors import CellTypeError, nearest, quote, repeats
-from inercia.kernels._arguments import Integers
+from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._survey import MAX_LEVELS, Codes
 
 from ._inputs import ODD_CELL, complex_cells
@@ -93,6 +93,20 @@ class Responses:
     def is_missing(self) -> np.typing.NDArray[np.bool_]:
         """Which slots stand for a missing answer."""
         return np.concatenate([np.arange(one.size) == len(one.levels) for one in self.questions])
+
+    def totals(self, weights: Floats | None = None) -> Floats:
+        """Add up the weights, or count the individuals, in each slot."""
+        pairs = zip(self.questions, self.codes, strict=True)
+        return np.concatenate(
+            [np.bincount(codes, weights, one.size) for one, codes in pairs], dtype=np.float64
+        )
+
+    def column(self, place: int, missing_is_answer: bool = False) -> "pd.Series[Any]":
+        """Return the answers to one question as a pandas category."""
+        question, codes = self.questions[place], self.codes[place].astype(np.int64)
+        levels = [*question.levels, MISSING][: question.size] if missing_is_answer else question.levels
+        known = np.where(codes < len(levels), codes, -1)
+        return pd.Series(pd.Categorical.from_codes(known, pd.Index(levels, tupleize_cols=False)))
 
     def names(self, slots: Integers) -> pd.Index:
         """Name these slots, refusing two that would look the same."""

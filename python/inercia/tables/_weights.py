@@ -48,11 +48,16 @@ class RowWeights:
     def uneven(self) -> bool:
         """Whether individuals differ in mass by more than rounding."""
         used = self.each[self.frequencies > 0]
-        return bool(used.min() < (1 - 1e-12) * used.max())
+        return are_uneven(used.min(), used.max())
 
     def without(self, absent: np.typing.NDArray[np.bool_]) -> Self:
         """Leave out some rows."""
         return type(self)(np.where(absent, 0, self.frequencies), self.each) if absent.any() else self
+
+
+def are_uneven(lightest: float, heaviest: float) -> bool:
+    """Tell whether sampling weights with these extremes differ by more than rounding."""
+    return bool(lightest < (1 - 1e-12) * heaviest)
 
 
 def _read_frequencies(frequency: Weights, rows: Any) -> Floats:

@@ -16,7 +16,6 @@ from inercia.tables._kept import Kept, keep_table
 from inercia.tables._matrix import SINGULAR, CovarianceMatrix, collinear, correlations_of, spectrum
 from inercia.tables._numeric import NumericTable
 from inercia.tables._variables import as_frame
-from inercia.tables._weights import RowWeights
 
 Chooser = Callable[[pd.Index], pd.Index]
 
@@ -52,7 +51,7 @@ class CovarianceSample:
         """Read the columns that ``choose`` picks, with the ``options`` of `Design.read`."""
         named, plain = hasattr(X, "columns"), all(given is None for given in options.values())
         frame = as_frame(X) if named else pd.DataFrame(NumericTable.read(X).arrays[0], copy=False)
-        design, used = (_simple(frame.index), []) if plain else Design.read(frame, None, **options)
+        design, used = (Design.simple(len(frame)), []) if plain else Design.read(frame, None, **options)
         offered = frame.columns.drop(used) if used else frame.columns
         labels = choose(offered)
         whole = labels.equals(frame.columns)
@@ -157,7 +156,3 @@ class CovarianceSample:
     def widening(self, source: Source) -> float:
         """Return the allowance for a sample of few units."""
         return few_units_factor(np.ones(1), self.n) if source.design is None else widening(source.design)
-
-
-def _simple(rows: pd.Index) -> Design:
-    return Design(RowWeights.read(None, None, rows), None, None)

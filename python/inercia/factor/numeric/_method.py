@@ -1,6 +1,5 @@
 """The estimator behind PCA, FAMD and MFA. Each of them only says what part each column plays."""
 
-from dataclasses import replace
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -215,7 +214,7 @@ def _keep(
 ) -> Kept[NumericTable]:
     """Copy a small table. A large one is the same as at the fit if its rows still lie where they did."""
     if table.shape[0] * table.shape[1] <= MOST_COPIED or completion is not None:
-        return Kept(replace(table, arrays=tuple(part.copy("K") for part in table.arrays)))
+        return Kept(table.copy())
 
     def unchanged() -> bool:
         try:

@@ -12,11 +12,11 @@ from inercia.factor._cloud import Cloud
 from inercia.kernels._arguments import Integers
 from inercia.resample._design import Design
 from inercia.tables._chunks import reduce_chunks, require_column_labels
-from inercia.tables._labelled import NO_LINES, Labels, positions
+from inercia.tables._labelled import Labels, positions
 from inercia.tables._matrix import SINGULAR, CovarianceMatrix, correlations_of, spectrum
 from inercia.tables._mixed import MixedCoding
 from inercia.tables._numeric import FittedColumns, NumericTable
-from inercia.tables._weights import RowWeights
+from inercia.tables._weights import are_uneven
 
 from ._description import NumericDescription
 from ._inference import NumericInference
@@ -153,7 +153,7 @@ class PCA(NumericInference):
         source = FittedColumns(
             whole.columns, not whole.columns.equals(pd.RangeIndex(len(whole.columns))), "PCA"
         )
-        weighted = bool(whole.lightest < (1 - 1e-12) * whole.heaviest)
+        weighted = are_uneven(whole.lightest, whole.heaviest)
         return self._fit_spread("chunks", source, whole.variables, whole.spread, whole.individuals, weighted)
 
     def _refuse_options(self, origin: str, others: dict[str, Any]) -> None:
@@ -185,12 +185,10 @@ class PCA(NumericInference):
         solution = NumericSolution.of_spread(
             layout, root, int(n), axes_wanted(self.n_components), lambda: root
         )
-        nobody = RowWeights.read(None, None, NO_LINES)
-        self._origin, self._design, self._weighted = origin, Design(nobody, None, None), weighted
+        self._origin, self._design, self._weighted = origin, Design.simple(0), weighted
         self._kept, self._completion, self._n_imputed = None, None, 0
-        self._adopt(
-            solution, NumericDescription(solution, Cloud.empty(solution.eigenvalues), nobody, None), n, []
-        )
+        nobody = NumericDescription(solution, Cloud.empty(solution.eigenvalues), self._design.weights, None)
+        self._adopt(solution, nobody, n, [])
         return self
 
     def _new_rows(self, X: Any) -> NumericTable:

@@ -11,6 +11,7 @@ from inercia.cluster._contrasts import ratio
 from inercia.factor._cloud import Cloud
 from inercia.kernels._arguments import Floats, Integers
 from inercia.tables._responses import Question
+from inercia.tables._weights import are_uneven
 from inercia.views._text import axis_names
 
 from ._chunks import Crossed
@@ -27,8 +28,9 @@ class BurtDescription(CategoryDescription):
 
     @property
     def headcount(self) -> Headcount:
-        least, most = self.crossed.extremes
-        return Headcount(self.crossed.individuals, least < (1 - 1e-12) * most, self.crossed.incomplete)
+        return Headcount(
+            self.crossed.individuals, are_uneven(*self.crossed.extremes), self.crossed.incomplete
+        )
 
     @property
     def supplementary_variables(self) -> list[Question]:

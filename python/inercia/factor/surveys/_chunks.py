@@ -36,16 +36,7 @@ class NumberSums(NamedTuple):
         shifted = np.where(masses > 0, values - origin, 0)  # A constant stays exactly one.
         shares = masses / (mass or 1)
         centred = shifted - (mean := shares @ shifted)
-        products, margins = (
-            np.concatenate(
-                [
-                    np.bincount(codes, weights, question.size)
-                    for codes, question in zip(responses.codes, responses.questions, strict=True)
-                ],
-                dtype=np.float64,
-            )
-            for weights in (masses * centred, masses)
-        )
+        products, margins = responses.totals(masses * centred), responses.totals(masses)
         return cls(mass, origin + mean, norm(np.sqrt(shares) * centred), products, margins)
 
     @classmethod

@@ -155,13 +155,7 @@ class McaDescription(CategoryDescription):
     def response_patterns(self) -> "pd.Series[float]":
         """Return the weight of each distinct set of answers, in order of first appearance."""
         responses = self.solution.table.responses
-        columns = [
-            pd.Categorical.from_codes(
-                np.where(codes < len(question.levels), codes.astype(np.int32), -1),
-                pd.Index(question.levels, tupleize_cols=False),
-            )
-            for question, codes in zip(responses.questions, responses.codes, strict=True)
-        ]
+        columns = list(map(responses.column, range(len(responses.questions))))
         names = [question.name for question in responses.questions]
         masses = pd.Series(self.weights.masses, name="count")
         return masses.groupby(columns, sort=False, dropna=False, observed=True).sum().rename_axis(names)
@@ -172,10 +166,8 @@ class McaDescription(CategoryDescription):
 
     def _question(self, place: int) -> Category:
         table = self.solution.table
-        question, codes = table.responses.questions[place], table.responses.codes[place].astype(np.int64)
-        levels = pd.Index([*question.levels, MISSING][: table.answers.answered[place]], tupleize_cols=False)
-        column = pd.Series(pd.Categorical.from_codes(np.where(codes < len(levels), codes, -1), levels))
-        return Category.read(question.name, column, self.weights.frequencies > 0)
+        column = table.responses.column(place, table.missing == "category")
+        return Category.read(table.responses.questions[place].name, column, self.weights.frequencies > 0)
 
     def _crossed(self, variable: Category) -> Floats:
         """Return the rows that a variable would add to the Burt table."""

@@ -50,13 +50,7 @@ def suspicions(solution: McaSolution, individuals: Cloud, count: float) -> list[
 
 def unshared_answers(table: BurtTable, others: Responses) -> list[str]:
     """Name the answers of supplementary rows that no active row gave."""
-    chosen = np.concatenate(
-        [
-            np.bincount(codes, minlength=one.size)
-            for one, codes in zip(others.questions, others.codes, strict=True)
-        ]
-    )
-    unshared = others.labels[(chosen > 0) & (table.margins == 0) & ~others.is_missing]
+    unshared = others.labels[(others.totals() > 0) & (table.margins == 0) & ~others.is_missing]
     if unshared.empty:
         return []
     return [f"No active row has {listing(unshared)}. Supplementary rows are placed by their other answers."]

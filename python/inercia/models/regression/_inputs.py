@@ -20,7 +20,6 @@ from inercia.tables._matrix import CovarianceMatrix
 from inercia.tables._numeric import FittedColumns, NumericTable
 from inercia.tables._terms import ColumnTerms, Interactions, Terms
 from inercia.tables._variables import as_frame, in_order_of
-from inercia.tables._weights import RowWeights
 
 from ._least_squares import Triangle, object_index, well_conditioned_factor
 from ._observations import Observations
@@ -56,7 +55,7 @@ class Inputs(NamedTuple):
         data: Any = as_predictors(X)
         response, name, used = _read_response(data, y, isinstance(X, pd.DataFrame | pd.Series))
         if all(given is None for given in options.values()):
-            design, masses = Design(RowWeights.read(None, None, range(len(data))), None, None), None
+            design, masses = Design.simple(len(data)), None
         else:
             frame = pd.DataFrame(data, copy=False)
             design, columns = Design.read(frame, None, **options)
