@@ -155,3 +155,10 @@ def test_memory_is_that_of_one_chunk():
 def test_bad_chunks_are_named(answers, fit, match):
     with pytest.raises(ValueError, match=match):
         fit(answers.iloc[:, :5])
+
+
+def test_a_fit_from_chunks_says_why_it_has_no_region_for_a_named_individual():
+    answers = pd.DataFrame({"a": list("yynny"), "b": list("ynnny")})
+
+    with pytest.raises(ValueError, match="kept no individuals"):
+        ia.MCA().fit([answers, answers]).bootstrap(individuals=[0])
