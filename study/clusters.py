@@ -8,7 +8,7 @@ import pandas as pd
 
 import inercia as ia
 
-from .levels import ALPHA, LIMIT, RESAMPLES
+from .levels import ALPHA, RESAMPLES, outcomes, rate_line
 from .populations import Sites, counts, independent, real
 
 COLUMNS = ["Rule", "Population", "False findings", "Right number"]
@@ -228,12 +228,9 @@ def cases():
 
 def hit_rate(case, samples):
     """Return the share of ``samples`` data sets that are a hit."""
-    rng = np.random.default_rng(list(f"{case.test}{case.population}".encode()))
-    return np.mean([case.hit(case.sample(rng), seed) for seed in range(samples)])
+    return np.mean(outcomes(case, case.hit, samples))
 
 
 def line(case, samples):
     """Tabulate a case."""
-    rate = hit_rate(case, samples)
-    rates = [f"{rate:.1%}", ""] if case.null else ["", f"{rate:.1%}"]
-    return [case.test, case.population, *rates], not case.null or rate <= LIMIT
+    return rate_line(case, hit_rate(case, samples))

@@ -8,6 +8,7 @@ import inercia as ia
 
 from .coverage import LOW, marked
 from .groups import Groups
+from .levels import LIMIT
 
 COLUMNS = [
     "Population",
@@ -66,7 +67,7 @@ def line(population, samples):
     supported, found = measure(population, samples)
     cells = [str(population), f"{supported:.1%}"]
     if len(set(population.strengths)) < len(population.strengths):  # Equal axes must be flagged.
-        return [*cells, *7 * [""]], supported <= 0.065
+        return [*cells, *7 * [""]], supported <= LIMIT
     plane = len(population.strengths) > 1
     rates = [
         found[key].mean()

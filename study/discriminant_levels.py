@@ -5,6 +5,7 @@ import numpy as np
 import inercia as ia
 
 from .groups import Groups
+from .levels import LIMIT
 
 COLUMNS = ["Test", "Population", "Null", "Default", '`"permutation"`', '`"signs"`', "Wilks or Bartlett"]
 RESAMPLES = 199
@@ -52,4 +53,4 @@ def line(case, samples):
     (axis, population), rates = case, rejection_rates(case, samples)
     null = len(population.strengths) < max(axis, 1)
     cells = [f"Axis {axis}" if axis else "Total", str(population), "true" if null else "false"]
-    return [*cells, *(f"{rate:.1%}" for rate in rates)], not null or rates[0] <= 0.065
+    return [*cells, *(f"{rate:.1%}" for rate in rates)], not null or rates[0] <= LIMIT

@@ -5,6 +5,7 @@ from scipy.optimize import linear_sum_assignment
 
 import inercia as ia
 
+from .coverage import HIGH, LOW
 from .latent_populations import Battery
 
 KINDS = ["Loadings", "Unique variances", "Factor covariances", "Standardized"]
@@ -84,5 +85,5 @@ def line(case, samples):
     coverage = coverage if trusted >= 0.1 else {}
     cells = [", ".join(name or "not rotated" for name in case[0] or ["CFA"]), str(case[1]), f"{trusted:.0%}"]
     cells += [f"{coverage[kind]:.1%}" if kind in coverage else "" for kind in KINDS]
-    holds = all(0.92 <= share <= 0.98 for share in coverage.values())
+    holds = all(LOW <= share <= HIGH for share in coverage.values())
     return [*cells, f"{width:.2f}", f"{improper:.1%}", f"{failed:.1%}"], holds

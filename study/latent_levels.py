@@ -9,9 +9,9 @@ from scipy.special import chdtrc
 import inercia as ia
 
 from .latent_populations import Battery
+from .levels import LIMIT
 
 COLUMNS = ["Test", "Sample", "Bootstrap", "Chi-square", "Power of the bootstrap"]
-LIMIT = 0.065
 OMITTED = 0.35  # The loadings of a factor that the model lacks.
 
 

@@ -104,14 +104,23 @@ def cases():
         )
 
 
+def outcomes(case, outcome, samples):
+    """Return the ``outcome`` of each of ``samples`` data sets, which the case's own name seeds."""
+    rng = np.random.default_rng(list(f"{case.test}{case.population}".encode()))
+    return np.array([outcome(case.sample(rng), seed) for seed in range(samples)])
+
+
 def rejection_rate(case, samples):
     """Return the share of ``samples`` data sets on which the test rejects."""
-    rng = np.random.default_rng(list(f"{case.test}{case.population}".encode()))
-    return np.mean([case.pvalue(case.sample(rng), seed) <= ALPHA for seed in range(samples)])
+    return np.mean(outcomes(case, case.pvalue, samples) <= ALPHA)
 
 
 def line(case, samples):
     """Tabulate a case."""
-    rate = rejection_rate(case, samples)
+    return rate_line(case, rejection_rate(case, samples))
+
+
+def rate_line(case, rate):
+    """Put a rate under false findings or under power, and tell whether it meets the standard."""
     rates = [f"{rate:.1%}", ""] if case.null else ["", f"{rate:.1%}"]
     return [case.test, case.population, *rates], not case.null or rate <= LIMIT

@@ -6,7 +6,7 @@ import numpy as np
 
 import inercia as ia
 
-from .coverage import marked
+from .coverage import HIGH, LOW, marked
 from .levels import ALPHA, LIMIT
 from .regression import BOOTSTRAPS, TESTS, covers, errors
 
@@ -64,5 +64,5 @@ def measure(case, samples):
 def line(case, samples):
     """Tabulate a case. With neither path, no interval of a product can be as narrow as its level allows."""
     *rates, width = measure(case, samples)
-    holds = (case.a * case.b or rates[0] <= LIMIT) and 0.92 <= rates[3] <= (0.98 if case.a or case.b else 1)
+    holds = (case.a * case.b or rates[0] <= LIMIT) and LOW <= rates[3] <= (HIGH if case.a or case.b else 1)
     return [str(case), *(f"{rate:.1%}" for rate in rates[:3]), marked(rates[3]), f"{width:.2f}"], bool(holds)

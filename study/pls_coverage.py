@@ -6,6 +6,8 @@ import numpy as np
 
 import inercia as ia
 
+from .coverage import HIGH, LOW
+
 COLUMNS = [
     "Method",
     "Rows",
@@ -74,4 +76,4 @@ def line(case, samples):
     """Tabulate a case."""
     covered, widths = coverage(case, samples)
     cells = [*map(str, case), f"{covered.mean():.1%}", f"{covered.min():.1%}", f"{np.median(widths):.2f}"]
-    return cells, 0.92 <= covered.mean() <= 0.98
+    return cells, LOW <= covered.mean() <= HIGH

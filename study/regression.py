@@ -7,6 +7,7 @@ from scipy.special import expit, ndtr
 
 import inercia as ia
 
+from .coverage import HIGH, LOW
 from .levels import ALPHA, LIMIT
 
 COLUMNS = ["Population", "False rejections", "Power", "Table", "Bootstrap", "Width"]
@@ -21,7 +22,7 @@ def errors(kind, driver, rng):
 
 def span(rates):
     """Write the lowest and highest coverage, and say whether both meet the standard."""
-    return f"{min(rates):.1%} to {max(rates):.1%}", min(rates) >= 0.92 and max(rates) <= 0.98
+    return f"{min(rates):.1%} to {max(rates):.1%}", min(rates) >= LOW and max(rates) <= HIGH
 
 
 def covers(table, truth):

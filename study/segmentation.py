@@ -7,8 +7,9 @@ import pandas as pd
 
 import inercia as ia
 
+from .levels import LIMIT
+
 COLUMNS = ["Rows", "Response", "Predictors", "Weights", "False splits", "Step found"]
-LIMIT = 0.065
 RESPONSES = {
     "normal": lambda z: z,
     "lognormal": lambda z: np.exp(1.5 * z),

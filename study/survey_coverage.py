@@ -4,6 +4,7 @@ from functools import partial
 
 import inercia as ia
 
+from . import survey_levels
 from .coverage import COLUMNS, Case, line
 from .respondents import Respondents
 
@@ -29,11 +30,7 @@ def two_axes(source, _, **options):
 
 def stacked(source, axes):
     """Fit the table of the first half of the questions by the others."""
-    answers, design = _data(source)
-    half = answers.shape[1] // 2
-    return ia.CA(axes).fit(
-        ia.crosstab(answers, list(answers.columns[:half]), list(answers.columns[half:]), **design)
-    )
+    return survey_levels.stacked(*_data(source), axes)
 
 
 def cases():

@@ -29,10 +29,10 @@ def mca(answers, design):
     return ia.MCA(2).fit(answers, **design)
 
 
-def stacked(answers, design):
+def stacked(answers, design, axes=2):
     """Fit the table of the first half of the questions by the others."""
     half = answers.shape[1] // 2
-    return ia.CA(2).fit(
+    return ia.CA(axes).fit(
         ia.crosstab(answers, list(answers.columns[:half]), list(answers.columns[half:]), **design)
     )
 
