@@ -38,6 +38,7 @@ def cases():
     symmetric, skew = ia.SquareCA(2), ia.SquareCA(4, "skew")
     thin = 2000 * np.outer([0.965, 0.035], [0.965, 0.035])  # 2.45 people are expected in the last cell.
     linked = thin + 8 * np.array([[1, -1], [-1, 1]])
+    few_clusters = 2000 * np.outer([0.925, 0.075], [0.925, 0.075])  # 11 people, who often share clusters.
     for name, model, number, truth, table, null in [
         ("Subset", subset, 1, "no axis", with_rest(with_singular_values([], 1000)), True),
         ("Non-symmetric", predictive, 2, "one axis", with_singular_values([0.4], 2000), True),
@@ -46,6 +47,7 @@ def cases():
         ("Square, skew", skew, 3, "one plane", square(2000, [0.1], [0.2]), True),
         ("Square, skew", skew, 1, "one plane", square(2000, [0.1], [0.2]), False),
         ("Plain", ia.CA(1), 1, "no axis, a thin cell", thin, True),
+        ("Plain", ia.CA(1), 1, "no axis, a cell of 11", few_clusters, True),
         ("Plain", ia.CA(1), 1, "one axis, a thin cell", linked, False),
     ]:
         for sampling in ("weighted", "clustered"):

@@ -5,6 +5,7 @@ from scipy import stats
 from sklearn.base import clone
 
 import inercia as ia
+from study import crosstab_levels, levels
 
 from .test_mca import survey
 
@@ -244,6 +245,13 @@ def test_a_cell_that_is_empty_by_chance_is_no_finding(model, keep):
     assert counts > 0.05
     assert [test.pvalue, *test.pvalues] == pytest.approx([counts, counts], abs=0.04)
     assert ia.independence_test(table, random_state=0).pvalue == pytest.approx(counts, abs=0.04)
+
+
+def test_a_cell_of_few_clusters_does_not_raise_the_level():
+    case = next(case for case in crosstab_levels.cases() if "of 11, n = 2,000, clustered" in case.population)
+
+    # Without raising the bootstrap's noise there, 8.7% of these samples are rejected.
+    assert levels.rejection_rate(case, 300) < 0.07
 
 
 def test_a_thin_cell_does_not_cost_an_oversampled_group_its_evidence():

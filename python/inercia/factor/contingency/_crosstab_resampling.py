@@ -32,14 +32,21 @@ class CrosstabTester(SurveyTester):
     """A bootstrap cannot fill an empty cell, so it shows too little noise where chance left one nearly so.
 
     Given the analysis of as many independent ``counts`` as the weights are worth, a statistic must also stand
-    out from tables drawn under its null.
+    out from tables drawn under its null. Those know nothing of clusters, so in a ``clustered`` sample the
+    bootstrap's own noise is raised as well.
     """
 
     counts: Solution | None = None
+    clustered: bool = False
 
     @cached_property
     def _noise_factors(self) -> Floats | None:
-        return super()._noise_factors if self.counts is None and self.axes_per_value == 1 else None
+        if self.axes_per_value > 1 or (self.counts is not None and not self.clustered):
+            return None
+        factors = super()._noise_factors
+        if factors is None or self.geometry is None or not self.geometry.part:
+            return factors
+        return np.minimum(factors, factors.T)  # A symmetric part is thin only where both its cells are.
 
     def _in_turn(self, n_resamples: int, shuffle: bool, early_stopping: bool) -> Iterator[SimulatedTest]:
         tests = super()._in_turn(n_resamples, shuffle, early_stopping)
@@ -95,6 +102,7 @@ class TableSample:
             geometry.kernel,
             geometry.axes_per_value,
             self._as_counts(solution),
+            self.source._design.clusters is not None,
         )
 
     def _as_counts(self, solution: Solution) -> Solution | None:
