@@ -117,7 +117,9 @@ class LaneComponents {
     if (!spread_.is_root()) return vectors_;
     multiply_rows(of_rows_.all(), spread_.matrix().all().transposed(), vectors_.all(), pacer);
     for (Index k = 0; k < vectors_.rows(); ++k) {
-      const Lanes scale = inverse_or_zero(sqrt(dot(vectors_.row(k), vectors_.row(k), vectors_.cols())));
+      // Past the rank this is rounding that points along the real axes, and would compete for their match.
+      const Lanes squares = dot(vectors_.row(k), vectors_.row(k), vectors_.cols());
+      const Lanes scale = select(squares > 1e-14 * trace(), 1 / sqrt(squares), Lanes{});
       for (Index j = 0; j < vectors_.cols(); ++j) vectors_(k, j) *= scale;
     }
     return vectors_;
