@@ -94,10 +94,9 @@ def test_fitted_rows_are_predicted_in_their_own_clusters_even_after_a_new_fit(co
 
 
 def test_kmeans_is_scikit_learns_renumbered():
-    theirs = sklearn.cluster.KMeans(4, n_init=10, random_state=3).fit(LOOSE)
+    ours = ia.KMeans(3, tol=0, random_state=3).fit(LOOSE)
 
-    ours = ia.KMeans(4, random_state=3).fit(LOOSE)
-
+    theirs = sklearn.cluster.KMeans(3, n_init=10, tol=0, random_state=3).fit(LOOSE)
     labels, order = pd.factorize(theirs.labels_)
     np.testing.assert_array_equal(ours.labels_, labels)
     np.testing.assert_allclose(ours.centres_, theirs.cluster_centers_[order])

@@ -1,7 +1,7 @@
 """K-means: scikit-learn's, with our weights, labels, descriptions and stability."""
 
 import warnings
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -152,14 +152,51 @@ def _run(space: PointSpace, count: int, **options: Any) -> tuple[Integers, Float
     """Return the labels, the centres and the iterations. Rows without mass only join the nearest centre."""
     masses, points = space.weights.masses, space.points
     used = slice(None) if masses.all() else masses > 0
+    given = _Arranged(points[used], masses[used])
+    if isinstance(options["init"], str):
+        given, options["copy_x"] = given.by_value(), False
+        count = min(count, len(given.points))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # Of empty clusters, which the callers report.
-        model = sklearn.cluster.KMeans(count, **options).fit(points[used], sample_weight=masses[used])
+        model = sklearn.cluster.KMeans(count, **options).fit(given.points, sample_weight=given.masses)
     if model.n_iter_ >= options["max_iter"]:
         warn(f"K-means was stopped after {model.n_iter_:,} iterations, when rows may still have been moving.")
-    labels = np.empty(len(points), np.int64)
-    labels[used] = model.labels_
+    labels, centres = np.empty(len(points), np.int64), model.cluster_centers_[:, given.columns]
+    labels[used] = model.labels_[given.rows]
     if not masses.all():
         occupied = np.unique(model.labels_)
-        labels[masses == 0] = occupied[nearest_centres(points[masses == 0], model.cluster_centers_[occupied])]
-    return labels, model.cluster_centers_, int(model.n_iter_)
+        labels[masses == 0] = occupied[nearest_centres(points[masses == 0], centres[occupied])]
+    return labels, centres, int(model.n_iter_)
+
+
+class _Arranged(NamedTuple):
+    """Points with their masses, and the place among them of each original row and column."""
+
+    points: Floats
+    masses: Floats
+    rows: Integers | slice = slice(None)
+    columns: Integers | slice = slice(None)
+
+    def by_value(self) -> "_Arranged":
+        """Merge equal rows, and put rows and columns in an order that only their values decide.
+
+        Random starts are drawn by position, and would otherwise depend on the order and on repetition.
+        """
+        count, width = self.points.shape
+        sizes = np.sqrt(1 + np.abs(self.points @ np.ones(width)))
+        columns = np.argsort((self.masses * sizes) @ self.points)
+        # One slanted direction parts distinct rows as a sort on every column would, in far less time.
+        keys = np.einsum("ij,j->i", self.points, np.sqrt(columns.argsort() + np.pi))
+        order = keys.argsort()
+        points, masses = self.points.take(order, axis=0).take(columns, axis=1), self.masses[order]
+        numbers, places = np.arange(count), np.empty(count, np.int64)
+        if (tied := np.flatnonzero(np.diff(keys[order]) == 0) + 1).size:
+            first = np.ones(count, bool)
+            first[tied] = (points[tied] != points[tied - 1]).any(axis=1)
+            points, masses, numbers = (
+                points[first],
+                np.add.reduceat(masses, numbers[first]),
+                first.cumsum() - 1,
+            )
+        places[order] = numbers
+        return _Arranged(points, masses, places, columns.argsort())
