@@ -2,17 +2,11 @@ import inspect
 
 import numpy as np
 import pytest
-from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 import inercia as ia
+from tests.estimators.methods import ESTIMATORS
 
-ESTIMATORS = [
-    value
-    for module in (ia, ia.recode)
-    for name in module.__all__
-    if inspect.isclass(value := getattr(module, name)) and issubclass(value, BaseEstimator)
-]
 DATA = np.arange(1.0, 7).reshape(3, 2)
 
 

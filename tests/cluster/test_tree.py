@@ -1,15 +1,8 @@
-import pickle
-
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
-from sklearn.base import clone
-from sklearn.exceptions import NotFittedError
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 import inercia as ia
 from inercia import kernels
@@ -147,24 +140,6 @@ def test_square_distances_as_observations_name_the_option():
 def test_bad_input_is_named(estimator, count, change, message):
     with pytest.raises(ValueError, match=message):
         estimator(count).fit(**{"X": DATA, **change})
-
-
-@pytest.mark.parametrize("model", [ia.HierarchicalClustering(3), ia.KMeans(3, random_state=0)], ids=type)
-def test_the_estimators_follow_scikit_learn(model):
-    with pytest.raises(NotFittedError):
-        clone(model).stability()
-    points = DATA.to_numpy(copy=True)
-
-    fitted = pickle.loads(pickle.dumps(clone(model).fit(pl.DataFrame(DATA.to_dict("list")))))
-
-    np.testing.assert_array_equal(make_pipeline(StandardScaler(), clone(model)).fit_predict(DATA), TRUTH)
-    np.testing.assert_array_equal(fitted.labels_, TRUTH)
-    assert fitted.feature_names_in_.tolist() == ["x0", "x1", "x2"]
-    total = fitted.total_inertia_
-    assert fitted.fit(2 * points).total_inertia_ == pytest.approx(4 * total)
-    assert not hasattr(fitted, "feature_names_in_")
-    np.testing.assert_array_equal(fitted.fit(points).clusters_, TRUTH)
-    np.testing.assert_array_equal(points, DATA)
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,9 @@
-import pickle
-
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 import scipy.linalg
 from scipy import stats
-from sklearn.base import clone
-from sklearn.cluster import KMeans
-from sklearn.exceptions import NotFittedError
-from sklearn.pipeline import make_pipeline
 
 import inercia as ia
 from tests.kernels.oracles import eigenvalues, structured
@@ -171,17 +165,6 @@ def test_the_model_and_its_input_do_not_share_memory(caith):
 
     table[:] = 1
     np.testing.assert_array_equal(ca.table_, before[:3, :4])
-
-
-def test_it_is_a_scikit_learn_estimator(drugs):
-    pipeline = clone(make_pipeline(ia.CA(2), KMeans(2, random_state=0))).fit(drugs)
-    restored = pickle.loads(pickle.dumps(pipeline))
-
-    np.testing.assert_array_equal(restored.predict(drugs), pipeline[-1].labels_)
-    assert list(restored[0].get_feature_names_out()) == ["Dim1", "Dim2"]
-    assert list(restored[0].feature_names_in_) == list(drugs.columns)
-    with pytest.raises(NotFittedError):
-        ia.CA().summary()
 
 
 def test_the_summary_gives_the_published_figures(patients):

@@ -6,10 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from sklearn.base import clone
-from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
-from sklearn.utils.estimator_checks import check_estimator
 
 import inercia as ia
 
@@ -200,21 +197,13 @@ def test_a_model_with_nothing_free_or_nothing_to_test():
 
 
 @pytest.mark.filterwarnings("ignore:Heywood")
-def test_it_is_a_scikit_learn_estimator():
-    check_estimator(
-        ia.CFA("f =~ 0 + 1*1; 0 ~~ a*0; 1 ~~ a*1"),
-        expected_failed_checks={"check_fit2d_1feature": "The message names the column that the model lacks."},
-        on_skip=None,
-    )
+def test_the_score_is_the_likelihood_and_finds_the_better_model():
     wrong = "f =~ x1 + x4 + x7 + x2 + x5 + x8 + x3 + x6 + x9"
     assert GridSearchCV(ia.CFA(wrong), {"model": [wrong, THREE]}).fit(PUPILS).best_params_ == {"model": THREE}
     model = pickle.loads(pickle.dumps(ia.CFA(THREE).fit(PUPILS)))
     assert 301 * model.score(PUPILS) == pytest.approx(-3737.74492663)
     assert list(model.get_feature_names_out()) == ["visual", "textual", "speed"]
     assert json.loads(model.to_json()).keys() == model.tables().keys()
-    for method in ("test", "bootstrap", "plot", "tables", "summary"):
-        with pytest.raises(NotFittedError):
-            getattr(clone(model), method)()
 
 
 def test_the_diagram_shows_the_solution():

@@ -6,9 +6,7 @@ import pandas as pd
 import pytest
 from scipy.stats import multivariate_normal, ortho_group
 from sklearn.decomposition import FactorAnalysis
-from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
-from sklearn.utils.estimator_checks import check_estimator
 from statsmodels.multivariate.factor_rotation import rotate_factors
 
 import inercia as ia
@@ -172,14 +170,6 @@ def test_methods_without_a_likelihood_take_more_variables_than_rows(method):
 def test_cross_validation_finds_the_number_of_factors():
     search = GridSearchCV(ia.FactorAnalysis(), {"n_components": [1, 2, 3]}, cv=3)
     assert search.fit(simulated(300, 12, 3)).best_params_ == {"n_components": 3}
-
-
-@pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
-def test_it_is_a_scikit_learn_estimator():
-    check_estimator(ia.FactorAnalysis(1, "principal_components"), on_skip=None)
-    for method in ("test", "bootstrap", "plot", "tables", "summary"):
-        with pytest.raises(NotFittedError):
-            getattr(ia.FactorAnalysis(), method)()
 
 
 def test_the_plot_and_the_exports_hold_the_results():

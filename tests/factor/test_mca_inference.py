@@ -48,17 +48,6 @@ def test_frequencies_equal_repeated_rows_in_tests_and_regions_on_any_threads():
     pd.testing.assert_frame_equal(one.columns.ellipses, other.columns.ellipses)
 
 
-def test_the_scale_of_sampling_weights_and_rows_of_weight_zero_change_nothing():
-    answers, weights = survey(), np.random.default_rng(0).integers(0, 4, 300)
-    whole = ia.MCA(2).fit(answers, sample_weight=1000.0 * weights)
-    part = ia.MCA(2).fit(answers[weights > 0], sample_weight=weights[weights > 0])
-
-    pd.testing.assert_frame_equal(*(model.test(199, random_state=1).axes for model in (whole, part)))
-    pd.testing.assert_frame_equal(
-        *(model.bootstrap(199, random_state=1).intervals for model in (whole, part))
-    )
-
-
 def test_clusters_of_identical_individuals_count_once():
     answers = survey(400, traits=(0.9,))
     cloned = answers.loc[answers.index.repeat(9)]

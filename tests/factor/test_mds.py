@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from scipy.spatial.distance import cdist, pdist, squareform
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import inercia as ia
 from inercia import MDS
@@ -33,20 +32,6 @@ def centred(squares):
 
 def scaled(given, count=3, constant=None, **options):
     return MDS(count, "precomputed", constant).fit(given, **options)
-
-
-NOT_DISSIMILARITIES = {
-    "check_estimators_nan_inf": "its matrix is refused first for not being square",
-    "check_positive_only_tag_during_fit": "its matrix is refused first for its diagonal",
-}
-
-
-@parametrize_with_checks(
-    [MDS(), MDS(metric="cityblock"), MDS(metric="precomputed")],
-    expected_failed_checks=lambda model: NOT_DISSIMILARITIES if model.metric == "precomputed" else {},
-)
-def test_it_is_a_scikit_learn_transformer(estimator, check):
-    check(estimator)
 
 
 @pytest.mark.parametrize("size", [2, *SIZES, 1101])
@@ -165,16 +150,6 @@ def test_projected_objects_equal_fitted_ones_and_weightless_ones(constant):
 
     np.testing.assert_allclose(model.transform(X[X.columns[::-1]]), beside.rows_.coordinates)
     np.testing.assert_allclose(model.transform(X[:25]), model.rows_.coordinates)
-
-
-def test_frequencies_equal_repeated_objects():
-    counts = np.random.default_rng(1).integers(4, size=23)
-    rows = np.repeat(np.arange(23), counts)
-
-    model, repeated = scaled(distances(23), frequency=counts), scaled(distances(23)[np.ix_(rows, rows)])
-
-    np.testing.assert_allclose(model.rows_.coordinates.iloc[rows], repeated.rows_.coordinates)
-    np.testing.assert_allclose(model.goodness_of_fit(), repeated.goodness_of_fit())
 
 
 def labelled(size=5):

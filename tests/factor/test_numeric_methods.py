@@ -4,12 +4,9 @@ import pickle
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Ellipse
-from sklearn.exceptions import NotFittedError
-from sklearn.utils.estimator_checks import check_estimator
 
 import inercia as ia
 
@@ -75,12 +72,6 @@ def test_supplementary_rows_are_projected_on_the_others(method):
         fitted.supplementary_rows_.coordinates, rest.transform(frame.loc[["r3", "r0"]])
     )
     np.testing.assert_allclose(fitted.fit_transform(frame), rest.transform(frame), atol=1e-12)
-
-
-@each_method
-def test_polars_gives_the_same_fit(method):
-    frame = sample(method)
-    assert_same_fit(model(method).fit(frame), model(method).fit(pl.DataFrame(frame.to_dict("list"))))
 
 
 def test_famd_is_pca_on_numbers_and_mca_on_categories():
@@ -203,25 +194,3 @@ def test_drawn_partial_points_equal_tabulated_ones():
     drawn = [one.get_offsets() for one in ax.collections if len(one.get_offsets()) == 2]
     tables = [*mfa.partial_rows_.values(), mfa.rows_.coordinates]
     np.testing.assert_allclose(drawn, [table.loc[["r5", "r2"], ["Dim1", "Dim3"]] for table in tables])
-
-
-@each_method
-def test_nothing_works_before_the_fit(method):
-    for name in (
-        "summary",
-        "tables",
-        "test",
-        "bootstrap",
-        "parallel_analysis",
-        "cluster",
-        "plot_correlations",
-    ):
-        with pytest.raises(NotFittedError):
-            getattr(model(method), name)()
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("estimator", [ia.PCA(), ia.FAMD()], ids=repr)
-def test_scikit_learns_checks(estimator):
-    objects = {"check_dtype_object": "objects are categories"} if isinstance(estimator, ia.FAMD) else {}
-    check_estimator(estimator, expected_failed_checks=objects)

@@ -7,12 +7,10 @@ import polars as pl
 import pytest
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
-from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV, LeaveOneOut, PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
 from statsmodels.datasets import longley
 
 import inercia as ia
@@ -268,12 +266,6 @@ def test_bad_input_is_named():
             call()
 
 
-@pytest.mark.parametrize("name", ["summary", "plot", "tables", "bootstrap", "cross_validate"])
-def test_nothing_works_before_the_fit(name):
-    with pytest.raises(NotFittedError):
-        getattr(ia.PLS(), name)()
-
-
 def test_drawn_points_equal_tabulated_ones():
     model = ia.PLS(3).fit(*sample(40, 6, 1))
     errors = model.cross_validate()
@@ -288,14 +280,3 @@ def test_a_grid_search_agrees_with_cross_validate():
     grid, split = {"n_components": range(1, 7)}, PredefinedSplit(labels)
     search = GridSearchCV(ia.PLS(), grid, cv=split, scoring="neg_mean_squared_error").fit(X, y)
     assert search.best_params_["n_components"] == ia.PLS(6).fit(X, y).cross_validate(labels).best
-
-
-@pytest.mark.filterwarnings("ignore::inercia.InerciaWarning", "ignore::sklearn.exceptions.SkipTestWarning")
-@parametrize_with_checks(
-    [ia.PLS(), ia.PCR(10)],
-    expected_failed_checks=lambda _: {
-        "check_sample_weight_equivalence_on_dense_data": "frequency repeats rows; sample_weight keeps n - 1",
-    },
-)
-def test_scikit_learn_conventions(estimator, check):
-    check(estimator)

@@ -11,7 +11,6 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import inercia as ia
 from inercia import DiscriminantAnalysis
@@ -31,12 +30,6 @@ def grouped(sizes=(12, 20, 16), variables=4, seed=0):
 
 def within(X, y):
     return X - X.groupby(y).transform("mean")
-
-
-@quiet
-@parametrize_with_checks([DiscriminantAnalysis(), DiscriminantAnalysis(method="quadratic")])
-def test_it_is_a_scikit_learn_classifier(estimator, check):
-    check(estimator)
 
 
 @pytest.mark.parametrize(("sizes", "variables"), [((12, 20, 16), 4), ((9, 30), 1), (8 * (7,), 2)])

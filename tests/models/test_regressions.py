@@ -1,18 +1,10 @@
 """What holds for linear and logistic regression and mediation alike."""
 
-import pickle
-from functools import partial
-
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
-from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import inercia as ia
 from inercia.kernels._draws import replicate_weights
@@ -41,52 +33,6 @@ def results(model):
     return np.concatenate([table.to_numpy().ravel() for table in tables])
 
 
-def refused(model):
-    reasons = {"check_sample_weight_equivalence_on_dense_data": "It has more predictors than rows."}
-    if isinstance(model, ia.Mediation):
-        reasons["check_complex_data"] = "It has one column, which is refused first."
-    return reasons
-
-
-@pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
-@parametrize_with_checks(MODELS, expected_failed_checks=refused)
-def test_scikit_learn_conventions(estimator, check):
-    check(estimator)
-
-
-@every_model
-def test_models_work_in_searches_and_pickles(model):
-    search = GridSearchCV(
-        make_pipeline(StandardScaler(), model), {"standardscaler__with_std": [True, False]}, cv=2
-    )
-    fitted = pickle.loads(pickle.dumps(clone(model).fit(DATA, "low")))
-    assert_allclose(
-        search.fit(DATA.iloc[:, :3], DATA.low).predict(DATA.iloc[:, :3]), fitted.predict(DATA), atol=1e-12
-    )
-    assert "nan" not in fitted.summary().lower()
-    assert fitted.to_json().startswith("{")
-
-
-@every_model
-def test_nothing_works_before_fit(model):
-    names = [
-        "summary",
-        "tables",
-        "test",
-        "bootstrap",
-        "plot",
-        "anova",
-        "odds_ratios",
-        "classification",
-        "plot_diagnostics",
-    ]
-    calls = [getattr(model, name) for name in names if hasattr(model, name)]
-    properties = [name for name in dir(model) if name.endswith("_") and name[0] != "_"]
-    for call in [*calls, *(partial(getattr, model, name) for name in properties)]:
-        with pytest.raises(NotFittedError):
-            call()
-
-
 @every_model
 @pytest.mark.parametrize("design", [{}, {"sample_weight": "w"}, {"clusters": "w"}], ids=str)
 def test_frequencies_equal_repeated_rows_in_any_order(model, design):
@@ -99,16 +45,6 @@ def test_frequencies_equal_repeated_rows_in_any_order(model, design):
         **design,
     )
     assert_allclose(results(counted), results(clone(model).fit(repeated, "low", **design)), rtol=1e-7)
-
-
-@every_model
-def test_the_scale_of_weights_changes_nothing_and_zero_removes_a_row(model):
-    kept = COUNTS > 0
-    scaled, without = (
-        clone(model).fit(DATA, "low", 1000 * COUNTS),
-        clone(model).fit(DATA[kept], "low", COUNTS[kept]),
-    )
-    assert_allclose(results(scaled), results(without), rtol=1e-7)
 
 
 @every_model

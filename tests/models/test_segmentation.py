@@ -7,7 +7,6 @@ import polars as pl
 import pytest
 from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import inercia as ia
 from inercia.kernels._segmentation import SplitLimits, grow_segments
@@ -288,11 +287,3 @@ def test_the_kernels_refuse_what_would_be_read_out_of_bounds():
     segments = grow_segments([[1, 1, 1], [1, 2, 3]], [0, 0], [0, 1, 3], 1, ones, ones, limits)
     with pytest.raises(ValueError, match="do not form a tree"):
         segments.descend([[1.0]])
-
-
-@pytest.mark.filterwarnings("ignore::inercia.InerciaWarning", "ignore::sklearn.exceptions.SkipTestWarning")
-@parametrize_with_checks(
-    [ia.SegmentationTree(response=kind, alpha=None, min_leaf=1) for kind in ("numeric", "categorical")],
-)
-def test_scikit_learn_conventions(estimator, check):
-    check(estimator)

@@ -1,11 +1,7 @@
-import pickle
-
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from sklearn.base import clone
-from sklearn.pipeline import make_pipeline
 
 import inercia as ia
 from inercia import recode
@@ -77,31 +73,6 @@ def test_doubling_gives_equal_masses_and_opposite_poles():
     np.testing.assert_allclose(poles.loc["x+"], -poles.loc["x-"])
     cosine = poles.loc["x+"] @ poles.loc["y+"] / np.linalg.norm(poles.loc[["x+", "y+"]], axis=1).prod()
     assert cosine == pytest.approx(stats.spearmanr(numbers).statistic)
-
-
-@pytest.mark.parametrize(
-    "recoding",
-    [
-        recode.MeanSdClasses(),
-        recode.QuantileClasses(),
-        recode.MergeRare(0.15),
-        recode.DoubleRanks(),
-        recode.DoubleRatings(0, 9, "y"),
-    ],
-    ids=repr,
-)
-def test_a_recoding_remembers_its_fit_and_counts_frequencies_as_rows(recoding):
-    counts = np.random.default_rng(1).integers(1, 4, len(NUMBERS))
-    counted = pickle.loads(pickle.dumps(clone(recoding).fit(NUMBERS, frequency=counts)))
-    expected = clone(recoding).fit(NUMBERS.loc[NUMBERS.index.repeat(counts)]).transform(NUMBERS)
-
-    pd.testing.assert_frame_equal(counted.transform(NUMBERS.iloc[:3, ::-1]), expected[:3])
-
-
-def test_numbers_reach_mca_through_a_pipeline():
-    pipeline = make_pipeline(recode.QuantileClasses(3), ia.MCA(2))
-    assert pipeline.fit_transform(NUMBERS).shape == (200, 2)
-    assert len(pipeline[-1].columns_) == 9
 
 
 @pytest.mark.parametrize(

@@ -205,7 +205,7 @@ def _patterns(missing: NDArray[np.bool_], ends: Integers) -> Integers:
     blocks = np.split(missing, ends[:-1], axis=1)
     return np.array(
         [
-            part[:, 0] if part.shape[1] == 1 else np.unique(part, axis=0, return_inverse=True)[1]
+            part[:, 0] if part.shape[1] == 1 else np.unique(part, axis=0, return_inverse=True)[1].ravel()
             for part in blocks
         ],
         np.int64,
