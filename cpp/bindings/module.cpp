@@ -6,10 +6,9 @@
 
 namespace {
 /// pybind11 would say only "std::bad_alloc", or "Resource temporarily unavailable".
-void explain_shortage(
-    std::exception_ptr failure) {  // NOLINT(performance-unnecessary-value-param): pybind11's type.
+void explain_shortage(std::exception_ptr failure) {
   try {
-    std::rethrow_exception(failure);
+    std::rethrow_exception(std::move(failure));
   } catch (const std::bad_alloc&) {
     py::set_error(PyExc_MemoryError,
                   "The memory ran out. Free some, lower n_jobs, or analyse fewer rows or columns.");

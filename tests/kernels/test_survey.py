@@ -8,6 +8,7 @@ import scipy.linalg
 
 from inercia import kernels
 from inercia.kernels._draws import replicate_weights
+from inercia.kernels._survey import crossed
 
 from .oracles import residuals
 from .test_samplers import joint_pvalue
@@ -132,3 +133,10 @@ def test_shuffles_are_uniform_among_those_who_answered():
         )
         > 1e-4
     )
+
+
+def test_a_crossing_of_many_levels_equals_the_product_of_its_indicators():
+    answers, weights = make(500, [2100, 3, 4, 2]), RNG.random(500)
+    dense, rows, columns = indicators(answers), np.arange(1, 2102), np.array([2103, 2105, 2108])
+    expected = dense[:, rows].T * weights @ dense[:, columns]
+    np.testing.assert_allclose(crossed(answers, weights, 2, rows, columns), expected, atol=1e-12)

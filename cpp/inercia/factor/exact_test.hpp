@@ -23,6 +23,9 @@ class ExactTest {
   /// The p-value, or nothing if it needs more than `budget` steps. Needs no more rows than columns, at
   /// least two of each, and no empty line.
   static std::optional<double> p_value(const MatrixOf<Count>& table, Count budget, Watch& watch) {
+    // The search recurses through every cell, and must stay within half of a stack of 8 MB.
+    constexpr Index kMostFrames = 24'000;
+    if (table.cols() * (table.rows() + 4) > kMostFrames) return std::nullopt;
     try {
       return ExactTest(table, budget, watch).run();
     } catch (const OverBudget&) {

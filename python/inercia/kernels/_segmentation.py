@@ -83,10 +83,13 @@ def grow_segments(
         The positive mass of each row, and how many individuals share it.
     """
     cells, dimensions = as_floats("values", values, 2), check_integer("dimensions", dimensions)
+    kinds, threads = as_integers("nominal", nominal, 1), thread_count(n_jobs)
+    codes = (float(np.nanmax(line, initial=0)) for line, kind in zip(cells, kinds, strict=False) if kind)
+    by_level = min(max(codes, default=0), cells.shape[1]) * min(threads, int(np.count_nonzero(kinds)))
     require_memory(
-        32 * cells.size + 256 * dimensions,
+        32 * cells.size + 16 * dimensions * (16 + by_level),
         f"A tree on {cells.size:,} values",
-        "Use fewer rows, predictors or classes.",
+        "Use fewer rows, predictors, levels or classes.",
     )
     checked = SplitLimits(
         check_integer("max_depth", limits.max_depth, 0),
@@ -99,12 +102,12 @@ def grow_segments(
     fields, means, levels = native.grow_segments(
         cells,
         cells.argsort(axis=1),
-        as_integers("nominal", nominal, 1),
+        kinds,
         as_floats("response", response, 1),
         as_floats("weights", weights, 1),
         as_floats("frequencies", frequencies, 1),
         dimensions,
         checked,
-        thread_count(n_jobs),
+        threads,
     )
     return Segments(fields.view(_NODE).ravel(), means, levels)

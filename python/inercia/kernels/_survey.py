@@ -12,6 +12,7 @@ from ._loader import native
 
 Codes: TypeAlias = NDArray[Any]  # Of uint8 or uint16.
 MAX_LEVELS = 2**16 - 1
+_FEW_SLOTS = 2048
 
 
 class Answers(NamedTuple):
@@ -87,6 +88,27 @@ def burt_table(answers: Answers, weights: ArrayLike, split: int = 0) -> Floats:
     return native.burt_table(*checked_answers(answers, copies=4), masses, split)
 
 
+def crossed(answers: Answers, weights: Floats, split: int, rows: Integers, columns: Integers) -> Floats:
+    """Return these ``rows`` and ``columns`` of a split `burt_table`, and never form one that is large."""
+    if answers.sizes.sum() <= _FEW_SLOTS:
+        return burt_table(answers, weights, split)[np.ix_(rows, columns)]
+    sizes = answers.sizes.tolist()
+    shape = sum(sizes[:split]), sum(sizes[split:])
+    require_memory(
+        24 * shape[0] * shape[1], f"A table of {shape[0]:,} x {shape[1]:,}", "Merge rare categories."
+    )
+    blocks = [
+        [
+            np.bincount(codes.astype(np.int64) * width + others, weights, height * width).reshape(
+                height, width
+            )
+            for others, width in zip(answers.codes[split:], sizes[split:], strict=True)
+        ]
+        for codes, height in zip(answers.codes[:split], sizes[:split], strict=True)
+    ]
+    return np.block(blocks)[np.ix_(rows, columns - shape[0])]
+
+
 def association(
     burt: ArrayLike, answers: Answers, active: ArrayLike, *, between_answers: bool = False
 ) -> Floats:
@@ -119,8 +141,12 @@ def joint_loadings(
     ``questions`` numbers each row's question, in order. The second result is whether a sweep from ``start``
     came to move no loading by more than ``tolerance``, within ``sweeps`` of them.
     """
+    cells = as_bounded("matrix", matrix, 2)
+    require_memory(
+        8 * (native.LANES + 1) * cells.size, f"A joint fit of {len(cells):,} categories", "Merge rare ones."
+    )
     loadings, converged = native.joint_loadings(
-        as_bounded("matrix", matrix, 2),
+        cells,
         as_integers("questions", questions, 1).tolist(),
         as_bounded("start", start, 2),
         check_fraction("tolerance", tolerance),

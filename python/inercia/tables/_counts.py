@@ -185,7 +185,8 @@ class _ActivePart:
         """Set aside these positions of the whole table, and tell whether there were any."""
         if not (rows.size or columns.size):
             return False
-        rows, columns = np.setdiff1d(self.lines["rows"], rows), np.setdiff1d(self.lines["columns"], columns)
+        rows = self.lines["rows"][~np.isin(self.lines["rows"], rows)]
+        columns = self.lines["columns"][~np.isin(self.lines["columns"], columns)]
         if min(rows.size, columns.size) < 2:
             raise ValueError(
                 f"{_TWO_BY_TWO} besides its totals and its empty and supplementary lines; this one has "

@@ -131,9 +131,10 @@ class MixedCoding:
     def _indicators(self, answers: Responses) -> list[NDArray[np.float32]]:
         """Give each question a block of 0 and 1, with NaN for a missing answer."""
         assert self.answers is not None
+        rows, levels = len(answers.rows), int(self.is_level.sum())
         require_memory(
-            4 * len(answers.rows) * self.is_level.sum(),
-            f"The indicators of {self.is_level.sum():,} categories",
+            4 * rows * levels + 32 * min(rows, levels) * levels,  # With their products, which come next.
+            f"The indicators of {levels:,} categories",
             "Merge rare ones with inercia.recode.",
         )
         slots, blocks = answers.slots_in(self.answers), []

@@ -1,5 +1,6 @@
 """The terms of a regression: its predictors, and the products that say how one moderates another."""
 
+import math
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from inercia._errors import check_choice, quote
-from inercia.kernels._arguments import Floats
+from inercia.kernels._arguments import Floats, require_memory
 
 from ._coding import Coding
 from ._labelled import positions
@@ -77,7 +78,9 @@ class ColumnTerms(Terms):
             assert table is not None
             for name in set(product) - set(variables):
                 variables[name] = spread_of(name, table.select(coding.blocks[name]), masses)
-            parts = pd.MultiIndex.from_product([coding.labels[coding.blocks[name]] for name in product])
+            sides = [coding.labels[coding.blocks[name]] for name in product]
+            require_columns(table.shape[0], len(labels) + math.prod(map(len, sides)))
+            parts = pd.MultiIndex.from_product(sides)
             terms.append(_term(_times(product), range(len(labels), len(labels) + len(parts)), product))
             labels = labels.append(pd.Index([_times(part) for part in parts]))
         return cls(coding.fitted, labels, terms, variables, coding, products)
@@ -96,6 +99,12 @@ class ColumnTerms(Terms):
             )
             arrays += (reduce(lambda a, b: (a[:, :, None] * b[:, None]).reshape(len(a), -1), parts),)
         return NumericTable(arrays, table.rows, self.labels, table.named)
+
+
+def require_columns(rows: int, columns: int) -> None:
+    """Refuse a model whose columns and their cross-products cannot fit, before they are made."""
+    size = 32 * columns * (rows + columns)
+    require_memory(size, f"A model of {columns:,} columns", "Cross fewer variables or levels.")
 
 
 def spread_of(name: Hashable, column: NumericTable, masses: Floats | None) -> Term:
