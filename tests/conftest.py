@@ -18,6 +18,7 @@ def pytest_addoption(parser):
         default=Path(__file__).parent / "reference",
         help="a folder of reference results, with cases/ and data/",
     )
+    parser.addoption("--fuzz", metavar="N", type=int, default=1, help="run N times the cases in tests/fuzz")
 
 
 @pytest.fixture

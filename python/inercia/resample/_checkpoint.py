@@ -4,6 +4,7 @@ SQLite brings the lock, which ends with its process, and the commit, which happe
 """
 
 import json
+import operator
 import os
 import sqlite3
 import zlib
@@ -28,9 +29,8 @@ _APPLICATION = int.from_bytes(b"iner")
 # The lock is let go between simulations. A call under way outwaits a newcomer that slips in.
 _NEWCOMER_SECONDS, _UNDER_WAY_SECONDS = 0.02, 10.0
 _PAGE_BYTES = 2**14  # Each page is written by a call to the system.
-_SCHEMA = [
-    f"PRAGMA application_id = {_APPLICATION}",
-    f"PRAGMA user_version = {FORMAT}",
+_MARKS = [f"PRAGMA application_id = {_APPLICATION}", f"PRAGMA user_version = {FORMAT}"]
+_TABLES = [
     "CREATE TABLE call (seed TEXT, isa TEXT)",
     "CREATE TABLE simulations (simulation TEXT, fingerprint TEXT, witness TEXT)",
     "CREATE TABLE arrays (simulation TEXT, kind TEXT, name TEXT, start INTEGER, length INTEGER, "
@@ -76,8 +76,8 @@ class CheckpointFile:
                 database.execute("BEGIN EXCLUSIVE")
                 self._enter(database, (name, fingerprint(job), fingerprint(witness)), first)
                 record = _Record(database, name, gathering)
-                if not record.restore(block, set(witness.totals)):
-                    self._refuse("is damaged: part of its progress is missing")
+                if not record.restore(block, witness.totals):
+                    self._refuse("is damaged: its progress is incomplete, or does not fit this call")
             yield partial(self._save, database, record)
 
     def _save(self, database: sqlite3.Connection, record: "_Record") -> None:
@@ -92,7 +92,7 @@ class CheckpointFile:
         stored = self._stored_seed(database)
         self._check_seed(stored)
         if stored is None:
-            for statement in _SCHEMA:
+            for statement in [*_MARKS, *_TABLES]:
                 database.execute(statement)
             database.execute("INSERT INTO call VALUES (?, ?)", (str(self.seed), ISA))
         found = database.execute(
@@ -116,8 +116,11 @@ class CheckpointFile:
             return None
         if layout != FORMAT:
             self._refuse(f"has format {layout}, and this version of inercia reads format {FORMAT}")
+        # Anything else, such as a trigger, could change what is saved.
+        if {sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")} != set(_TABLES):
+            self._refuse("is damaged")
         seed, isa = database.execute("SELECT seed, isa FROM call").fetchone() or (None, None)
-        if not (isinstance(seed, str) and seed.isdecimal() and int(seed) < 2**64):
+        if not (isinstance(seed, str) and seed.isdecimal() and len(seed) <= 20 and int(seed) < 2**64):
             self._refuse("is damaged: it has no seed")
         if isa != ISA:
             remedy = f"It was left as it is. Set INERCIA_ISA={isa} to resume it."
@@ -131,8 +134,10 @@ class CheckpointFile:
 
     def _verify(self, database: sqlite3.Connection) -> None:
         """Read everything, so that damage is found before anything is added."""
-        if database.execute("PRAGMA quick_check").fetchall() != [("ok",)] or not all(
-            isinstance(data, bytes) and crc == _crc(fields, data)
+        known = {name for (name,) in database.execute("SELECT simulation FROM simulations")}
+        # Unlike quick_check, this compares the index with its table.
+        if database.execute("PRAGMA integrity_check").fetchall() != [("ok",)] or not all(
+            fields[0] in known and _is_sound(fields, crc, data)
             for *fields, crc, data in database.execute("SELECT * FROM arrays")
         ):
             self._refuse("is damaged")
@@ -174,13 +179,14 @@ class _Record:
         self._ranges: set[tuple[int, int]] = set()
         self.done = 0
 
-    def restore(self, block: int, totals: set[str]) -> bool:
-        """Fill the gathering with what it can use, and say whether the record is whole."""
+    def restore(self, block: int, totals: Arrays) -> bool:
+        """Fill the gathering with what it can use. Say whether the record is whole, with such ``totals``."""
         gathering, found = self.gathering, dict[tuple[int, int], Arrays]()
         for name, start, length, array in self._read("totals"):
-            found.setdefault((start, length), {})[name] = array
+            if found.setdefault((start, length), {}).setdefault(name, array) is not array:
+                return False
         for (start, length), arrays in found.items():
-            if start != self.done or set(arrays) != totals:
+            if start != self.done or _forms(arrays) != _forms(totals):
                 return False
             self.done += length
             if self.done <= gathering.count:
@@ -193,8 +199,10 @@ class _Record:
                 parts.pop()
         filled = dict.fromkeys(gathering.rows, 0)
         for name, start, length, array in self._read("rows"):
+            if start != filled.get(name) or array.shape != (length, gathering.job.widths[name]):
+                return False
             gathering.put_rows(start, {name: array})
-            filled[name] += length * (start == filled[name])
+            filled[name] += length
         return set(filled.values()) == {min(self.done, gathering.job.kept)}
 
     def update(self) -> None:
@@ -228,7 +236,33 @@ class _Record:
             "WHERE simulation = ? AND kind = ? ORDER BY start",
             (self._name, kind),
         ):
-            yield name, start, length, np.frombuffer(data, dtype).reshape(json.loads(shape)).copy()
+            yield name, start, length, _array(dtype, shape, data).copy()
+
+
+def _forms(totals: Arrays) -> dict[str, object]:
+    """Return the types and shapes that all ranges share. A histogram has as many bins as it needs."""
+    return {
+        name: (array.dtype, array.ndim, array.shape[: 1 if name == "histogram" else None])
+        for name, array in totals.items()
+    }
+
+
+def _is_sound(fields: list[Any], crc: object, data: Any) -> bool:
+    """Whether a line of the table has its checksum, and is an array over some range."""
+    _, kind, _, start, length, dtype, shape = fields
+    try:
+        return bool(
+            crc == _crc(fields, data)
+            and dtype in {"rows": ["<f8"], "totals": ["<f8", "<i8"]}[kind]
+            and operator.index(start) >= 0 < operator.index(length)
+            and list(_array(dtype, shape, data).shape) == json.loads(shape)
+        )
+    except (KeyError, TypeError, ValueError):
+        return False
+
+
+def _array(dtype: str, shape: str, data: bytes) -> NDArray[Any]:
+    return np.frombuffer(data, dtype).reshape(json.loads(shape))
 
 
 def _crc(fields: list[object], data: bytes | memoryview) -> int:
