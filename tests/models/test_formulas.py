@@ -17,6 +17,8 @@ DATA = BIRTHS[["bwt", "lwt", "age", "ftv"]].astype({"ftv": int})
         ("bwt ~ lwt + age^2", r"write I\(age \*\* 2\)"),
         ("bwt ~ np.log(age)**2", "leaves 'np.log.age.' as it is"),
         ("bwt ~ bwt + age", "response on both sides"),
+        ("bwt ~ (lwt + age + ftv)^40", "too many products"),
+        ("bwt ~ age[0]", "cannot be used"),
         ("bwt ~ 2:age", "multiplies by a number"),
         ("bwt ~ C(ftv) + ftv:age", "'ftv' as a category, and as a number"),
         ("bwt ~ C(ftv.map({0: 'none', 1: 'one'}))", f"{(DATA.ftv > 1).sum()} rows have no level"),
@@ -25,6 +27,15 @@ DATA = BIRTHS[["bwt", "lwt", "age", "ftv"]].astype({"ftv": int})
 def test_what_would_be_misread_is_refused(formula, message):
     with pytest.raises(ValueError, match=message):
         ia.LinearRegression(formula).fit(DATA)
+
+
+@pytest.mark.parametrize(
+    ("formula", "names"),
+    [("bwt ~ scale(`a b`) + scale(`a.b`)", ["a b", "a.b"]), ("bwt ~ I(2 * nº) + no:ftv", ["nº", "no"])],
+)
+def test_a_column_is_not_taken_for_another_inside_a_call(formula, names):
+    with pytest.raises(ValueError, match=f"'{names[0]}' cannot stand inside a call"):
+        ia.LinearRegression(formula).fit(DATA.set_axis(["bwt", *names, "ftv"], axis=1))
 
 
 @pytest.mark.parametrize("formula", ["bwt ~ .", "bwt ~ lwt + `1`"])

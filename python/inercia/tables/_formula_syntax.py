@@ -1,24 +1,30 @@
 """Parses a formula with formulaic, and refuses what it would silently read as something else."""
 
+import keyword
+import math
 import re
+import unicodedata
 import warnings
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from formulaic import Formula, SimpleFormula
-from formulaic.errors import DataMismatchWarning, FormulaicError
+from formulaic.errors import DataMismatchWarning
 from formulaic.parser.algos.tokenize import tokenize
 
 from inercia._errors import nearest, quote
+
+Tokens: TypeAlias = list[tuple[str, str | None]]  # Each with its kind.
 
 FORM = "It must have the form 'y ~ a + b', or 'a + b' where y is given apart."
 _NAMES = re.compile(r"`([^`]*)`|(?<![\w.])(\w+)\b(?!\()")
 _CATEGORY = re.compile(r"C\((?:`([^`]*)`|(\w+))[,)]")
 _BACKTICKS = "Put a name that has spaces or signs between backticks, as in `net income`."
+_MOST_CROSSED = 200_000
 
 
 @contextmanager
@@ -27,11 +33,14 @@ def reading(formula: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="error", category=DataMismatchWarning), np.errstate(all="ignore"):
             yield
-    except (FormulaicError, DataMismatchWarning, SyntaxError) as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # A term is the user's own code, and the parser trips over some texts.
         of_values = isinstance(error, DataMismatchWarning) or isinstance(error.__cause__, ValueError)
+        remedy = f" {_BACKTICKS} Rename a column that has the name of a function which the formula calls."
+        cause = str(error).partition("\n")[0].rstrip(".")
         raise ValueError(
-            f"The formula {formula!r} cannot be used: {str(error).splitlines()[0]}"
-            + ("" if of_values else f" {_BACKTICKS}")
+            f"The formula {formula!r} cannot be used: {cause}.{'' if of_values else remedy}"
         ) from error
 
 
@@ -39,10 +48,14 @@ def sides(formula: str, columns: pd.Index, free: pd.Index) -> tuple[Any, Any]:
     """Return any left side, and the right. A dot stands for the ``free`` columns that the left leaves."""
     if not isinstance(formula, str) or not all(isinstance(name, str) for name in free):
         raise ValueError("A formula must be text, and needs a frame whose columns are named by text.")
+    with reading(formula):
+        tokens = [(token.token, getattr(token.kind, "value", None)) for token in tokenize(formula)]
+    _check_names_in_calls(tokens, columns)
+    _check_crossings(tokens, len(free))
     left, right = _parsed(formula, free)
     if left is not None:
         left, right = _parsed(formula, free.drop(list(sources_of(left[0].factors[0], free))))
-    _check_tokens(formula, columns, free)
+    _check_tokens(tokens, columns, free)
     if len(right) < 2 or right[0].degree > 0:
         raise ValueError(f"The formula {formula!r} must keep the intercept, and have a predictor. {FORM}")
     for factor in (factor for term in list(right)[1:] for factor in term.factors):
@@ -80,9 +93,48 @@ def _parsed(formula: str, free: pd.Index) -> tuple[Any, Any]:
     return left, right
 
 
-def _check_tokens(formula: str, columns: pd.Index, free: pd.Index) -> None:
+def _check_names_in_calls(tokens: Tokens, columns: pd.Index) -> None:
+    """Inside a call formulaic makes each name an identifier of Python, which may be another column's."""
+    called = {
+        quoted or plain for text, kind in tokens if kind == "python" for quoted, plain in _NAMES.findall(text)
+    } & set(columns)
+    bare = {text for text, kind in tokens if kind != "python"}
+    used = called | {name for name in columns if isinstance(name, str) and not bare.isdisjoint((name, "."))}
+    for name in sorted(called):
+        if keyword.iskeyword(name) and any(f"`{name}`" in text for text, _ in tokens):
+            fault = "Python keeps that word for itself"
+        elif (read := unicodedata.normalize("NFKC", name)) != name and name.isidentifier():
+            fault = f"Python would read it as {read!a}"
+        elif twins := sorted(other for other in used - {name} if _identifier(other) == _identifier(name)):
+            fault = f"it would be taken for {quote(twins[0])}"
+        else:
+            continue
+        raise ValueError(f"The column {quote(name)} cannot stand inside a call: {fault}. Rename it.")
+
+
+def _identifier(name: str) -> str:
+    return re.sub(r"\W|^(?=\d)", "_", unicodedata.normalize("NFKC", name))
+
+
+def _check_crossings(tokens: Tokens, dotted: int) -> None:
+    """Refuse what would take hours: formulaic expands ``(a + b)^k`` through all 2^k products."""
+    counts, last = [0], 0
+    for (text, kind), (following, _) in pairwise([*tokens, ("", None)]):
+        if (text, kind) == ("(", "context"):
+            counts.append(0)
+        elif text in ("^", "**") and following.isdecimal():
+            if float(following) * math.log(max(last, 2)) > math.log(_MOST_CROSSED):
+                raise ValueError(
+                    f"Crossing {last:,} terms to the power {following} makes too many products. Use a lower "
+                    "power, or join the terms with *."
+                )
+        elif text == "." or kind in ("name", "python") or (text == ")" and len(counts) > 1):
+            last = counts.pop() if kind == "context" else dotted if text == "." else 1
+            counts[-1] += last
+
+
+def _check_tokens(tokens: Tokens, columns: pd.Index, free: pd.Index) -> None:
     """Look at what parsing loses: a name that is taken away, a power, and a column named as the intercept."""
-    tokens = [(token.token, getattr(token.kind, "value", None)) for token in tokenize(formula)]
     for text, kind in tokens:
         if (text, kind) == ("1", "name") or (text == "." and "1" in free):
             raise ValueError("A formula takes the column '1' for the intercept. Rename that column.")
