@@ -163,6 +163,7 @@ def test_fractions_years_and_a_kept_total_stay(read):
         (',x,y\n"a,1,2\nb,3,4', "quote"),
         (",x,y\na,12%,88%\nb,50%,50%", "'12%' in cell B2.*counts behind"),
         (",x,y\na,(1),2\nb,4*,5", "cell B2.*not a number"),
+        (",x,y\na,1,2\0\0\x005\nc,3,4", "Line 2 has null characters"),
         (",x,y\n", "no rows"),
         ("", "file.csv: It is empty"),
     ],
@@ -263,6 +264,11 @@ def test_matrix_market_stays_sparse_and_takes_labels(tmp_path):
     assert_clean(table.sparse.to_dense())
     with pytest.raises(ValueError, match="3 labels, but the table needs 2"):
         ia.read_table(tmp_path / "m.mtx.gz", column_labels=rows)
+
+
+def test_a_sparse_table_of_fractions_has_zeros_where_it_has_no_cell(tmp_path):
+    content = "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 0.5\n2 2 3 "
+    assert ia.read_table(save_text(tmp_path, content, "m.mtx")).to_numpy().tolist() == [[0.5, 0], [0, 3]]
 
 
 def test_a_matrix_too_large_to_label_is_refused_from_its_header(tmp_path):

@@ -1,9 +1,11 @@
 import sys
+from datetime import date
 
 import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
+import xlwt
 from pandas.testing import assert_frame_equal
 
 import inercia as ia
@@ -139,6 +141,48 @@ def test_na_among_codes_stays_an_answer_until_it_is_called_missing(read):
 def test_a_row_of_data_is_not_taken_for_labels(read, content):
     with pytest.raises(ValueError, match="looks like data"):
         read(content)
+
+
+def test_a_stray_quote_does_not_swallow_rows(read):
+    with pytest.raises(ValueError, match="quote in row 2 takes in the lines"):
+        read('said,n\n"I like it,3\nfine,4\n"ok",5\nno,1\n')
+    assert read('said,n\n"I like it,\nand more",5\nno,1\n')["n"].tolist() == [5, 1]
+
+
+@pytest.mark.parametrize(
+    "content", ["a,b\n,,,,\nx,1\ny,2\n", ',"a\n",b\n0,x,1\n1,y,2\n', "Exported:,today\na,b\nx,1\ny,2\n"]
+)
+def test_what_is_above_the_first_row_does_not_shift_it(read, content):
+    assert with_notes(read, content)[0].to_dict("list") == {"a": ["x", "y"], "b": [1, 2]}
+
+
+def test_a_cell_too_many_is_noticed_where_pandas_begins_a_block(read):
+    row = ",".join("1" * 2100) + "\n"
+    with pytest.raises(ValueError, match="no label above cell CBU258"):
+        read(",".join(f"c{k}" for k in range(2100)) + "\n" + row * 256 + "7," + row * 9)
+
+
+def test_every_digit_counts(read):
+    assert read("p\n0.00000000000000001234\n0.30000000000000004\n")["p"].tolist() == [1.234e-17, 0.1 + 0.2]
+
+
+def test_a_long_note_is_left_out_of_a_long_file_too(read):
+    assert with_notes(read, "a,b\n" + "x,1\n" * 900 + "Source: we, you, they")[0].shape == (900, 2)
+
+
+def test_an_old_workbook_gives_merged_labels_dates_and_truth_values(tmp_path):
+    book = xlwt.Workbook()
+    sheet, day = book.add_sheet("Data"), xlwt.easyxf(num_format_str="DD/MM/YY")
+    for row, (when, done) in enumerate(
+        [("day", "done"), (date(2020, 1, 5), True), (date(2021, 3, 1), False)]
+    ):
+        sheet.write(row, 1, when, day)
+        sheet.write(row, 2, done)
+    sheet.write(0, 0, "group")
+    sheet.write_merge(1, 2, 0, 0, "né")
+    book.save(tmp_path / "old.xls")
+    found = ia.read_data(tmp_path / "old.xls").to_numpy().tolist()
+    assert found == [["né", "2020-01-05", "TRUE"], ["né", "2021-03-01", "FALSE"]]
 
 
 def test_labels_may_be_numbers_or_end_with_a_colon(read):

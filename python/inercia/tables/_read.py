@@ -90,7 +90,8 @@ def read_table(
             raise ValueError("index= and columns= are for a wide table. Leave them out, or leave long= out.")
         form = False
     labels = form[:2] if isinstance(form, list) else _names(index or ())
-    options = _options(sheet, header_row, skip_rows, separator, decimal, encoding, labels, is_table=True)
+    may_fold = not form and chosen is None and _is_unset(missing)
+    options = _options(sheet, header_row, skip_rows, separator, decimal, encoding, labels, True, may_fold)
     if os.fspath(path).lower().endswith(_MARKET):
         with _naming(path) as file:
             return read_market(file, row_labels, column_labels, encoding)
@@ -165,8 +166,9 @@ def read_data(
     _check_rules(spellings, totals)
     texts, chosen = _names(text), None if columns is None else _names(columns)
     labels = texts if index is None else [*texts, *_names(index)]
+    may_fold = chosen is None and _is_unset(missing)
     options = _options(
-        sheet, header_row, skip_rows, separator, decimal, encoding, labels, False, value_labels
+        sheet, header_row, skip_rows, separator, decimal, encoding, labels, False, may_fold, value_labels
     )
     if os.fspath(path).lower().endswith(_MARKET):
         raise ValueError(f"{os.fspath(path)} holds a two-way table, not individuals. Read it as a table.")
@@ -176,6 +178,10 @@ def read_data(
 
 def _names(names: Iterable[str]) -> list[str]:
     return [tidy(str(name)) for name in ([names] if isinstance(names, str) else names)]
+
+
+def _is_unset(missing: Missing) -> bool:
+    return isinstance(missing, list | tuple) and not missing
 
 
 def _check_rules(spellings: str, totals: str) -> None:
@@ -192,6 +198,7 @@ def _options(
     encoding: str | None,
     text: list[str],
     is_table: bool,
+    may_fold: bool,
     value_labels: bool = True,
 ) -> Options:
     if decimal is not None:
@@ -206,9 +213,13 @@ def _options(
         raise ValueError(f'The encoding {encoding!r} is not known. Try encoding="cp1252".') from None
     if not isinstance(skip_rows, Iterable):
         raise ValueError(f"skip_rows= takes a list of row numbers, such as [1, 2], not {skip_rows!r}.")
+    if not isinstance(sheet, str | None):
+        sheet = check_integer("sheet, unless it is a name,", sheet, 0)
     header = None if header_row is None else check_integer("header_row", header_row)
     skipped = frozenset(check_integer("A row to skip", row) for row in skip_rows)
-    return Options(sheet, header, skipped, separator, decimal, encoding, text, is_table, value_labels)
+    return Options(
+        sheet, header, skipped, separator, decimal, encoding, text, is_table, may_fold, value_labels
+    )
 
 
 @contextmanager

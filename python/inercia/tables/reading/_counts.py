@@ -11,7 +11,7 @@ from inercia.tables._labelled import Labelled
 from inercia.tables._totals import find_totals, says_total
 
 from ._layout import require_names
-from ._numerals import Contents, are_whole, is_number, is_word, settle_mark
+from ._numerals import Contents, are_whole, as_numbers, is_number, is_word, settle_mark
 from ._sheet import Column, Mark, Sheet, rows_empty_in
 from ._spellings import Spellings, alike, doubt, settle_spellings
 from ._summaries import inner_totals, summary_rows
@@ -82,7 +82,12 @@ def sparse_frame(cells: Any, rows: "pd.Index[Any]", columns: "pd.Index[Any]") ->
     """Label a SciPy sparse array without making it dense."""
     accessor: Any = pd.DataFrame.sparse
     frame: pd.DataFrame = accessor.from_spmatrix(cells, rows, columns)
-    return frame
+    if frame.empty or frame.dtypes.iloc[0].fill_value == 0:
+        return frame
+    # Among floats, pandas 3.0 takes the cells that are not stored for missing.
+    arrays: list[Any] = [column.array for _, column in frame.items()]
+    zeroed = (pd.arrays.SparseArray(one.sp_values, one.sp_index, 0.0) for one in arrays)
+    return pd.DataFrame(dict(enumerate(zeroed)), rows, copy=False).set_axis(columns, axis=1)
 
 
 def from_wide(sheet: Sheet, index: str | None, chosen: list[str] | None, rules: TableRules) -> pd.DataFrame:
@@ -104,12 +109,20 @@ def from_wide(sheet: Sheet, index: str | None, chosen: list[str] | None, rules: 
     labels, *columns = sheet.columns
     columns = blank_missing(sheet, columns, rules.missing)
     mark = settle_mark(sheet, columns, True)
-    labels, columns = _name_totals(labels, columns, mark)
+    labels, columns = _name_totals(sheet, labels, columns, mark)
     require_names(columns)
     rows = _row_labels(labels, sheet, rules)
     names = _column_labels(columns, sheet, rules)
     numbers = _numbers(sheet, columns, rows, mark, rules.empty)
-    if len(rows) < len(names):
+    if sheet.folded:
+        order = sheet.folded.sorting(listed := names.tolist() + sheet.folded.names)
+        cells, (shown, hidden) = (
+            np.empty((len(order), len(rows)), numbers[0].dtype),
+            np.split(order.argsort(), [len(names)]),
+        )
+        cells[shown], cells[hidden] = numbers[:-1], numbers[-1]
+        table = pd.DataFrame(cells.T, rows, pd.Index(listed)[order], copy=False)
+    elif len(rows) < _FEW_LABELS:
         table = pd.DataFrame(np.array(numbers).T, rows, names, copy=False)
     else:
         table = pd.DataFrame(dict(enumerate(numbers)), rows, copy=False).set_axis(names, axis=1)
@@ -136,12 +149,15 @@ def _coded(column: Column, spellings: Spellings) -> tuple[Numbers, "pd.Index[str
     return codes, pd.Index(column.holding(pd.Series(levels)).as_text().array, name=column.name or None)
 
 
-def _name_totals(labels: Column, columns: list[Column], mark: Mark) -> tuple[Column, list[Column]]:
+def _name_totals(
+    sheet: Sheet, labels: Column, columns: list[Column], mark: Mark
+) -> tuple[Column, list[Column]]:
     """Call a last row or column "Total" if it has no label and holds the sums of the others."""
     no_row_label, no_name = pd.isna(labels.cells.array[-1]), not columns[-1].name
     if no_row_label or no_name:
-        cells = np.nan_to_num([Contents.of(one.levels, mark).convert(one.cells) for one in columns]).T
-        inner = cells[: len(cells) - no_row_label, : len(columns) - no_name]
+        hidden = list(sheet.folded.at(sheet.rows)) if sheet.folded else []
+        cells = np.nan_to_num([*hidden, *(as_numbers(one, mark) for one in columns)], posinf=0, neginf=0).T
+        inner = cells[: len(cells) - no_row_label, : cells.shape[1] - no_name]
         if no_row_label and np.allclose(inner.sum(axis=0), cells[-1, : inner.shape[1]]):
             labels = labels.holding(labels.as_text().fillna({labels.cells.index[-1]: "Total"}))
         if no_name and np.allclose(inner.sum(axis=1), cells[: len(inner), -1]):
@@ -187,7 +203,7 @@ def _added_up(table: pd.DataFrame) -> pd.DataFrame:
 def _numbers(
     sheet: Sheet, columns: list[Column], rows: "pd.Index[str] | None", mark: Mark, empty: Empty
 ) -> list[Numbers]:
-    """Return integers if every cell is one, and otherwise floats."""
+    """Return each column, then any that are folded: as integers if every cell is one, or else as floats."""
 
     def name(column: Column, where: Any) -> str:
         place = int(np.asarray(where).argmax())
@@ -215,6 +231,7 @@ def _numbers(
         numbers.append(
             cells.to_numpy() if cells.dtype == np.int64 else cells.to_numpy(np.float64, na_value=np.nan)
         )
+    numbers += [sheet.folded.at(sheet.rows)] if sheet.folded else []
     gaps = [
         place for place, values in enumerate(numbers) if values.dtype.kind == "f" and np.isnan(values).any()
     ]

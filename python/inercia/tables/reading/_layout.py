@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,7 @@ from ._sheet import Column, Options, Sheet, as_label, last_cells, letters, rows_
 
 Rows = dict[int, list[str]]  # By their numbers, without the blank ones.
 
-_LEAST_HEAD, _HEAD_CELLS, _FOOT = 15, 600, 30
+_LEAST_HEAD, _HEAD_CELLS, _FOOT, _EDGE = 15, 600, 30, 24
 _NOTE = re.compile(
     r"[*\u2020`]|# |(sources?|notes?|fuentes?|notas?|fonte|quelle|base|exported|generated)\s*[:.]",
     re.IGNORECASE,
@@ -25,19 +25,43 @@ _NOTE = re.compile(
 
 @dataclass(frozen=True)
 class Header:
-    """The number of the row of labels, the labels by place, and the first rows under it."""
+    """The number of the row of labels, the labels by place, and the first rows under it as they came."""
 
     row: int
     names: list[str]
-    below: Rows
+    below: list[list[Any]]
     notes: list[str]
 
 
-def first_rows(rows: Iterable[list[str]], options: Options) -> Rows:
+def find_header(rows: Iterable[list[Any]], label: Callable[[Any], str], options: Options) -> Header:
+    """Take the first row that spans the table, or refuse to choose between two. Empty cells are ""."""
+    whole = _first_rows(rows, label, options)
+    if options.header_row is not None and options.header_row not in whole:
+        raise ValueError(f"Row {options.header_row} holds no labels. Rows count from 1: change header_row=.")
+    if not whole:
+        raise ValueError("It is empty.")
+    head = {number: list(map(label, row)) for number, row in _narrowed(whole).items()}
+    row = options.header_row or _guess_row(head)
+    names, below = list(map(label, whole[row])), _after(head, row)
+    if not below:
+        raise ValueError("There are no rows under the line of column labels.")
+    notes = _left_out({n: dict(enumerate(map(label, whole[n]))) for n in whole if n < row}, "above")
+    if _lacks_corner(head[row], below):
+        names.insert(0, "")
+        if not options.is_table:
+            notes.append(
+                f"Row {row} is one cell short, so the first column was taken for the labels of the rows."
+            )
+    elif not options.header_row:
+        notes += _doubt_numbers(row, names)
+    return Header(row, names, [whole[number] for number in below], notes)
+
+
+def _first_rows(rows: Iterable[list[Any]], label: Callable[[Any], str], options: Options) -> Rows:
     """Take enough rows to show the layout."""
     head, cells = {}, 0
     for number, row in enumerate(rows, 1):
-        if any(row) and number not in options.skip_rows and number >= (options.header_row or 0):
+        if number not in options.skip_rows and number >= (options.header_row or 0) and any(map(label, row)):
             head[number] = row
             cells += len(row)
         if len(head) >= _LEAST_HEAD and cells >= _HEAD_CELLS:
@@ -45,24 +69,13 @@ def first_rows(rows: Iterable[list[str]], options: Options) -> Rows:
     return head
 
 
-def find_header(head: Rows, options: Options) -> Header:
-    """Take the first row that spans the table, or refuse to choose between two."""
-    if options.header_row is not None and options.header_row not in head:
-        raise ValueError(f"Row {options.header_row} holds no labels. Rows count from 1: change header_row=.")
-    if not head:
-        raise ValueError("It is empty.")
-    row = options.header_row or _guess_row(head)
-    below, notes = _after(head, row), _left_out({n: head[n] for n in head if n < row}, "above")
-    if not below:
-        raise ValueError("There are no rows under the line of column labels.")
-    if not _lacks_corner(head[row], below):
-        doubts = [] if options.header_row else _doubt_numbers(row, head[row])
-        return Header(row, head[row], below, notes + doubts)
-    if not options.is_table:
-        notes.append(
-            f"Row {row} is one cell short, so the first column was taken for the labels of the rows."
-        )
-    return Header(row, ["", *head[row]], below, notes)
+def _narrowed(head: Rows) -> Rows:
+    """Cut the middle out of a wide table: its edges show the layout."""
+    fullest = max(head.values(), key=lambda row: len(row) - row.count(""))
+    places = [place for place, cell in enumerate(fullest) if cell != ""]
+    if len(places) <= 2 * _EDGE:
+        return head
+    return {number: row[: places[_EDGE]] + row[places[-_EDGE] :] for number, row in head.items()}
 
 
 def _guess_row(head: Rows) -> int:
@@ -77,7 +90,8 @@ def _guess_row(head: Rows) -> int:
         if number not in wide and set(_filled(row)) != core:
             continue
         places, below = _filled(row), _after(head, number)
-        if _is_detail(row) and (number + 1 not in head or _is_detail(head[number + 1]) or len(core) > 1):
+        is_apart = number + 1 not in head or _is_detail(head[number + 1]) or len(core) > 1
+        if _is_detail(row) and (is_apart or _NOTE.match(row[places[0]])):
             continue
         if 2 * len(core.intersection(places)) <= len(core) > 0 and not _lacks_corner(row, below):
             continue
@@ -90,7 +104,8 @@ def _guess_row(head: Rows) -> int:
                 "the second holds data."
             )
         # Years may label columns, but beside a doubtful row above they may as well be data.
-        is_doubtful = any(map(is_number, row if number - 1 in wide else row[:1])) and number - 1 in head
+        has_rival = number - 1 in wide and not _is_detail(head[number - 1])
+        is_doubtful = any(map(is_number, row if has_rival else row[:1])) and number - 1 in head
         if is_doubtful or _is_data(row, below):
             raise ValueError(
                 f"Row {number} looks like data, not like column labels. Put a label above each column, or "
@@ -136,8 +151,10 @@ def _starts_with_labels(rows: Rows) -> bool:
 
 def _doubt_numbers(number: int, row: list[str]) -> list[str]:
     """Question labels that are a name and then numbers that are neither years nor a scale."""
-    values = [parse(cell, ".") if "," not in cell else parse(cell, ",") for cell in row[1:] if cell]
-    if not row[0] or len(values) < 2 or None in values:
+    if not row[0] or not all(is_number(cell) for cell in row[1:] if cell):
+        return []
+    values = [parse(cell, "," if "," in cell else ".") for cell in row[1:] if cell]
+    if len(values) < 2 or None in values:
         return []
     labels = np.array(values, np.float64)
     steps = np.diff(labels)
@@ -175,9 +192,7 @@ def trim(sheet: Sheet, options: Options) -> None:
     sheet.drop(foot)
     sheet.notes += _left_out(foot, "under")
     used = [column for column in sheet.columns if column.name or column.cells.count()]
-    beside = {
-        place + step for place, column in enumerate(sheet.columns) if column.name for step in (-1, 0, 1)
-    }
+    beside = {(column.place or 0) + step for column in sheet.columns if column.name for step in (-1, 0, 1)}
     kept = []
     for column in used:
         if column.place in beside:
@@ -228,12 +243,12 @@ def _refuse_second_table(sheet: Sheet) -> None:
             )
 
 
-def _footnotes(sheet: Sheet, is_table: bool) -> Rows:
+def _footnotes(sheet: Sheet, is_table: bool) -> dict[int, dict[int, str]]:
     """Find the last rows that are notes, and not individuals who gave one answer."""
     numbers = sheet.rows[-_FOOT:].tolist()
     tails = [last_cells(column, _FOOT) for column in sheet.columns]
     start = next((place for place, column in enumerate(sheet.columns) if column.name), 0)
-    foot: Rows = {}
+    foot = {}
     for at in range(len(numbers) - 1, 0, -1):
         row = ["" if pd.isna(tail[at]) else as_label(tail[at]) for tail in tails]
         places = _filled(row)
@@ -248,10 +263,11 @@ def _footnotes(sheet: Sheet, is_table: bool) -> Rows:
         )
         is_unlike = is_apart or is_long or ":" in text or not any(map(is_word, above[:3]))
         is_prose = is_table and (is_apart or is_long) and all(is_word(row[place]) for place in places)
-        is_marked = (is_prose or _NOTE.match(text)) and (is_apart or len(places) < len(row))
+        is_ragged = len(places) < len(row) or not sheet.columns[-1].name
+        is_marked = (is_prose or _NOTE.match(text)) and (is_apart or is_ragged)
         if not is_word(text) or not (is_marked or (is_alone and is_unlike and text not in above)):
             break
-        foot[numbers[at]] = row
+        foot[numbers[at]] = {sheet.columns[places[0]].place or 0: text}
     return dict(reversed(foot.items()))
 
 
@@ -260,11 +276,11 @@ def _is_wide(tails: list[list[Any]], start: int, stop: int) -> bool:
     return any(sum(not pd.isna(tail[at]) for tail in tails) > 1 for at in range(start, stop))
 
 
-def _left_out(rows: Rows, side: str) -> list[str]:
+def _left_out(rows: dict[int, dict[int, str]], side: str) -> list[str]:
     if not rows:
         return []
     number, row = next(iter(rows.items()))
-    place = _filled(row)[0]
+    place = next(place for place, cell in row.items() if cell)
     return [
         f"Text {side} the table was left out, in row{'s' * (len(rows) > 1)} {listing(rows)}: "
         f"{letters(place)}{number} holds {quote(row[place][:60])}."

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from inercia._errors import quote
+from inercia.kernels._arguments import Floats
 
 from ._sheet import Cells, Column, Mark, Sheet
 
@@ -98,6 +99,15 @@ class Contents:
         return cells.map(self.numbers).astype(np.float64)
 
 
+def as_numbers(column: Column, mark: Mark) -> Floats:
+    """Return the numbers of a column, with NaN for all else."""
+    cells = column.cells
+    if cells.dtype.kind not in "biuf":
+        text = column if column.is_text else column.holding(column.as_text())
+        cells = Contents.of(text.levels, mark).convert(text.cells)
+    return cells.to_numpy(np.float64, na_value=np.nan)
+
+
 def are_measured(values: Collection[float]) -> bool:
     """Whether these different values are too many, or too fine, for the codes of a question."""
     return len(values) > _MOST_CODES or any(value % 1 for value in values)
@@ -182,5 +192,5 @@ def are_whole(values: np.typing.NDArray[Any]) -> bool:
     """Whether integers hold these numbers exactly. The first few usually tell."""
     return values.dtype.kind == "i" or all(
         np.array_equal(part, np.rint(part)) and np.abs(part).max(initial=0) < 2**53
-        for part in (values[:100], values)
+        for part in (values.flat[:100], values)
     )

@@ -37,7 +37,10 @@ _SAMPLE, _FEW = 300, 30
 
 @dataclass(frozen=True)
 class Options:
-    """What a format needs to know of the user's options. ``text`` names the columns that hold labels."""
+    """What a format needs to know of the user's options.
+
+    ``text`` names the columns that hold labels. Columns ``may_fold`` unless another option looks at them.
+    """
 
     sheet: str | int | None
     header_row: int | None
@@ -47,6 +50,7 @@ class Options:
     encoding: str | None
     text: Collection[str]
     is_table: bool
+    may_fold: bool
     value_labels: bool = True
 
 
@@ -115,6 +119,14 @@ class Column:
             return not pd.Index(self.cells).is_unique
         return len(first_of_each_text(self._bytes, len(self.cells))) < len(self.cells)
 
+    def with_lines(self) -> list[str]:
+        """Return the texts that run over several lines."""
+        if not isinstance(self.cells.dtype, pd.StringDtype) or (
+            self.is_varied and all(content.min(initial=255) > ord("\r") for content, _, _ in self._bytes)
+        ):
+            return []
+        return [level for level in self.levels if "\n" in level or "\r" in level]
+
     def has_gaps(self) -> bool:
         """Whether some cell is empty."""
         if isinstance(self.cells.dtype, pd.StringDtype) and self.is_varied:
@@ -152,6 +164,25 @@ class Column:
         return self.first(self.cells == value)
 
 
+@dataclass(frozen=True)
+class Folded:
+    """Columns of plain numbers that are out of view, each a line of ``cells``. ``order`` has every name."""
+
+    names: list[str]
+    cells: np.typing.NDArray[Any]
+    rows: "pd.Index[int]"
+    order: list[str]
+
+    def at(self, rows: "pd.Index[int]") -> np.typing.NDArray[Any]:
+        """Return the cells of the rows with these numbers."""
+        return self.cells if len(rows) == len(self.rows) else self.cells[:, self.rows.get_indexer(rows)]
+
+    def sorting(self, names: Iterable[str]) -> np.typing.NDArray[np.intp]:
+        """Return what puts these names in the order of the file. One that was added comes last."""
+        places = {name: place for place, name in enumerate(self.order)}
+        return np.argsort([places.get(name, len(self.order)) for name in names])
+
+
 @dataclass
 class Sheet:
     """Columns of equal length, and what to tell the user. ``mark`` is the decimal mark, once it is known."""
@@ -162,6 +193,7 @@ class Sheet:
     has_commas: bool = False  # Between its cells.
     has_index: bool = False  # A first column that the file itself marks as the labels of the rows.
     choice: str = ""  # How it was picked from several, which any complaint about it must say.
+    folded: Folded | None = None
 
     @property
     def rows(self) -> "pd.Index[int]":
@@ -183,7 +215,7 @@ class Sheet:
             if name not in known:
                 raise ValueError(
                     f"{option}= names {quote(name)}, which is not a column. "
-                    f"The nearest is {nearest(name, known)}."
+                    f"The nearest is {nearest(name, self.folded.order if self.folded else known)}."
                 )
         return [known[name] for name in names]
 

@@ -18,7 +18,9 @@ def alike(labels: Iterable[str]) -> list[list[str]]:
     """Return the groups of labels that may be one."""
     groups: dict[str, list[str]] = {}
     for label in labels:
-        key = _SLIPS.sub("", unicodedata.normalize("NFKD", label.casefold()))
+        key = label.casefold()
+        if not key.isascii() or "." in key:
+            key = _SLIPS.sub("", unicodedata.normalize("NFKD", key))
         groups.setdefault(" ".join(key.split()), []).append(label)
     return [group for group in groups.values() if len(group) > 1]
 

@@ -11,8 +11,8 @@ from inercia._errors import listing
 from inercia.kernels._arguments import Floats
 from inercia.tables._totals import says_total
 
-from ._numerals import Contents, is_number
-from ._sheet import Column, Mark, Sheet, last_cells
+from ._numerals import as_numbers, is_number
+from ._sheet import Mark, Sheet, last_cells
 
 _MEAN = re.compile(r"(mean|average|avg|m[eé]dia|promedio|moyenne|mittelwert|gemiddelde)\W*", re.IGNORECASE)
 # These count only after totals or means that the numbers bear out.
@@ -92,7 +92,7 @@ def _ends_with_bare_sums(sheet: Sheet, row: Sequence[Any], mark: Mark) -> bool:
         return False
     if not all(is_number(cell) for _, cell in filled):
         return False
-    columns = (_as_numbers(one, mark) for one, _ in filled)
+    columns = (as_numbers(one, mark) for one, _ in filled)
     return all(_is_sum(cells[-1], cells[:-1]) and np.count_nonzero(cells[:-1] > 0) > 2 for cells in columns)
 
 
@@ -117,12 +117,7 @@ def _is_filled(cell: Any) -> bool:
 
 
 def _numbers(sheet: Sheet, mark: Mark) -> list[Floats]:
-    return [_as_numbers(one, mark) for one in sheet.columns if one.is_text or one.cells.dtype.kind in "if"]
-
-
-def _as_numbers(column: Column, mark: Mark) -> Floats:
-    cells = Contents.of(column.levels, mark).convert(column.cells) if column.is_text else column.cells
-    return cells.to_numpy(np.float64, na_value=np.nan)
+    return [as_numbers(one, mark) for one in sheet.columns if one.is_text or one.cells.dtype.kind in "if"]
 
 
 def _is_sum(value: float, cells: Floats) -> bool:

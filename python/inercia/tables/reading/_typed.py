@@ -1,7 +1,7 @@
 """Files whose columns have names and types: SPSS, Stata and Parquet."""
 
-import importlib
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,22 +9,23 @@ import pandas as pd
 
 from inercia._errors import listing, quote
 
+from ._folding import as_sheet
+from ._libraries import optional, parsing
 from ._numerals import are_measured
 from ._sheet import Column, Options, Sheet, as_label, tidy
 
 
 def read_statistical(path: Path, options: Options) -> Sheet:
     """Read an SPSS or Stata file: declared missing values as NaN, and labelled codes as categories."""
-    readstat = _library("pyreadstat", "spss")
-    read = readstat.read_dta if path.suffix.lower() == ".dta" else readstat.read_sav
-    try:
+    readstat = optional("pyreadstat", "spss")
+    kind, read = (
+        ("Stata", readstat.read_dta) if path.suffix.lower() == ".dta" else ("SPSS", readstat.read_sav)
+    )
+    with parsing(
+        f"a file of {kind}", 'If it is whole, name the encoding of its text, as in encoding="cp1252".'
+    ):
         frame, about = read(str(path), encoding=options.encoding)
-    except (readstat.ReadstatError, readstat.PyreadstatError, UnicodeError) as error:
-        raise ValueError(
-            f"It cannot be read ({error}). If it is whole, name the encoding of its text, as in "
-            'encoding="cp1252".'
-        ) from None
-    sheet = _as_sheet(frame, options)
+    sheet = _as_sheet(frame, replace(options, may_fold=False))
     for place, name in enumerate(frame.columns):
         if options.value_labels and (labels := about.variable_value_labels.get(name)):
             ordered = about.variable_measure.get(name) == "ordinal"
@@ -34,34 +35,26 @@ def read_statistical(path: Path, options: Options) -> Sheet:
 
 def read_parquet(path: Path, options: Options) -> Sheet:
     """Read a Parquet file, with the index that pandas may have stored in it."""
-    _library("pyarrow", "parquet")
-    with path.open("rb") as file:
+    optional("pyarrow", "parquet")
+    with path.open("rb") as file, parsing("Parquet"):
         frame = pd.read_parquet(file)
-    # What is left of a default index after rows were filtered labels nothing.
-    has_index = frame.index.nlevels > 1 or frame.index.name is not None or frame.index.dtype.kind != "i"
-    if has_index:
-        frame = frame.reset_index(names=[name or "" for name in frame.index.names], allow_duplicates=True)
-    sheet = _as_sheet(frame, options)
+        # What is left of a default index after rows were filtered labels nothing.
+        has_index = frame.index.nlevels > 1 or frame.index.name is not None or frame.index.dtype.kind != "i"
+        if has_index:
+            frame = frame.reset_index(names=[name or "" for name in frame.index.names], allow_duplicates=True)
+        sheet = _as_sheet(frame, options)  # Arrow decodes a text only when it is asked for.
     sheet.has_index = has_index and sheet.columns[0].cells.is_unique
     return sheet
-
-
-def _library(name: str, extra: str) -> Any:
-    try:
-        return importlib.import_module(name)
-    except ImportError:
-        raise ImportError(
-            f'This format needs {name}. Run `pip install {name}`, or `pip install ".[{extra}]"` in a clone '
-            "of inercia."
-        ) from None
 
 
 def _as_sheet(frame: pd.DataFrame, options: Options) -> Sheet:
     if frame.empty:
         raise ValueError("It is empty.")
-    frame = frame.infer_objects().set_axis(pd.RangeIndex(1, len(frame) + 1))
-    columns = [Column(tidy(str(name)), cells, None).tidied() for name, cells in frame.items()]
-    return Sheet(columns, mark=options.decimal)
+    names = [tidy(str(name)) for name in frame.columns.tolist()]
+    frame = frame.infer_objects()
+    frame.index = pd.RangeIndex(1, len(frame) + 1)
+    sheet = as_sheet(frame, names, options, is_grid=False)
+    return replace(sheet, columns=[column.tidied() for column in sheet.columns], mark=options.decimal)
 
 
 def _labelled(column: Column, labels: dict[Any, str], ordered: bool, notes: list[str]) -> Column:

@@ -11,7 +11,7 @@ from inercia._errors import listing, quote
 
 from ._layout import require_names
 from ._numerals import MARKS, Contents, are_whole, is_surely_text, parse, settle_mark, shared_unit
-from ._sheet import Column, Mark, Sheet, as_label, tidy
+from ._sheet import Column, Folded, Mark, Sheet, as_label, tidy
 from ._spellings import Spellings, settle_spellings
 from ._summaries import summary_rows
 
@@ -54,7 +54,19 @@ def as_data(sheet: Sheet, rules: DataRules) -> pd.DataFrame:
             f"{listing([one.name for one in coded])} were read as text. If it means no answer, pass "
             f'missing=["{gap}"].'
         )
-    return pd.DataFrame(variables, None if labels is None else _as_index(labels, mark), copy=False)
+    frame = pd.DataFrame(variables, None if labels is None else _as_index(labels, mark), copy=False)
+    return _unfolded(frame, sheet.folded, columns[0].cells.index) if sheet.folded else frame
+
+
+def _unfolded(frame: pd.DataFrame, folded: Folded, rows: "pd.Index[int]") -> pd.DataFrame:
+    cells, names = folded.at(rows), pd.Index(folded.names)
+    whole = (cells == np.rint(cells)).all(axis=1)
+    parts = [
+        pd.DataFrame(cells[which].astype(kind, copy=False).T, frame.index, names[which], copy=False)
+        for which, kind in ((whole, np.int64), (~whole, np.float64))
+    ]
+    frame = pd.concat([frame, *parts], axis=1)
+    return frame.iloc[:, folded.sorting(frame.columns.tolist())]
 
 
 def _choose(sheet: Sheet, rules: DataRules) -> tuple[Column | None, list[Column]]:
@@ -145,7 +157,7 @@ def _as_index(column: Column, mark: Mark) -> "pd.Index[Any]":
         if all(as_label(level).isdecimal() for level in column.levels) and not contents.has_codes:
             column = column.holding(contents.convert(column.cells))
     column = _narrowed(column)
-    is_plain = column.cells.dtype.kind == "i" or column.place is None
+    is_plain = column.cells.dtype.kind == "i" or (column.place is None and column.cells.dtype != object)
     labels = column.cells if is_plain else column.as_text()
     index = pd.Index(labels.array, name=column.name or None)
     if column.holding(labels).has_repeats():

@@ -5,16 +5,25 @@ import re
 import warnings
 import zipfile
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from inercia._errors import listing, quote
 
-from ._layout import find_header, first_rows
-from ._sheet import BLANKS, Column, Options, Sheet, as_label, tidy
+from ._folding import as_sheet
+from ._layout import find_header
+from ._libraries import parsing
+from ._sheet import BLANKS, Options, Sheet, as_label, tidy
+
+_NUMBERS = {int, float}
+_parsing = partial(
+    parsing, "a workbook", "Save it again, with no password and no stray cell far from the table."
+)
 
 
 def read_workbook(path: Path, options: Options) -> Sheet:
@@ -22,34 +31,35 @@ def read_workbook(path: Path, options: Options) -> Sheet:
     import python_calamine as calamine
 
     has_merges = path.suffix.lower() != ".ods"  # Calamine does not report them there.
-    try:
-        with calamine.CalamineWorkbook.from_path(path) as workbook:
-            found, choice = _choose(workbook, options.sheet, has_merges)
-            grid = [list(map(_plain, row)) for row in found.to_python(skip_empty_area=False)]
-    except calamine.CalamineError as error:
-        raise ValueError(f"It cannot be read as a workbook ({error}). Open it and save it again.") from None
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        _restore_zeros(grid, path, found.name)
+    with _parsing():
+        workbook = calamine.CalamineWorkbook.from_path(path)
+    with workbook:
+        found, choice = _choose(workbook, options.sheet, has_merges)
+    with _parsing():
+        grid = found.to_python(skip_empty_area=False)
+        if path.suffix.lower() in (".xlsx", ".xlsm"):
+            _restore_zeros(grid, path, found.name)
     for (top, left), (bottom, _) in found.merged_cell_ranges if has_merges else ():
         # A value merged over several rows belongs to each, but a table must not count a number twice.
         for row in grid[top + 1 : bottom + 1]:
             if left < len(row) and (isinstance(grid[top][left], str) or not options.is_table):
                 row[left] = grid[top][left]
-    labels = (["" if cell is None else as_label(cell) for cell in row] for row in grid)
-    header = find_header(first_rows(labels, options), options)
-    rows = pd.RangeIndex(header.row + 1, len(grid) + 1)
-    columns = [
-        Column(name, pd.Series(cells, rows, object).infer_objects(), place)
-        for place, (name, *cells) in enumerate(zip(header.names, *grid[header.row :], strict=True))
-    ]
-    return Sheet(columns, header.notes, options.decimal, choice=choice)
+    header = find_header(grid, _label, options)
+    columns = dict(enumerate(map(_cells, zip(*grid[header.row :], strict=True))))
+    frame = pd.DataFrame(columns, pd.RangeIndex(header.row + 1, len(grid) + 1), copy=False)
+    sheet = as_sheet(frame, header.names, options)
+    return replace(sheet, notes=header.notes, mark=options.decimal, choice=choice)
 
 
 def _choose(workbook: Any, wanted: str | int | None, has_merges: bool) -> tuple[Any, str]:
     """Return the sheet asked for, or else the first that is visible and has a table, with a note on that."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
-    names, load = workbook.sheet_names, partial(workbook.get_sheet_by_name, load_merged_cells=has_merges)
+    def load(name: str) -> Any:
+        with _parsing():
+            return workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
+
+    names = workbook.sheet_names
     if wanted is not None:
         if wanted not in (names if isinstance(wanted, str) else range(len(names))):
             raise ValueError(f"It has no sheet {quote(wanted)}. Give sheet= one of {listing(names, 30)}.")
@@ -83,9 +93,22 @@ def _restore_zeros(grid: list[list[Any]], path: Path, name: str) -> None:
         sheet.reset_dimensions()  # Some programs state them wrongly.
         for row, cells in zip(grid, sheet.iter_rows(), strict=False):
             for place, (value, cell) in enumerate(zip(row, cells, strict=False)):
-                if isinstance(value, float) and re.fullmatch("00+", cell.number_format or ""):
+                if type(value) in _NUMBERS and re.fullmatch("00+", cell.number_format or ""):
                     padded = as_label(value).zfill(len(cell.number_format))
                     row[place] = padded if padded.startswith("0") and padded.isdecimal() else value
+
+
+def _label(cell: object) -> str:
+    return "" if (plain := _plain(cell)) is None else as_label(plain)
+
+
+def _cells(cells: tuple[Any, ...]) -> Any:
+    """Apply `_plain` to a column, and to each text only once."""
+    if (kinds := set(map(type, cells))) <= _NUMBERS:
+        return np.array(cells, np.float64)
+    # True would share its place in a dictionary with 1.
+    plain = _plain if bool in kinds else {cell: _plain(cell) for cell in set(cells)}.get
+    return pd.Series(list(map(plain, cells)), dtype=object).infer_objects().array
 
 
 def _plain(cell: object) -> float | str | None:
