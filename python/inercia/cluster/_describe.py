@@ -9,6 +9,7 @@ import pandas as pd
 from inercia.kernels._arguments import Floats
 from inercia.kernels._trees import require_rows_by_groups
 from inercia.resample._run import RandomState
+from inercia.tables._groups import split_weights
 from inercia.tables._inputs import Weights, is_series
 from inercia.tables._labelled import Labels, positions
 from inercia.tables._variables import Category, Number, as_frame, in_order_of
@@ -45,7 +46,7 @@ def describe_groups(
         One row for each individual. Text, booleans and pandas categories are categorical.
     groups : column label, Series or array
         The group of each row. Rows that have none are left out.
-    sample_weight, frequency : array or mapping, optional
+    sample_weight, frequency : array, mapping or column label, optional
         Sampling weights, whose scale changes nothing, and counts of identical rows.
     categorical : list of labels, optional
         Columns whose numbers are codes.
@@ -63,7 +64,7 @@ def describe_groups(
     >>> describe_groups(data, "retired").v_tests.round(2).to_dict("index")
     {'age': {'n': -2.23, 'y': 2.23}}
     """
-    frame = as_frame(data)
+    frame, sample_weight, frequency = split_weights(as_frame(data), sample_weight, frequency)
     if pd.api.types.is_list_like(groups) and not (isinstance(groups, tuple) and groups in frame.columns):
         column = _group_column(groups, frame.index, isinstance(data, pd.DataFrame | pd.Series))
     else:

@@ -26,7 +26,7 @@ class Description(Tabular):
     v_tests : DataFrame
         Features by groups, or by axes. Beyond about 2 either way, a feature stands out.
     pvalues : DataFrame
-        The same, without the features of active variables unless ``nominal=True`` was given.
+        The p-values of those, without the features of active variables unless ``nominal=True`` was given.
     active : Index
         The variables that built the groups or axes, and so cannot test them.
     nominal : Index

@@ -8,6 +8,7 @@ from sklearn.base import ClusterMixin
 from inercia import kernels
 from inercia.kernels._cluster import rows_of_distances
 from inercia.tables._estimator import Estimator
+from inercia.tables._groups import split_weights
 from inercia.tables._inputs import LineNames, Weights, is_series, read_numbers, read_weights, require_shape
 from inercia.tables._weights import RowWeights
 
@@ -77,6 +78,7 @@ class HierarchicalClustering(Tree, ClusterMixin, Estimator):
         kept without a copy, for descriptions and stability: do not change them afterwards.
         """
         most = check_max_clusters(self.max_clusters)
+        X, sample_weight, frequency = split_weights(X, sample_weight, frequency)
         values, labels = read_numbers(X, allow_categories=self.metric == "hamming")
         if values.ndim == 1:
             positions = range(rows_of_distances(values.shape))

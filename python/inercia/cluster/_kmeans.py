@@ -16,7 +16,9 @@ from inercia._errors import check_choice, check_integer, warn
 from inercia.kernels._arguments import Floats, Integers
 from inercia.resample._run import RandomState, Run
 from inercia.tables._estimator import Estimator
+from inercia.tables._groups import split_weights
 from inercia.tables._inputs import Weights, require_shape
+from inercia.tables._variables import as_frame
 from inercia.tables._weights import RowWeights
 
 from ._faults import looks_like_distances
@@ -31,7 +33,9 @@ class KMeans(Partition, ClusterMixin, Estimator):
     Parameters
     ----------
     n_clusters : int
-    init : "k-means++", "random", or the starting centres
+        How many clusters to find.
+    init : "k-means++", "random", or array
+        How the starting centres are chosen, or the centres themselves.
     n_init : int
         The best of this many starts is kept. Given centres are one start.
     max_iter, tol
@@ -43,13 +47,17 @@ class KMeans(Partition, ClusterMixin, Estimator):
     labels_ : array
         Numbered from 0 by first appearance, or in the order of the given centres.
     cluster_centers_ : array
+        The weighted mean of each cluster.
     centres_ : DataFrame
         The same, labelled.
     inertia_, between_inertia_, total_inertia_ : float
         Weighted sums of squares: within the clusters, between them, and in all.
     within_inertias_ : Series
         For each cluster.
-    n_clusters_, n_iter_, seed_ : int
+    n_iter_ : int
+        The iterations of the start that was kept.
+    seed_ : int
+        Pass it as ``random_state`` to repeat the fit.
 
     Examples
     --------
@@ -79,6 +87,8 @@ class KMeans(Partition, ClusterMixin, Estimator):
         self, X: Any, y: Any = None, sample_weight: Weights | None = None, frequency: Weights | None = None
     ) -> Self:
         """Cluster the rows. The scale of ``sample_weight`` changes nothing; ``frequency`` counts copies."""
+        weight_columns = [given for given in (sample_weight, frequency) if np.isscalar(given)]
+        X, sample_weight, frequency = split_weights(X, sample_weight, frequency)
         points, labels = read_points(X)
         require_shape(*points.shape)
         if looks_like_distances(points, labels):
@@ -104,6 +114,7 @@ class KMeans(Partition, ClusterMixin, Estimator):
         self._fitted_space, self.seed_ = space, seed
         self.cluster_centers_, self.n_clusters_ = centres[kept], len(kept)
         self._measure(space)
+        self._weight_columns = weight_columns
         self._fitted_columns = fitted_columns(labels, "KMeans")
         return self
 
@@ -115,7 +126,10 @@ class KMeans(Partition, ClusterMixin, Estimator):
 
     def predict(self, X: Any) -> Integers:
         """Return the cluster whose centre is nearest to each row. Columns are matched by label."""
-        points = read_new_points(X, self._space.variables, self.cluster_centers_.shape[1], "KMeans")
+        space = self._space
+        if self._weight_columns and hasattr(X, "columns"):
+            X = as_frame(X).drop(columns=self._weight_columns, errors="ignore")
+        points = read_new_points(X, space.variables, self.cluster_centers_.shape[1], "KMeans")
         return nearest_centres(points, self.cluster_centers_)
 
     def _own_tables(self) -> dict[str, pd.DataFrame]:

@@ -38,7 +38,19 @@ def coordinates_like(X: Any, cloud: Cloud) -> Any:
 
 
 class FactorMethod(FactorPlots, Tabular, Transformer):
-    """The results that a subclass sets in ``fit``, and the views of them."""
+    """The results that a subclass sets in ``fit``, and the views of them.
+
+    Attributes
+    ----------
+    eigenvalues_ : array
+        The inertia of each axis: at most ``n_components``, and never past the rank.
+    total_inertia_ : float
+        The sum of all the eigenvalues, kept or not.
+    rows_, columns_ : Cloud
+        The active points.
+    supplementary_rows_, supplementary_columns_ : Cloud
+        The points that are placed on the axes without shaping them. There may be none.
+    """
 
     eigenvalues_: Floats
     total_inertia_: float

@@ -10,6 +10,7 @@ from sklearn.metrics import accuracy_score, r2_score
 
 from inercia._errors import nearest, quote
 from inercia.tables._coding import as_predictors
+from inercia.tables._groups import split_column
 from inercia.tables._inputs import Weights, as_array, is_series
 from inercia.tables._variables import as_frame, in_order_of
 from inercia.tables._weights import RowWeights
@@ -24,6 +25,7 @@ class Scoring:
     def score(self, X: Any, y: Any, sample_weight: Weights | None = None) -> float:
         """Return the share of right classes, or the responses' mean R squared. ``y`` is as in ``fit``."""
         self._require_fit()
+        X, sample_weight = split_column(X, sample_weight, "sample_weight")
         X, rows, y = split_response(X, y)
         masses = RowWeights.read(sample_weight, None, rows).masses
         metric = accuracy_score if is_classifier(self) else r2_score

@@ -90,6 +90,13 @@ def split_column(X: Any, given: Any, option: str) -> tuple[Any, Any]:
     return frame.drop(columns=frame.columns[[place]]), frame.iloc[:, place]
 
 
+def split_weights(X: Any, sample_weight: Any, frequency: Any) -> tuple[Any, Any, Any]:
+    """Take out of ``X`` the weights that name one of its columns."""
+    X, sample_weight = split_column(X, sample_weight, "sample_weight")
+    X, frequency = split_column(X, frequency, "frequency")
+    return X, sample_weight, frequency
+
+
 def group_column(y: Any, rows: pd.Index, labelled: bool) -> "pd.Series[Any]":
     """Line groups up with ``rows``: by label if both sides have labels, and else by position."""
     if y is None:

@@ -44,6 +44,7 @@ class SquareCA(SquarePlots):
     eigenvalues_, total_inertia_
         Of the part.
     symmetric_inertia_, skew_inertia_ : float
+        The total inertia of each part.
     rows_ : Cloud
         The categories. In a skew plane, the net flow from i to j is proportional to the area of the triangle
         (origin, i, j), and positive if j lies anticlockwise of i.
@@ -116,7 +117,7 @@ class SquareCA(SquarePlots):
         return np.asarray(np.sum(self._solution.svd.left * self._solution.svd.right, axis=0) < -0.5)
 
     def flows(self, n_planes: int = 1) -> pd.DataFrame:
-        """Return half the net flow from each row to each column, in counts, by the first skew planes."""
+        """Return half the net flow from each row to each column, in counts, by ``n_planes`` skew planes."""
         self._require_fit()
         table = self._solution.table
         skew = Solution.under(SkewGeometry(table), 2 * check_integer("n_planes", n_planes, maximum=2**30))

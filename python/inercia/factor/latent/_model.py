@@ -70,7 +70,15 @@ class Result(Generic[_Value]):
 
 
 class LatentModel(Tabular, Transformer, Generic[_Solved]):
-    """A subclass picks its variables and finds their solution, in ``_solve``."""
+    """A subclass picks its variables and finds their solution, in ``_solve``.
+
+    Attributes
+    ----------
+    factor_correlations_ : pandas.DataFrame
+        The correlation of each two factors.
+    n_samples_, n_iter_ : int
+        The individuals analysed, and the Newton steps taken.
+    """
 
     communalities_ = Result["pd.Series[float]"]()
     uniquenesses_ = Result["pd.Series[float]"]()

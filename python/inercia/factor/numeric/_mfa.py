@@ -88,7 +88,7 @@ class MFA(MixedMethod):
 
     @property
     def supplementary_group_coordinates_(self) -> pd.DataFrame:
-        """The same for the supplementary groups."""
+        """How much of each supplementary group's inertia lies along each axis."""
         return self._links.coordinates.iloc[self._n_groups :].copy()
 
     @property

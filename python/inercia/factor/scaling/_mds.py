@@ -17,7 +17,7 @@ from inercia.kernels._scaling import Scaling
 from inercia.resample._axes_test import AxesTest
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._pvalues import SimulatedTest
-from inercia.tables._groups import split_column
+from inercia.tables._groups import split_weights
 from inercia.tables._inputs import LineNames, fault_of, first_where
 from inercia.tables._numeric import LARGEST, FittedColumns, NumericTable
 from inercia.tables._weights import RowWeights
@@ -59,6 +59,7 @@ class MDS(ScalingViews):
     rows_, columns_ : Cloud
         The objects, and for Euclidean data the variables.
     additive_constant_ : float
+        The constant that was used, or 0.
     notes_ : list of str
 
     Examples
@@ -88,8 +89,7 @@ class MDS(ScalingViews):
         check_choice("metric", self.metric, _METRICS)
         if constant is not None:
             check_choice("additive_constant", constant, CONSTANTS)
-        X, sample_weight = split_column(X, sample_weight, "sample_weight")
-        X, frequency = split_column(X, frequency, "frequency")
+        X, sample_weight, frequency = split_weights(X, sample_weight, frequency)
         if self.metric == "precomputed":
             values, labels = read_dissimilarities(X)
             rows, columns = labels.rows, FittedColumns(labels.columns, hasattr(X, "columns"), "MDS")
@@ -140,7 +140,7 @@ class MDS(ScalingViews):
         return self
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> Any:
-        """Fit, and return the coordinates of the objects."""
+        """Fit, and return the coordinates of the objects. ``options`` go to `fit`."""
         return coordinates_like(X, self.fit(X, y, **options).rows_)
 
     def project_rows(self, X: Any) -> Cloud:
@@ -172,11 +172,11 @@ class MDS(ScalingViews):
         )
 
     def test(self, n_resamples: int = 9999, **options: Any) -> AxesTest:
-        """Return `PCA.test`, for Euclidean data."""
+        """Return `PCA.test` with these ``options``, for Euclidean data."""
         return self._analysis("test").test(n_resamples, **options)
 
     def bootstrap(self, n_resamples: int = 9999, **options: Any) -> Bootstrap:
-        """Return `PCA.bootstrap`, for Euclidean data."""
+        """Return `PCA.bootstrap` with these ``options``, for Euclidean data."""
         return self._analysis("bootstrap").bootstrap(n_resamples, **options)
 
     def __sklearn_tags__(self) -> Tags:

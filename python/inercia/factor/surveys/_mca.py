@@ -46,6 +46,7 @@ class MCA(SurveyResults):
     passive : list of ``variable:level``, or a mapping from variables to levels, optional
         Categories that keep their place in the margins but do not shape the axes.
     missing : {"passive", "category", "impute"}
+        A missing answer stays in the margins only, is the category ``variable:NA``, or is imputed.
     supplementary : list of column labels, optional
         Variables that only describe the axes. Numeric ones are numbers, so make codes a ``category``.
     supplementary_rows : list of row labels, optional
@@ -57,7 +58,6 @@ class MCA(SurveyResults):
     rows_, columns_ : Cloud
         The individuals, on the indicator scale under every method, and the active categories.
     supplementary_rows_, supplementary_columns_ : Cloud
-        The second holds the passive and the supplementary categories.
     notes_ : list of str
 
     Examples

@@ -17,6 +17,7 @@ from inercia.resample._estimates import ParameterBootstrap, check_bootstrap
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._coding import Coding
 from inercia.tables._estimator import Transformer
+from inercia.tables._groups import split_weights
 from inercia.tables._inputs import Weights, is_series
 from inercia.tables._labelled import Labels
 from inercia.tables._weights import RowWeights
@@ -34,7 +35,13 @@ _MOST_LISTED = 30
 
 
 class ComponentRegression(Scoring, MultiOutputMixin, RegressorMixin, Tabular, Transformer):
-    """A regression on a few orthogonal combinations of the predictors."""
+    """A regression on a few orthogonal combinations of the predictors.
+
+    Attributes
+    ----------
+    n_components_ : int
+        The components fitted, which stop at the rank.
+    """
 
     _principal: ClassVar[bool]
 
@@ -52,6 +59,7 @@ class ComponentRegression(Scoring, MultiOutputMixin, RegressorMixin, Tabular, Tr
         wanted = check_integer("n_components", self.n_components)
         if not isinstance(self.scale, bool | np.bool_):
             raise ValueError(f"scale must be True or False, not {self.scale!r}.")
+        X, sample_weight, frequency = split_weights(X, sample_weight, frequency)
         X, rows, responses = split_response(X, y)
         weights = RowWeights.read(sample_weight, frequency, rows)
         coding, table = Coding.learn(X, type(self).__name__, self.categorical, weights.frequencies)
@@ -80,7 +88,7 @@ class ComponentRegression(Scoring, MultiOutputMixin, RegressorMixin, Tabular, Tr
         return self._by_axis(scores, table.rows) if hasattr(X, "columns") else scores
 
     def fit_transform(self, X: Any, y: Any = None, **weights: Any) -> Any:
-        """Fit the model, and return the scores of its rows."""
+        """Fit the model, and return the scores of its rows. ``weights`` go to `fit`."""
         return self.fit(X, y, **weights).transform(X)
 
     @property

@@ -50,6 +50,7 @@ class LinearRegression(Scoring, RegressorMixin, Regression):
     stepwise : {"aic", "bic", "f"}, optional
         Select among the terms. The p-values and intervals that remain are then labelled as nominal.
     direction : {"both", "forward", "backward"}
+        Whether a step of the selection may add a term, drop one, or do either.
     start : {"full", "intercept"}, optional
         By default the full model, unless the direction is forward.
     enter, remove : float
@@ -60,7 +61,13 @@ class LinearRegression(Scoring, RegressorMixin, Regression):
     coef_ : array
         For each coded predictor; 0 for one that was not selected.
     intercept_ : float
-    r_squared_, adjusted_r_squared_, sigma_, residual_df_, f_statistic_, f_pvalue_ : float
+        The fitted response where every coded predictor is 0.
+    r_squared_, adjusted_r_squared_ : float
+        The share of the variance explained: as fitted, and allowing for the number of coefficients.
+    sigma_, residual_df_ : float
+        The standard deviation of the errors, and its degrees of freedom.
+    f_statistic_, f_pvalue_ : float
+        The test of all the predictors together.
     log_likelihood_, aic_, bic_ : float
         NaN with sampling weights, strata or clusters, which leave no likelihood.
     selected_ : list
@@ -139,7 +146,7 @@ class LinearRegression(Scoring, RegressorMixin, Regression):
         return effect_sizes(self._triangle)
 
     def anova(self, given: Given = "others") -> pd.DataFrame:
-        """Return what each term adds to the ``others`` that do not contain it, or to the ``earlier`` ones.
+        """Test each term, ``given`` the ``"others"`` that do not contain it, or the ``"earlier"`` ones.
 
         The last three rows are those of the model, the residuals and the total.
         """
@@ -208,7 +215,11 @@ class LinearRegression(Scoring, RegressorMixin, Regression):
         *,
         ax: "Axes | None" = None,
     ) -> "Axes":
-        """Draw residuals against fitted values or normal quantiles, their size, or their leverage."""
+        """Draw one ``kind`` of plot of the residuals.
+
+        ``"residuals"`` sets them against the fitted values, and ``"scale"`` their size; ``"quantiles"``
+        against the normal law; and ``"influence"`` against the leverages.
+        """
         from inercia.views._diagnostics import draw_diagnostic
 
         check_choice("kind", kind, ("residuals", "quantiles", "scale", "influence"))

@@ -140,7 +140,7 @@ class Regression(FittedTerms):
         at: Iterable[Any] | None = None,
         confidence: float = 0.95,
     ) -> pd.DataFrame:
-        """Return the slope of ``predictor`` at some values of ``moderator``, as in `coefficients_`.
+        """Return the slope of ``predictor`` ``at`` some values of ``moderator``, as in `coefficients_`.
 
         Those are by default its levels, its two values, or its mean and one standard deviation to each side,
         within its range. A categorical predictor has a difference from its baseline for each level. Other
@@ -158,7 +158,7 @@ class Regression(FittedTerms):
         confidence: float = 0.95,
         ax: "Axes | None" = None,
     ) -> "Axes":
-        """Draw the fitted response against ``predictor``, with its band, at some values of ``moderator``."""
+        """Draw the response and its band against ``predictor``, ``at`` some values of ``moderator``."""
         from inercia.views._regression import draw_slopes
 
         moderation = self._moderation(predictor, moderator, at)

@@ -14,6 +14,7 @@ from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._segmentation import Segments, SplitLimits, grow_segments
 from inercia.models._supervised import Scoring, split_response
 from inercia.tables._estimator import Estimator
+from inercia.tables._groups import split_weights
 from inercia.tables._inputs import Weights
 from inercia.tables._labelled import Labels
 from inercia.tables._numeric import NumericTable
@@ -40,6 +41,7 @@ class SegmentationTree(Scoring, Tabular, Estimator):
     Parameters
     ----------
     max_depth : int or None
+        The most splits from the root to a leaf.
     min_split, min_leaf : int
         The fewest individuals in a node that is split, and in each of its parts.
     min_gain : float
@@ -103,6 +105,7 @@ class SegmentationTree(Scoring, Tabular, Estimator):
     ) -> Self:
         """Grow the tree. ``y`` holds the response, or names a column of ``X``."""
         limits = self._checked_limits()
+        X, sample_weight, frequency = split_weights(X, sample_weight, frequency)
         X, rows, y = split_response(X, y)
         weights = RowWeights.read(sample_weight, frequency, rows)
         predictors, table = Predictors.learn(X, self.categorical, weights.frequencies)
