@@ -32,12 +32,23 @@ void project(const ColumnArrays& arrays, VectorView centre, MatrixView matrix, V
   const Columns data = as_columns(arrays);
   require(data.cols() > 0 && centre.size() == data.cols() && matrix.rows() == data.cols(),
           "need a centre and a row of the matrix for each column");
-  require(scores.rows() == data.rows() && scores.cols() == matrix.cols(),
-          "need a row of scores for each row");
+  require(scores.cols() == data.rows() && scores.rows() == matrix.cols(),
+          "need a column of scores for each row");
   require(metric.size() == 0 || (metric.size() == data.cols() && squares.size() == data.rows()),
           "the metric needs an entry for each column");
   run_unlocked(
       [&](Watch& watch) { project_rows(data, centre, matrix, metric, scores, squares, threads, watch); });
+}
+
+IndexVector choose_largest(const ColumnArrays& arrays, VectorView centre, MatrixView matrix,
+                           VectorView offsets, Index threads) {
+  const Columns data = as_columns(arrays);
+  require(data.cols() > 0 && centre.size() == data.cols() && matrix.rows() == data.cols(),
+          "need a centre and a row of the matrix for each column");
+  require(offsets.size() > 0 && offsets.size() == matrix.cols(), "need an offset for each score");
+  IndexVector places(data.rows());
+  run_unlocked([&](Watch& watch) { largest_scores(data, centre, matrix, offsets, places, threads, watch); });
+  return places;
 }
 
 std::pair<Count, IndexVector> bootstrap_moments(const PlanTuple& plan, const Matrix& data,
@@ -57,6 +68,7 @@ void bind_moments(py::module_& m) {
   m.def("row_products", &reduce<CrossProducts>);
   m.def("row_triangles", &reduce<Triangle>);
   m.def("project_rows", &project);
+  m.def("largest_scores", &choose_largest);
   m.def("bootstrap_moments", &bootstrap_moments);
 }
 

@@ -3,6 +3,7 @@ import pytest
 import scipy.stats
 
 from inercia import kernels
+from inercia.kernels._moments import largest_scores
 
 SHAPES = [(2, 1), (5, 3), (49, 4), (97, 12), (300, 37), (20, 70), (40_000, 14)]
 BOTH = [kernels.moments, kernels.triangular_moments]
@@ -132,3 +133,18 @@ def test_tabulated_and_recomputed_products_agree():
 def test_bad_arguments_are_refused(arguments):
     with pytest.raises(ValueError, match=r"must|need"):
         kernels.moments(*arguments)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (101, 3), (50, 13), (49, 16)], ids=str)
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int64])
+def test_projections_and_their_largest_are_those_of_numpy(shape, order, dtype):
+    rng = np.random.default_rng(0)
+    data = np.asarray(10 * rng.normal(size=shape), dtype, order)
+    centre, matrix, offsets = rng.normal(size=shape[1]), rng.normal(size=(shape[1], 6)), rng.normal(size=6)
+    expected = (data - centre) @ matrix
+
+    np.testing.assert_allclose(kernels.project(data, centre, matrix)[0], expected, atol=1e-12)
+    assert (
+        largest_scores((data,), centre, matrix, offsets).tolist() == (expected + offsets).argmax(1).tolist()
+    )

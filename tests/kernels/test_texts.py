@@ -11,6 +11,7 @@ from inercia.kernels._texts import (
     from_arrow,
     from_strings,
     is_plain_text,
+    numerals_by_row,
 )
 
 
@@ -41,3 +42,11 @@ def test_leading_zeros_are_those_that_a_pattern_finds(size):
 def test_one_untidy_text_makes_a_column_not_plain(odd):
     assert is_plain_text(from_arrow(pa.chunked_array([["a b", None], ["voilà"]])))
     assert not is_plain_text(from_strings(np.array(["a b", None, "voilà", odd], object)))
+
+
+def test_numerals_are_written_as_python_writes_them():
+    rng = np.random.default_rng(0)
+    edges = [0.0, -0.0, 1e-4, 9.9e-5, 1e15, 1e16, 1e16 - 2, 5e-324, 1.7976931348623157e308, 100_000.0]
+    values = np.append(edges, rng.normal(size=990) * 10.0 ** rng.integers(-20, 20, 990)).reshape(-1, 4).T
+
+    assert numerals_by_row(values) == [",".join(map(repr, row)) for row in values.tolist()]

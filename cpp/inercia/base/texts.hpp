@@ -4,10 +4,12 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <numeric>
+#include <span>
 #include <string_view>
 #include <vector>
 
-// The passes over a file's text that reading it exactly adds to parsing it.
+// Passes over text: the distinct cells of a column, and what reading a file exactly adds to parsing it.
 namespace inercia {
 /// Finds the first row of each different text, by open addressing, in O(bytes) expected time.
 /// A short text seen lately is recognised without a branch on its length, which answers would mispredict.
@@ -26,16 +28,38 @@ class FirstOccurrences {
       defer(text, std::hash<std::string_view>{}(text), row);
       return;
     }
-    std::array<char, kShort> padded;
-    if (readable < kShort) [[unlikely]] {
-      padded = {};
-      std::ranges::copy(text, padded.begin());
-    }
-    const Short packed = pack({readable < kShort ? padded.data() : text.data(), text.size()});
-    Short& recent = recent_[(packed.low + 3 * packed.high) * kOdd >> (64U - kRecentBits)];
-    if (((recent.low ^ packed.low) | (recent.high ^ packed.high) | (recent.size ^ packed.size)) == 0) return;
+    const Short packed = pack(text, readable);
+    Short& recent = recent_[packed.place()];
+    if (recent.is(packed)) return;
     recent = packed;
-    defer(text, mix(mix(packed.low) + packed.high), row);
+    defer(text, packed.hash(), row);
+  }
+
+  /// In place of `add`, for a caller who needs each text's number at once: from 0, by first occurrence.
+  [[nodiscard]] std::uint32_t number(std::string_view text, std::size_t readable, std::int64_t row) {
+    if (text.size() > kShort) return insert({text, tag_of(std::hash<std::string_view>{}(text)), row});
+    const Short packed = pack(text, readable);
+    Short& recent = recent_[packed.place()];
+    if (!recent.is(packed)) [[unlikely]] {
+      recent = packed;
+      recent.number = insert({text, tag_of(packed.hash()), row});
+    }
+    return recent.number;
+  }
+
+  /// Returns the texts in the order of their bytes, and changes their `numbers` to match. -1 stays.
+  [[nodiscard]] std::vector<std::string_view> sort(std::span<std::int32_t> numbers) const {
+    std::vector<std::int32_t> order(texts_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::int32_t number) { return texts_[number]; });
+    std::vector<std::string_view> sorted;
+    std::vector<std::int32_t> places(order.size() + 1, -1);
+    for (const std::int32_t number : order) {
+      places[number + 1] = static_cast<std::int32_t>(sorted.size());
+      sorted.push_back(texts_[number]);
+    }
+    for (std::int32_t& number : numbers) number = places[number + 1];
+    return sorted;
   }
 
   [[nodiscard]] std::vector<std::int64_t> finish() && {
@@ -47,7 +71,14 @@ class FirstOccurrences {
   static constexpr std::size_t kShort = 16, kBatch = 32, kRecentBits = 10;
   static constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15ULL;
   struct Short {
-    std::uint64_t low = 0, high = 0, size = kShort + 1;
+    std::uint64_t low = 0, high = 0;
+    std::uint32_t size = kShort + 1, number = 0;
+
+    [[nodiscard]] std::size_t place() const { return (low + 3 * high) * kOdd >> (64U - kRecentBits); }
+    [[nodiscard]] std::uint64_t hash() const { return mix(mix(low) + high); }
+    [[nodiscard]] bool is(const Short& other) const {
+      return ((low ^ other.low) | (high ^ other.high) | (size ^ other.size)) == 0;
+    }
   };
   struct Slot {
     std::uint32_t tag = 0, number = 0;  // Texts are numbered from 1.
@@ -60,19 +91,25 @@ class FirstOccurrences {
 
   static std::uint64_t mix(std::uint64_t word) { return (word ^ (word >> 32U)) * kOdd; }
 
-  /// kShort bytes from the start of the text must be readable.
-  static Short pack(std::string_view text) {
+  static std::uint32_t tag_of(std::uint64_t hash) { return static_cast<std::uint32_t>(hash >> 32U); }
+
+  static Short pack(std::string_view text, std::size_t readable) {
     static constexpr std::array<signed char, 2 * kShort> kOnesThenZeros{-1, -1, -1, -1, -1, -1, -1, -1,
                                                                         -1, -1, -1, -1, -1, -1, -1, -1};
     std::array<std::uint64_t, 2> words{};
     std::array<std::uint64_t, 2> mask{};
-    std::memcpy(words.data(), text.data(), kShort);
+    std::array<char, kShort> padded;
+    if (readable < kShort) [[unlikely]] {
+      padded = {};
+      std::ranges::copy(text, padded.begin());
+    }
+    std::memcpy(words.data(), readable < kShort ? padded.data() : text.data(), kShort);
     std::memcpy(mask.data(), &kOnesThenZeros[kShort - text.size()], kShort);
-    return {words[0] & mask[0], words[1] & mask[1], text.size()};
+    return {words[0] & mask[0], words[1] & mask[1], static_cast<std::uint32_t>(text.size())};
   }
 
   [[gnu::noinline]] void defer(std::string_view text, std::uint64_t hash, std::int64_t row) {
-    const auto tag = static_cast<std::uint32_t>(hash >> 32U);
+    const std::uint32_t tag = tag_of(hash);
     __builtin_prefetch(&slots_[tag & (slots_.size() - 1)]);
     batch_[waiting_++] = {text, tag, row};
     if (waiting_ == kBatch) flush();
@@ -83,15 +120,17 @@ class FirstOccurrences {
     waiting_ = 0;
   }
 
-  void insert(const Waiting& next) {
+  std::uint32_t insert(const Waiting& next) {
     std::size_t at = next.tag & (slots_.size() - 1);
     for (; slots_[at].number != 0; at = (at + 1) & (slots_.size() - 1)) {
-      if (slots_[at].tag == next.tag && texts_[slots_[at].number - 1] == next.text) return;
+      if (slots_[at].tag == next.tag && texts_[slots_[at].number - 1] == next.text)
+        return slots_[at].number - 1;
     }
     texts_.push_back(next.text);
     rows_.push_back(next.row);
     slots_[at] = {next.tag, static_cast<std::uint32_t>(texts_.size())};
     if (2 * texts_.size() > slots_.size()) grow();
+    return static_cast<std::uint32_t>(texts_.size() - 1);
   }
 
   void grow() {

@@ -53,6 +53,17 @@ class Columns {
     }
   }
 
+  /// As `read`, but each column goes into a row of `out`.
+  void read_turned(Index first, Index count, const double* centre, PaddedMatrix& out) const {
+    for (const Run& run : runs_) {
+      const Column from{run.first.start + first * run.first.stride, run.first.stride, run.first.type};
+      const Window<double> to{out.row(run.position), run.count, count, out.stride(), 1};
+      if (from.type == Column::Type::kDouble) turn<double>(from, centre + run.position, to);
+      if (from.type == Column::Type::kFloat) turn<float>(from, centre + run.position, to);
+      if (from.type == Column::Type::kInteger) turn<std::int64_t>(from, centre + run.position, to);
+    }
+  }
+
   /// Fetches the next block a little at a time, so that memory is read while this block is multiplied.
   class Ahead {
    public:
@@ -103,20 +114,74 @@ class Columns {
   };
 
   template <class Scalar>
+  static double cell(const char* address) {
+    Scalar value;
+    std::memcpy(&value, address, sizeof value);
+    return static_cast<double>(value);
+  }
+
+  template <class Scalar>
+  static Lanes cells(const char* address) {
+    Lanes values{};
+    for (Index lane = 0; lane < kLanes; ++lane) values[lane] = cell<Scalar>(address + lane * sizeof(Scalar));
+    return values;
+  }
+
+  /// Transposes a square, by exchanging its blocks off the diagonal: those of side `kSide`, then larger ones.
+  template <Index kSide = 1, Index... kLane>
+  [[gnu::always_inline]] static void transpose(std::array<Lanes, kLanes>& square,
+                                               std::integer_sequence<Index, kLane...> lanes) {
+#pragma GCC unroll 8
+    for (Index i = 0; i < kLanes; ++i) {
+      if ((i & kSide) != 0) continue;
+      const Lanes a = square[i];
+      const Lanes b = square[i + kSide];
+      square[i] = __builtin_shufflevector(a, b, ((kLane & kSide) == 0 ? kLane : kLanes + kLane - kSide)...);
+      square[i + kSide] =
+          __builtin_shufflevector(a, b, ((kLane & kSide) == 0 ? kLane + kSide : kLanes + kLane)...);
+    }
+    if constexpr (2 * kSide < kLanes) transpose<2 * kSide>(square, lanes);
+  }
+
+  template <class Scalar>
+  static void turn(Column from, const double* __restrict centre, Window<double> to) {
+    constexpr Index kSize = sizeof(Scalar);
+    Index i = 0;
+    for (; from.stride == kSize && to.rows == 1 && i + kLanes <= to.cols; i += kLanes) {
+      __builtin_prefetch(from.start + (i + 2 * kBlockRows) * kSize);
+      store(&to(0, i), cells<Scalar>(from.start + i * kSize) - *centre);
+    }
+    for (; to.rows >= kLanes && i + kLanes <= to.cols; i += kLanes) {
+      for (Index start = 0; start < to.rows; start += kLanes) {
+        const Index j = std::min(start, to.rows - kLanes);  // The last square overlaps the one before.
+        std::array<Lanes, kLanes> square;
+#pragma GCC unroll 8
+        for (Index r = 0; r < kLanes; ++r) {
+          const char* row = from.start + (i + r) * from.stride + j * kSize;
+          __builtin_prefetch(row + kBlockRows * from.stride, 0, 2);
+          square[r] = cells<Scalar>(row) - load(centre + j);
+        }
+        transpose(square, std::make_integer_sequence<Index, kLanes>{});
+#pragma GCC unroll 8
+        for (Index r = 0; r < kLanes; ++r) store(&to(j + r, i), square[r]);
+      }
+    }
+    for (Index j = 0; j < to.rows; ++j) {
+      for (Index r = i; r < to.cols; ++r)
+        to(j, r) = cell<Scalar>(from.start + r * from.stride + j * kSize) - centre[j];
+    }
+  }
+
+  template <class Scalar>
   static void subtract(Column from, const double* __restrict centre, Window<double> to) {
-    const auto cell = [](const char* address) {
-      Scalar value;
-      std::memcpy(&value, address, sizeof value);
-      return static_cast<double>(value);
-    };
     if (to.cols == 1) {
 #pragma GCC unroll 4
-      for (Index i = 0; i < to.rows; ++i) to(i, 0) = cell(from.start + i * from.stride) - *centre;
+      for (Index i = 0; i < to.rows; ++i) to(i, 0) = cell<Scalar>(from.start + i * from.stride) - *centre;
       return;
     }
     for (Index i = 0; i < to.rows; ++i, from.start += from.stride) {
       double* __restrict row = &to(i, 0);
-      for (Index j = 0; j < to.cols; ++j) row[j] = cell(from.start + j * sizeof(Scalar)) - centre[j];
+      for (Index j = 0; j < to.cols; ++j) row[j] = cell<Scalar>(from.start + j * sizeof(Scalar)) - centre[j];
     }
   }
 

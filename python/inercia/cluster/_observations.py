@@ -38,9 +38,14 @@ def read_points(X: Any) -> tuple[Floats, LineNames]:
     points, labels = read_numbers(X)
     if points.ndim != 2:
         raise ValueError("X must have rows and columns. Reshape your data: one variable is X.reshape(-1, 1).")
+    # One pass notices a value that is missing or too large.
+    flat = points.ravel(order="K")
+    with np.errstate(over="ignore", invalid="ignore"):
+        if flat @ flat <= _LARGEST**2:
+            return points, labels
     if fault := point_fault(points, labels, "euclidean", None):
         raise ValueError(fault)
-    if points.size and max(points.max(), -points.min()) > _LARGEST:
+    if max(points.max(), -points.min()) > _LARGEST:
         cell = np.unravel_index(np.abs(points).argmax(), points.shape)
         raise ValueError(
             f"The value at {labels.cell(*map(int, cell))} is {points[cell]:g}, too large. Rescale it."
@@ -52,7 +57,13 @@ def read_new_points(X: Any, fitted: pd.Index | None, count: int, estimator: str)
     """Return new rows over the ``count`` fitted columns, matched by label if both sides have labels."""
     points, labels = read_points(X)
     given = column_index(labels)
-    if fitted is not None and given is not None and fitted.is_unique and given.is_unique:
+    if (
+        fitted is not None
+        and given is not None
+        and fitted.is_unique
+        and given.is_unique
+        and not given.equals(fitted)
+    ):
         return points[:, order_by_label(given, fitted, np.arange(count), "column")]
     if points.shape[1] != count:
         raise wrong_width(points.shape[1], count, estimator)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -101,15 +101,24 @@ class Cloud:
         return self.labels[point], self._masses[point], inertias[point] / self._eigenvalues[axis]
 
     def _frame(self, values: Floats) -> pd.DataFrame:
-        # The usual constructor would take a fifth of the time of a small fit.
-        axes = values.shape[1]
-        frame: pd.DataFrame = create_dataframe_from_blocks(
-            [(values.T, np.arange(axes))] if axes else [], self.labels.view(), axis_names(axes)
-        )
-        return frame
+        return by_axis(values, self.labels)
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __repr__(self) -> str:
         return f"{len(self):,} {'active' if self.active else 'supplementary'} points\n{self.coordinates}"
+
+
+def by_axis(values: Floats, labels: pd.Index) -> pd.DataFrame:
+    """Label points by axes, without a copy. The usual constructor would take a fifth of a small fit."""
+    axes = values.shape[1]
+    frame: pd.DataFrame = create_dataframe_from_blocks(
+        [(values.T, np.arange(axes))] if axes else [], labels.view(), axis_names(axes)
+    )
+    return frame
+
+
+def placed_like(X: Any, coordinates: Floats, labels: pd.Index) -> Any:
+    """Return coordinates as a frame if ``X`` is one, and else as they are."""
+    return by_axis(coordinates, labels) if hasattr(X, "columns") else coordinates

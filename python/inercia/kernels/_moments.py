@@ -102,7 +102,7 @@ def project(
 ) -> tuple[Floats, Floats]:
     """Return ``(data - centre) @ matrix`` and ``(data - centre) ** 2 @ metric``, in one pass.
 
-    ``data`` is as in `moments`. The second result is empty without a ``metric``.
+    ``data`` is as in `moments`. The first result is in Fortran order. The second needs a ``metric``.
     """
     arrays, matrix = as_arrays(data), as_floats("matrix", matrix, 2)
     rows, weights = len(arrays[0]), _NONE if metric is None else as_floats("metric", metric, 1)
@@ -111,11 +111,21 @@ def project(
     require_memory(
         8 * rows * matrix.shape[1], f"{matrix.shape[1]:,} scores of {rows:,} rows", "Ask for fewer."
     )
-    scores, squares = np.empty((rows, matrix.shape[1])), np.empty(rows if weights.size else 0)
+    scores, squares = np.empty((matrix.shape[1], rows)), np.empty(rows if weights.size else 0)
     native.project_rows(
         arrays, as_floats("centre", centre, 1), matrix, weights, scores, squares, thread_count(n_jobs)
     )
-    return scores, squares
+    return scores.T, squares
+
+
+def largest_scores(data: Arrays, centre: Floats, matrix: Floats, offsets: Floats) -> Integers:
+    """Return where each row of ``(data - centre) @ matrix + offsets`` is largest; -1 if it is not finite."""
+    arguments = (
+        as_floats("centre", centre, 1),
+        as_floats("matrix", matrix, 2),
+        as_floats("offsets", offsets, 1),
+    )
+    return native.largest_scores(as_arrays(data), *arguments, thread_count(None))
 
 
 def bootstrap_moments(data: ArrayLike, design: SurveyDesign, plan: Plan) -> Moments:

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arguments import Integers
+from ._arguments import Floats, Integers
 from ._loader import native
 
 # Pieces of a column: their UTF-8, the offset of each text, and unless none is missing which are there.
@@ -16,7 +16,9 @@ _PIECE = 1 << 15  # Its bytes stay in the cache.
 def from_arrow(column: Any) -> Texts:
     """View a ``pyarrow.ChunkedArray``."""
     texts: Texts = []
-    for chunk in filter(len, column.cast("large_string").chunks):
+    for chunk in filter(
+        len, (column if column.type == "large_string" else column.cast("large_string")).chunks
+    ):
         _, offsets, content = chunk.buffers()
         texts.append(
             (
@@ -53,6 +55,16 @@ def first_of_each_text(texts: Texts, expected: int = 0) -> Integers:
     ``expected`` says how many to make room for. Arrow's own ``unique`` takes several times as long.
     """
     return native.first_of_each_text(texts, expected)
+
+
+def number_texts(texts: Texts) -> tuple[NDArray[np.int32], list[str]]:
+    """Return each text's place among the different ones, or -1 if it is missing, and those, sorted."""
+    return native.number_texts(texts)
+
+
+def numerals_by_row(matrix: Floats) -> list[str]:
+    """Write the finite numbers of each row as ``repr`` does, with commas between them."""
+    return native.numerals_by_row(matrix)
 
 
 def is_plain_text(texts: Texts) -> bool:

@@ -11,6 +11,8 @@ from inercia._errors import quote, repeats
 from inercia.kernels._arguments import Floats
 from inercia.resample._design import Design
 from inercia.tables._estimator import Transformer
+from inercia.tables._frames import own_values, side_by_side
+from inercia.tables._inputs import is_plain
 from inercia.tables._labelled import Labels, positions
 from inercia.tables._numeric import FittedColumns
 from inercia.tables._variables import as_rows
@@ -34,23 +36,16 @@ class Recoding(Transformer, Generic[Rule]):
         frame = _variables(X)
         design, used = Design.read(frame, None, sample_weight=sample_weight, frequency=frequency)
         masses = design.weights.masses
+        columns = dict(frame.items())
         if (wanted := self._wanted()) is None:
-            names = [name for name, column in frame.items() if name not in used and self._suits(column)]
+            names = [name for name, column in columns.items() if name not in used and self._suits(column)]
         else:
-            names = list(frame.columns[positions(wanted, frame.columns, "columns")])
+            names = frame.columns[positions(wanted, frame.columns, "columns")].tolist()
         if not names:
             raise ValueError(
                 f"No column suits {type(self).__name__}. Check their types, or list them in columns."
             )
-        rules = {}
-        for name in names:
-            known = frame[name].notna().to_numpy() & (masses > 0)
-            if not self._keeps_missing:
-                refuse_first(frame[name], ~known & (masses > 0), FILL_OR_DROP)
-            if not known.any():
-                raise ValueError(f"Column {quote(name)} has no values. Drop it.")
-            rules[name] = self._extend(self._learn(frame[name][known], masses[known]), frame[name][~known])
-        self.rules_ = rules
+        self.rules_ = {name: self._rule(columns[name], masses) for name in names}
         self._fitted_columns = FittedColumns(frame.columns, hasattr(X, "columns"), type(self).__name__)
         return self
 
@@ -58,11 +53,10 @@ class Recoding(Transformer, Generic[Rule]):
         """Recode ``X`` by the rules learnt."""
         self._require_fit()
         frame = self._fitted_columns.take(_variables(X), hasattr(X, "columns"))
-        parts = [
-            self._apply(column, self.rules_[name]) if name in self.rules_ else column
-            for name, column in frame.items()
-        ]
-        return pd.concat(parts, axis="columns").set_axis(self._output_names(list(frame)), axis="columns")
+        parts = []
+        for name, column in frame.items():
+            parts += self._apply(column, self.rules_[name]) if name in self.rules_ else [own_values(column)]
+        return side_by_side(parts, frame.index, self._output_names(frame.columns.tolist()))
 
     def __sklearn_tags__(self) -> Tags:
         tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
@@ -72,12 +66,22 @@ class Recoding(Transformer, Generic[Rule]):
         return tags
 
     def _output_names(self, inputs: list[Hashable]) -> pd.Index:
-        recoded = (label in self.rules_ for label in self._fitted_columns.labels)
+        recoded = (label in self.rules_ for label in self._fitted_columns.labels.tolist())
         pairs = zip(inputs, recoded, strict=True)
         names = pd.Index([new for name, ours in pairs for new in (self._names(name) if ours else [name])])
         if repeated := repeats(names):
             raise ValueError(f"More than one column would be named {repeated}. Rename one.")
         return names
+
+    def _rule(self, column: "pd.Series[Any]", masses: Floats) -> Rule:
+        missing, counts = np.asarray(column.array.isna()), masses > 0
+        if not self._keeps_missing:
+            refuse_first(column, missing & counts, FILL_OR_DROP)
+        if (known := counts & ~missing).all():
+            return self._learn(column, masses)
+        if not known.any():
+            raise ValueError(f"Column {quote(column.name)} has no values. Drop it.")
+        return self._extend(self._learn(column[known], masses[known]), column[~known])
 
     def _wanted(self) -> Labels | None:
         return self.columns
@@ -93,7 +97,8 @@ class Recoding(Transformer, Generic[Rule]):
         """Make a rule apply to the fitted rows that it was not learnt from."""
         return rule
 
-    def _apply(self, column: "pd.Series[Any]", rule: Rule) -> "pd.Series[Any] | pd.DataFrame":
+    def _apply(self, column: "pd.Series[Any]", rule: Rule) -> list[Any]:
+        """Return the vectors or categories that replace a column."""
         raise NotImplementedError
 
     def _names(self, name: Hashable) -> list[Hashable]:
@@ -109,9 +114,21 @@ def as_numbers(column: "pd.Series[Any]") -> Floats:
     """Return a column's numbers, with NaN for what is missing."""
     if column.dtype.kind not in "iuf" and not column.isna().all():
         raise ValueError(f"Column {quote(column.name)} holds {column.dtype} values. Convert it to numbers.")
-    values = np.asarray(column.to_numpy(np.float64, na_value=np.nan), np.float64)
+    plain = is_plain(column.dtype)
+    values = np.asarray(column.array if plain else column.to_numpy(np.float64, na_value=np.nan), np.float64)
     refuse_first(column, np.isinf(values), "Correct it, or mark it as missing with NaN")
     return values
+
+
+def cumulated(values: Floats, masses: Floats) -> tuple[Floats, Floats]:
+    """Return the distinct values in order, and the mass of the rows up to each and at it."""
+    if masses.min() == masses.max():  # Sorting is several times as fast as finding the order.
+        ordered = np.sort(values)
+    else:
+        order = values.argsort()
+        ordered, masses = values[order], masses[order]
+    last = np.append(ordered[1:] != ordered[:-1], True)
+    return ordered[last], masses.cumsum()[last]
 
 
 def refuse_first(column: "pd.Series[Any]", faults: np.typing.NDArray[np.bool_], remedy: str) -> None:

@@ -9,28 +9,37 @@ import pandas as pd
 
 from inercia._errors import check_integer, quote
 from inercia.kernels._arguments import Floats
+from inercia.tables._frames import categories_of
 from inercia.tables._labelled import Labels
 
-from ._base import Recoding, as_numbers
+from ._base import Recoding, as_numbers, cumulated
+
+_FEW_LIMITS = 16
 
 
 class _Classes(Recoding[Floats]):
     """``rules_`` holds the limits. A value equal to one is in the class below it."""
 
-    def _apply(self, column: "pd.Series[Any]", rule: Floats) -> "pd.Series[Any]":
+    def _apply(self, column: "pd.Series[Any]", rule: Floats) -> list[Any]:
         values = as_numbers(column)
-        codes = np.where(np.isnan(values), -1, self._codes(values, rule))
-        return pd.Series(
-            pd.Categorical.from_codes(codes, pd.Index(self._labels(rule)), ordered=True), column.index
-        )
+        codes = self._codes(values, rule)
+        codes[np.isnan(values)] = -1
+        return [
+            pd.Categorical.from_codes(
+                codes, dtype=categories_of(*self._labels(rule), ordered=True), validate=False
+            )
+        ]
 
-    def _codes(self, values: Floats, limits: Floats) -> np.typing.NDArray[np.intp]:
-        return np.searchsorted(limits, values)
+    def _codes(self, values: Floats, limits: Floats) -> np.typing.NDArray[np.signedinteger[Any]]:
+        """Count the limits below each value. For a few, comparing with all is quicker than a search."""
+        if len(limits) > _FEW_LIMITS:
+            return np.searchsorted(limits, values)
+        return np.asarray((limits[:, None] < values).view(np.int8).sum(axis=0, dtype=np.int8))
 
     def _labels(self, limits: Floats) -> list[str]:
         """Write the limits with as few digits as tell them apart: at least six, and two decimals."""
         least = int(np.clip(len(f"{np.abs(limits).max():.0f}") + 2, 6, 15))
-        written = ([f"{limit:.{digits}g}" for limit in limits] for digits in range(least, 18))
+        written = ([f"{limit:.{digits}g}" for limit in limits.tolist()] for digits in range(least, 18))
         ends = next(texts for texts in written if len(set(texts)) == len(limits))
         return [
             f"<= {ends[0]}",
@@ -65,11 +74,9 @@ class MeanSdClasses(_Classes):
         )
         return np.array([mean - self.width * deviation, mean + self.width * deviation])
 
-    def _codes(self, values: Floats, limits: Floats) -> np.typing.NDArray[np.intp]:
+    def _codes(self, values: Floats, limits: Floats) -> np.typing.NDArray[np.signedinteger[Any]]:
         slack = 1e-12 * (limits[1] - limits[0])  # A value at a limit stays there in spite of rounding.
-        return np.asarray(values >= limits[0] - slack, np.intp) + np.asarray(
-            values > limits[1] + slack, np.intp
-        )
+        return np.asarray(np.add(values >= limits[0] - slack, values > limits[1] + slack, dtype=np.int8))
 
     def _labels(self, limits: Floats) -> list[str]:
         return ["low", "middle", "high"]
@@ -90,8 +97,8 @@ class QuantileClasses(_Classes):
 
     def _learn(self, column: "pd.Series[Any]", masses: Floats) -> Floats:
         count = check_integer("n_classes", self.n_classes, 2, 10_000)
-        distinct, codes = np.unique(_varying(column), return_inverse=True)
-        shares = np.bincount(codes, masses).cumsum() / masses.sum()
+        distinct, shares = cumulated(_varying(column), masses)
+        shares /= shares[-1]
         targets = np.arange(1, count) / count
         reached = np.searchsorted(shares, targets - 1e-12)
         # Many equal values may overshoot. They go above the limit if that is nearer by over an individual.

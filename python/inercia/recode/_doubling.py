@@ -9,7 +9,7 @@ import pandas as pd
 from inercia.kernels._arguments import Floats
 from inercia.tables._labelled import Labels
 
-from ._base import FILL_OR_DROP, Recoding, Rule, as_numbers, refuse_first
+from ._base import FILL_OR_DROP, Recoding, Rule, as_numbers, cumulated, refuse_first
 
 
 class _Doubling(Recoding[Rule]):
@@ -41,14 +41,14 @@ class DoubleRatings(_Doubling[tuple[float, float]]):
         self._apply(column, (self.low, self.high))  # Refuses a rating off the scale.
         return self.low, self.high
 
-    def _apply(self, column: "pd.Series[Any]", rule: tuple[float, float]) -> pd.DataFrame:
+    def _apply(self, column: "pd.Series[Any]", rule: tuple[float, float]) -> list[Any]:
         (low, high), values = rule, as_numbers(column)
         refuse_first(
             column,
             ~((values >= low) & (values <= high)),
             f"Give it a rating from {low:g} to {high:g}, or drop the row",
         )
-        return pd.DataFrame({"+": values - low, "-": high - values}, column.index)
+        return [values - low, high - values]
 
 
 class DoubleRanks(_Doubling[tuple[Floats, Floats]]):
@@ -64,14 +64,15 @@ class DoubleRanks(_Doubling[tuple[Floats, Floats]]):
         self.columns = columns
 
     def _learn(self, column: "pd.Series[Any]", masses: Floats) -> tuple[Floats, Floats]:
-        distinct, codes = np.unique(as_numbers(column), return_inverse=True)
-        return distinct, np.append(0, np.bincount(codes, masses).cumsum())
+        distinct, reached = cumulated(as_numbers(column), masses)
+        return distinct, np.append(0, reached)
 
-    def _apply(self, column: "pd.Series[Any]", rule: tuple[Floats, Floats]) -> pd.DataFrame:
+    def _apply(self, column: "pd.Series[Any]", rule: tuple[Floats, Floats]) -> list[Any]:
         (distinct, below), values = rule, as_numbers(column)
         refuse_first(column, np.isnan(values), FILL_OR_DROP)
-        ranks = (
-            below[np.searchsorted(distinct, values)] + below[np.searchsorted(distinct, values, "right")] + 1
-        ) / 2
+        # Searches in ascending order stay in the cache.
+        order, ranks = values.argsort(), np.empty(len(values))
+        first = np.searchsorted(distinct, ordered := values[order])
+        ranks[order] = (below[first] + below[first + (distinct.take(first, mode="clip") == ordered)] + 1) / 2
         above_first = np.clip(ranks - 1, 0, max(below[-1] - 1, 0))
-        return pd.DataFrame({"+": above_first, "-": max(below[-1] - 1, 0) - above_first}, column.index)
+        return [above_first, max(below[-1] - 1, 0) - above_first]

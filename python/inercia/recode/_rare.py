@@ -10,6 +10,7 @@ import pandas as pd
 from inercia._errors import check_fraction, quote
 from inercia.kernels._arguments import Floats
 from inercia.tables._labelled import Labels
+from inercia.tables._levels import factorize, places_among
 from inercia.tables._responses import Responses
 from inercia.tables._variables import is_ordered
 
@@ -62,19 +63,15 @@ class MergeRare(Recoding[dict[Hashable, Hashable]]):
     def _extend(self, rule: dict[Hashable, Hashable], ignored: "pd.Series[Any]") -> dict[Hashable, Hashable]:
         return rule | {level: None for level in ignored.dropna().unique().tolist() if level not in rule}
 
-    def _apply(self, column: "pd.Series[Any]", rule: dict[Hashable, Hashable]) -> "pd.Series[Any]":
-        merged, labels = pd.factorize(pd.Index(list(rule.values()), dtype=object))
-        places = pd.Index(list(rule), dtype=object).get_indexer(pd.Index(column, dtype=object))
-        refuse_first(
-            column,
-            (places < 0) & column.notna().to_numpy(),
-            "That level was not in the fit: recode it, or mark it as missing",
-        )
-        codes = np.append(merged, -1)[places]
-        return pd.Series(
-            pd.Categorical.from_codes(codes, pd.Index(labels.tolist()), ordered=is_ordered(column)),
-            column.index,
-        )
+    def _apply(self, column: "pd.Series[Any]", rule: dict[Hashable, Hashable]) -> list[Any]:
+        codes, levels = factorize(column)
+        if (unknown := places_among(rule, levels) < 0).any():
+            remedy = "That level was not in the fit: recode it, or mark it as missing"
+            refuse_first(column, np.append(unknown, False)[codes], remedy)
+        labels = [label for label in dict.fromkeys(rule.values()) if label is not None]
+        merged = np.append(places_among(labels, map(rule.__getitem__, levels)), -1)
+        dtype = pd.CategoricalDtype(pd.Index(labels), is_ordered(column))
+        return [pd.Categorical.from_codes(merged.take(codes), dtype=dtype, validate=False)]
 
 
 def _label(members: list[Hashable], ordered: bool) -> Hashable:

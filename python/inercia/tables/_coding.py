@@ -14,6 +14,7 @@ from inercia.kernels._arguments import Floats
 
 from ._inputs import as_matrix, is_series
 from ._labelled import Labels, positions
+from ._levels import factorize
 from ._numeric import FittedColumns, NumericTable
 from ._predictors import Term
 from ._variables import as_frame
@@ -83,11 +84,11 @@ class Coding:
         arrays: list[NDArray[Any]] = []
         for name, block in self.blocks.items():
             if name not in self.categories:
-                arrays += NumericTable.read(frame[[name]], CORRECT_OR_LIST).arrays
+                arrays += NumericTable.of_column(frame[name], CORRECT_OR_LIST).arrays
                 continue
             rows, places = slice(None) if used is None else used, np.zeros(len(frame), np.int64)
-            places[rows] = self.categories[name].positions(frame[name].iloc[rows])
-            arrays.append((places[:, None] == np.arange(1, len(block) + 1)).astype(np.float32))
+            places[rows] = self.categories[name].positions(frame[name] if used is None else frame[name][used])
+            arrays.append((np.arange(1, len(block) + 1)[:, None] == places).astype(np.float32).T)
         return NumericTable(tuple(arrays), frame.index, self.labels, self.fitted.named)
 
 
@@ -125,9 +126,11 @@ def learn_categories(
 
 def refuse_numbers_as_text(column: "pd.Series[Any]") -> None:
     """Catch a column of measurements that one cell, such as "n/a", has turned into text."""
-    levels = pd.Series(column.dropna().unique())
+    if len(found := factorize(column)[1]) <= 10:
+        return
+    levels = pd.Series(found)
     words = levels[pd.to_numeric(levels, errors="coerce").isna()]
-    if len(levels) > 10 and len(words) < len(levels) / 4:
+    if len(words) < len(levels) / 4:
         example = f", because of {listing(words, 3)}" if len(words) else ""
         raise ValueError(f"Column {quote(column.name)} holds numbers as text{example}. {CORRECT_OR_LIST}")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from formulaic.transforms import C
 
 from inercia._errors import quote
+from inercia.kernels._arguments import Floats
 
 from ._coding import columns_for, learn_categories
 from ._formula_syntax import FORM, as_category, name_of, reading, sides, sources_of
@@ -25,12 +27,13 @@ _PROBED = 64
 class FormulaTerms(Terms):
     """The right side of a formula, with what its transformations learnt from the fitted rows.
 
-    If ``pooled``, a term depends on the other rows in a way that was not learnt, as ``x - x.mean()`` does.
+    ``probes`` are a few of the fitted rows with their cells, if a term is computed from its variables.
     """
 
     formula: str
     specification: Any
-    pooled: bool
+    probes: list[tuple[pd.DataFrame, Floats]]
+    rounding: Floats
 
     @classmethod
     def learn(
@@ -54,7 +57,7 @@ class FormulaTerms(Terms):
                 _require_one_role(name, sources)
         variables = learn_categories(used, coded, weights.frequencies)
         for name in used.columns.drop(list(variables)):
-            variables[name] = spread_of(name, NumericTable.read(used[[name]]), weights.masses)
+            variables[name] = spread_of(name, NumericTable.of_column(used[name]), weights.masses)
         prepared = _prepared(used, variables)
         matrix = _evaluate(formula, right, prepared)
         specification, terms, labels = matrix.model_spec, [], []
@@ -67,8 +70,13 @@ class FormulaTerms(Terms):
             labels += [_label(specification, term, specification.column_names[k]) for k in columns]
         fitted = FittedColumns(used.columns, True, owner)
         computed = any(factor.eval_method.value == "python" for factor in factors)
-        pooled = computed and _is_pooled(formula, matrix, prepared)
-        self = cls(fitted, pd.Index(labels), terms, variables, formula, specification, pooled)
+        cells, count = np.asarray(matrix, np.float64), min(_PROBED, len(frame) // 2) or 1
+        ends = [slice(1), slice(count), slice(-count, None)] * computed
+        probes = [(prepared[rows].copy(), cells[rows].copy()) for rows in ends]
+        rounding = 1e-12 * np.abs(np.nan_to_num(cells[:: len(cells) // 1000 + 1], posinf=0, neginf=0)).max(
+            axis=0
+        )
+        self = cls(fitted, pd.Index(labels), terms, variables, formula, specification, probes, rounding)
         return (
             self,
             self._table(matrix, frame.index),
@@ -77,7 +85,7 @@ class FormulaTerms(Terms):
 
     def code(self, X: Any) -> NumericTable:
         """Return the model's columns for new rows."""
-        if self.pooled:
+        if self._is_pooled:
             raise ValueError(
                 f"A term of {self.formula!r} depends on the other rows, so it would mean something else for "
                 "new ones. Use center() or scale(), which keep the fit's values, or write the number itself."
@@ -86,6 +94,19 @@ class FormulaTerms(Terms):
         return self._table(
             _evaluate(self.formula, self.specification, _prepared(frame, self.variables)), frame.index
         )
+
+    @cached_property
+    def _is_pooled(self) -> bool:
+        """Whether a term depends on the other rows in a way that was not learnt, as ``x - x.mean()`` does."""
+        try:
+            return not all(
+                np.allclose(
+                    np.asarray(_evaluate(self.formula, self.specification, rows)), cells, 1e-9, self.rounding
+                )
+                for rows, cells in self.probes
+            )
+        except ValueError:  # They came to levels that the whole sample does not have.
+            return True
 
     def _table(self, matrix: Any, rows: pd.Index) -> NumericTable:
         return NumericTable((np.asarray(matrix, np.float64)[:, 1:],), rows, self.labels, True)
@@ -107,12 +128,14 @@ def _prepared(frame: pd.DataFrame, variables: dict[Hashable, Term]) -> pd.DataFr
     columns: dict[Hashable, Any] = {}
     for name, term in variables.items():
         if term.levels is None:
-            numbers = NumericTable.read(frame[[name]])
+            numbers = NumericTable.of_column(frame[name])
             numbers.require_finite()
             columns[name] = numbers.to_numpy()[:, 0]
         else:
-            columns[name] = pd.Categorical.from_codes(term.positions(frame[name]), term.levels)
-    return pd.DataFrame(columns)
+            columns[name] = pd.Categorical.from_codes(
+                term.positions(frame[name]), term.levels, validate=False
+            )
+    return pd.DataFrame(columns, copy=False)
 
 
 def _evaluate(formula: str, side: Any, frame: pd.DataFrame) -> Any:
@@ -125,21 +148,6 @@ def _complete(values: Any, *arguments: Any, **options: Any) -> Any:
     if missing := int(np.sum(pd.isna(values))):
         raise ValueError(f"{missing:,} rows have no level. Give each a level, or drop them")
     return C(values, *arguments, **options)
-
-
-def _is_pooled(formula: str, matrix: Any, frame: pd.DataFrame) -> bool:
-    """Tell whether the first or the last rows are coded otherwise without the others."""
-    cells, count = np.asarray(matrix, np.float64), min(_PROBED, len(frame) // 2) or 1
-    rounding = 1e-12 * np.abs(cells).max(axis=0, where=np.isfinite(cells), initial=0)
-    try:
-        return not all(
-            np.allclose(
-                np.asarray(_evaluate(formula, matrix.model_spec, frame[rows])), cells[rows], 1e-9, rounding
-            )
-            for rows in (slice(1), slice(count), slice(-count, None))
-        )
-    except ValueError:  # They came to levels that the whole sample does not have.
-        return True
 
 
 def _require_one_role(name: Hashable, sources: dict[Any, set[Hashable]]) -> None:

@@ -43,15 +43,15 @@ def is_plain(dtype: object) -> bool:
 
 def read_numbers(X: Any, *, allow_categories: bool = False) -> tuple[Floats, LineNames]:
     """Return a vector or a matrix, with NaN for what is missing. Categories become arbitrary numbers."""
-    if _is_plain_pandas(X):
-        return X.to_numpy(dtype=np.float64), LineNames(X.index, X.columns)
     if type(X) is not np.ndarray or X.dtype.kind not in "biuf":
         X = X if hasattr(X, "columns") else as_array(X)
         if hasattr(X, "columns") or (X.ndim == 2 and X.dtype.kind not in "biuf"):
-            columns, labels = read_columns(X)
-            values = np.empty((len(labels.rows), len(columns)))
-            for k, column in enumerate(columns):
-                values[:, k] = _as_numbers(column, labels.columns[k], allow_categories)
+            frame, labels = read_frame(X)
+            if all(map(is_plain, frame.dtypes.tolist())):
+                return frame.to_numpy(np.float64), labels
+            values = np.empty(frame.shape)
+            for k, (label, column) in enumerate(frame.items()):
+                values[:, k] = _as_numbers(column, label, allow_categories)
             return values, labels
     if X.ndim not in (1, 2):
         raise ValueError(f"X must be a matrix, or a vector of condensed distances, but has shape {X.shape}.")
@@ -61,9 +61,11 @@ def read_numbers(X: Any, *, allow_categories: bool = False) -> tuple[Floats, Lin
 
 def read_categories(X: Any) -> tuple[Integers, LineNames]:
     """Number the categories of each column from 0, in order of first appearance."""
-    columns, labels = read_columns(X if hasattr(X, "columns") else as_array(X))
-    require_shape(len(labels.rows), len(columns))
-    codes = np.column_stack([column.factorize()[0] for column in columns]).astype(np.int64, copy=False)
+    frame, labels = read_frame(X if hasattr(X, "columns") else as_array(X))
+    require_shape(*frame.shape)
+    codes = np.column_stack([column.array.factorize()[0] for _, column in frame.items()]).astype(
+        np.int64, copy=False
+    )
     if (missing := first_where(codes < 0)) is not None:
         raise ValueError(
             f"The value at {labels.cell(*missing)} is missing. Drop that row, or make 'missing' a category."
@@ -155,13 +157,6 @@ def fault_of(value: float) -> str:
     )
 
 
-def _is_plain_pandas(X: Any) -> bool:
-    """Say whether this is a pandas frame of NumPy numbers, which need not be read column by column."""
-    if "pandas" not in sys.modules or not isinstance(X, sys.modules["pandas"].DataFrame):
-        return False
-    return all(map(is_plain, X.dtypes))
-
-
 def as_array(values: Any) -> NDArray[Any]:
     """Return a dense array, in which a masked value is missing."""
     if is_sparse(values):
@@ -173,24 +168,18 @@ def as_array(values: Any) -> NDArray[Any]:
     return np.asarray(values, dtype=object) if array.dtype.kind in "SU" else array
 
 
-def read_columns(X: Any) -> tuple[list[Any], LineNames]:
-    """Split a frame or a matrix into pandas columns."""
-    import narwhals
+def read_frame(X: Any) -> tuple[Any, LineNames]:
+    """Turn any frame or a matrix into a frame of pandas, which may share its memory."""
     import pandas as pd
 
-    if isinstance(X, np.ndarray):
-        X = as_matrix(X, allow_empty=True)
-        return [pd.Series(column) for column in X.T], LineNames(range(X.shape[0]), range(X.shape[1]))
     if isinstance(X, pd.DataFrame):
-        return [column for _, column in X.items()], LineNames(X.index, X.columns)
-    frame = narwhals.from_native(X, eager_only=True)
-    columns = [
-        pd.Series(column.to_numpy(), dtype=pd.CategoricalDtype(list(column.dtype.categories), ordered=True))
-        if isinstance(column.dtype, narwhals.Enum)
-        else pd.Series(column.to_numpy(), copy=False)
-        for column in frame.iter_columns()
-    ]
-    return columns, LineNames(range(len(frame)), pd.Index(frame.columns))
+        return X, LineNames(X.index, X.columns)
+    if isinstance(X, np.ndarray):
+        return pd.DataFrame(as_matrix(X, allow_empty=True), copy=False), LineNames(*map(range, X.shape))
+    from ._frames import as_pandas
+
+    frame = as_pandas(X)
+    return frame, LineNames(range(len(frame)), frame.columns)
 
 
 def _as_numbers(column: Any, label: Hashable, allow_categories: bool) -> Any:

@@ -11,6 +11,7 @@ from inercia._errors import CellTypeError, nearest, quote, repeats
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._sparse import is_sparse
 
+from ._frames import as_pandas
 from ._inputs import as_matrix
 
 Side: TypeAlias = Literal["rows", "columns"]
@@ -66,34 +67,30 @@ class Labelled:
         return f"The cell in row {quote(self.rows[row])}, column {quote(self.columns[column])}"
 
 
-def as_labelled(data: Any) -> Labelled:
-    """Copy a frame or an array. In a frame with no index, a first column of text labels the rows."""
+def as_labelled(data: Any, *, copy: bool = True) -> Labelled:
+    """Read a frame or an array. In a frame with no index, a first column of text labels the rows."""
     if isinstance(data, pd.DataFrame):
-        return _from_pandas(data)
+        return _from_pandas(data, copy)
     if hasattr(data, "counts_are_independent"):  # A crosstab, given to a method that resamples no people.
         if not data.counts_are_independent:
             raise ValueError(
                 "This crosstab has weights, a survey design, or people counted twice, which this method "
                 "cannot allow for. For a map alone pass its .table, whose inference would not be valid."
             )
-        return _from_pandas(data.table)
+        return _from_pandas(data.table, copy)
     if hasattr(data, "columns"):
-        return _from_pandas(_with_row_labels(data))
+        return _from_pandas(_with_row_labels(data), copy)
     if is_sparse(data):
         raise ValueError("This needs a dense table, such as X.toarray(), not a sparse one.")
     array = as_matrix(data, allow_empty=True)
-    return _from_cells(array, pd.RangeIndex(array.shape[0]), pd.RangeIndex(array.shape[1]), named=False)
+    return _from_cells(array, pd.RangeIndex(array.shape[0]), pd.RangeIndex(array.shape[1]), False, copy)
 
 
 def _with_row_labels(data: Any) -> pd.DataFrame:
-    import narwhals as nw
-
-    frame = nw.from_native(data, eager_only=True)
-    # Column by column, because a direct conversion needs PyArrow.
-    converted = pd.DataFrame({column.name: column.to_numpy() for column in frame.iter_columns()})
-    if frame.columns and frame.schema[frame.columns[0]] in (nw.String, nw.Categorical, nw.Enum):
-        return converted.set_index(frame.columns[0])
-    return converted
+    frame = as_pandas(data)
+    if frame.shape[1] and isinstance(frame.dtypes.iloc[0], pd.StringDtype | pd.CategoricalDtype):
+        return frame.iloc[:, 1:].set_axis(pd.Index(frame.iloc[:, 0].astype("str")))
+    return frame
 
 
 def require_unique_labels(frame: pd.DataFrame) -> None:
@@ -103,16 +100,18 @@ def require_unique_labels(frame: pd.DataFrame) -> None:
             raise ValueError(f"More than one {noun} is labelled {repeated}. Rename them, or add them up.")
 
 
-def _from_pandas(frame: pd.DataFrame) -> Labelled:
+def _from_pandas(frame: pd.DataFrame, copy: bool) -> Labelled:
     require_unique_labels(frame)
-    return _from_cells(frame.to_numpy(), frame.index, frame.columns, named=True)
+    return _from_cells(frame.to_numpy(), frame.index, frame.columns, True, copy)
 
 
-def _from_cells(cells: np.ndarray[Any, Any], rows: pd.Index, columns: pd.Index, named: bool) -> Labelled:
+def _from_cells(
+    cells: np.ndarray[Any, Any], rows: pd.Index, columns: pd.Index, named: bool, copy: bool
+) -> Labelled:
     if cells.dtype.kind in "biuf":
         # With the short side contiguous, the solver's vectors are short whatever the input's layout.
         order: Literal["C", "F"] = "C" if len(rows) >= len(columns) else "F"
-        return Labelled(cells.astype(np.float64, order=order), rows, columns, named)
+        return Labelled(cells.astype(np.float64, order if copy else "K", copy=copy), rows, columns, named)
     if cells.dtype.kind not in "OUT":
         raise ValueError(f"A table must hold real numbers, not {cells.dtype}.")
     table = Labelled(np.empty(cells.shape), rows, columns, named)
@@ -152,7 +151,7 @@ def positions(wanted: Labels | None, known: pd.Index, option: str) -> Integers:
     )
     if not labels:
         return NO_LINES
-    place = {label: position for position, label in reversed(list(enumerate(known)))}
+    place = dict(zip(reversed(known.tolist()), range(len(known) - 1, -1, -1), strict=True))
     for label in labels:
         if label not in place or (isinstance(label, bool | np.bool_) and known.dtype != bool):
             raise ValueError(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from inercia._errors import listing, nearest, quote, warn
-from inercia.kernels._arguments import Integers
+from inercia.kernels._arguments import Floats, Integers
 
 from ._counts import SplitTable, checked_margins, other
 from ._inputs import wrong_width
@@ -14,11 +14,14 @@ from ._labelled import Labelled, Side
 from ._sparse import as_table
 
 
-def matched_lines(data: Any, fitted: SplitTable, side: Side, owner: str) -> Labelled:
-    """Return the lines of ``side`` in ``data`` as rows, over the fit's active lines of the other side."""
+def matched_lines(data: Any, fitted: SplitTable, side: Side, owner: str) -> tuple[Labelled, Floats]:
+    """Return the lines of ``side`` as rows, over the fit's active lines of the other side, and their totals.
+
+    They may share the memory of ``data``.
+    """
     if isinstance(data, pd.Series):
         data = data.to_frame().T if side == "rows" else data.to_frame()
-    new, known = as_table(data).facing(side), fitted.whole.facing(side)
+    new, known = as_table(data, copy=False).facing(side), fitted.whole.facing(side)
     active, noun = fitted.active_lines[other(side)], other(side)
     if new.named and known.named:
         order = order_by_label(new.columns, known.columns, active, noun[:-1])
@@ -35,20 +38,18 @@ def matched_lines(data: Any, fitted: SplitTable, side: Side, owner: str) -> Labe
         if np.array_equal(order, np.arange(len(new.columns)))
         else new.take(np.arange(len(new.rows)), order)
     )
-    if len(lines.rows):
-        checked_margins(lines.facing(side))
-    warn(*empty_lines_note(lines, side))
-    return lines
+    totals = checked_margins(lines.facing(side))[side == "columns"] if len(lines.rows) else np.empty(0)
+    warn(*empty_lines_note(lines, totals, side))
+    return lines, totals
 
 
-def empty_lines_note(lines: Labelled, side: Side) -> list[str]:
+def empty_lines_note(lines: Labelled, totals: Floats, side: Side) -> list[str]:
     """Name the lines to project that have no counts, and so no profile."""
-    empty = lines.rows[np.flatnonzero(lines.values.sum(axis=1) == 0)]
-    return (
-        [f"These {side} have no counts, and were placed at the centre: {listing(empty)}."]
-        if len(empty)
-        else []
-    )
+    if totals.all():
+        return []
+    return [
+        f"These {side} have no counts, and were placed at the centre: {listing(lines.rows[totals == 0])}."
+    ]
 
 
 def order_by_label(new: pd.Index, known: pd.Index, active: Integers, noun: str) -> Integers:

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from inercia import kernels
 from inercia._errors import CellTypeError, listing, nearest, quote
 from inercia.kernels._arguments import Floats, Integers
-from inercia.kernels._moments import Arrays, as_arrays
+from inercia.kernels._moments import Arrays, as_arrays, largest_scores
 
+from ._frames import object_index
 from ._inputs import as_matrix, complex_cells, fault_of, is_plain, wrong_width
 from ._variables import as_frame
 
@@ -53,6 +54,11 @@ class NumericTable:
         if array.dtype.kind not in "biuf":
             array = np.column_stack([_numbers(column, remedy) for _, column in pd.DataFrame(array).items()])
         return cls(as_arrays(array), rows, columns, False)
+
+    @classmethod
+    def of_column(cls, column: "pd.Series[Any]", remedy: str = "Drop it, or convert it.") -> Self:
+        """As `read`, for one column of a frame."""
+        return cls(as_arrays((_numbers(column, remedy),)), column.index, object_index([column.name]), True)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -116,6 +122,14 @@ class NumericTable:
             self.require_finite(None, remedy)
         return scores, squares
 
+    def largest_scores(self, centre: Floats, matrix: Floats, offsets: Floats) -> Integers:
+        """Return the column in which each row's projection, plus the ``offsets``, is largest."""
+        places = largest_scores(self.arrays, centre, matrix, offsets)
+        if places.min(initial=0) < 0:
+            self.require_finite()
+            raise ValueError("A score is too large to represent. Rescale the data.")
+        return places
+
     def require_finite(self, weights: Floats | None = None, remedy: str = DROP_OR_FILL) -> None:
         """Name the first missing, infinite or huge value in a row of positive weight."""
         for label, values in zip(self.columns, self.vectors(), strict=True):
@@ -145,7 +159,8 @@ class FittedColumns:
         if self.named and hasattr(X, "columns"):
             return NumericTable.read(self.take(as_frame(X), True, wanted))
         table, labels = NumericTable.read(X), self._wanted(wanted)
-        table = table.select(self._layout(table.shape[1], labels).get_indexer(labels).tolist())
+        if not (layout := self._layout(table.shape[1], labels)).equals(labels):
+            table = table.select(layout.get_indexer(labels).tolist())
         return NumericTable(table.arrays, table.rows, labels, table.named)
 
     def take(
@@ -166,6 +181,8 @@ class FittedColumns:
         return frame.iloc[:, places]
 
     def _wanted(self, wanted: Iterable[Hashable] | None) -> pd.Index:
+        if isinstance(wanted, pd.Index):
+            return wanted
         return self.labels if wanted is None else pd.Index(list(wanted))
 
     def _layout(self, width: int, wanted: pd.Index) -> pd.Index:
@@ -177,7 +194,7 @@ class FittedColumns:
 
 def _numbers(column: "pd.Series[Any]", remedy: str) -> NDArray[Any]:
     if is_plain(column.dtype):
-        return column.to_numpy()
+        return np.asarray(column.values)
     name = quote(column.name)
     if column.dtype.kind == "c":
         raise complex_cells(f"column {name}")

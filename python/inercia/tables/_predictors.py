@@ -6,12 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from inercia._errors import listing, nearest, quote
 from inercia.kernels._arguments import Floats, Integers, require_memory
 
 from ._inputs import is_series
 from ._labelled import Labelled, Labels, positions, require_unique_labels
+from ._levels import factorize, places_among
 from ._variables import as_frame
 
 
@@ -43,8 +45,7 @@ class Term:
     @classmethod
     def of_levels(cls, variable: "pd.Series[Any]", individuals: float) -> Self:
         """Learn the levels that occur: sorted, or in the order of declared categories."""
-        _require_present(variable)
-        levels = pd.Index(variable.factorize(sort=True)[1].tolist(), dtype=object, tupleize_cols=False)
+        levels = pd.Index(_present_levels(variable)[1], dtype=object, tupleize_cols=False)
         if len(levels) == individuals > 2:
             raise ValueError(
                 f"The predictor {quote(variable.name)} has another level in every row, like an identifier. "
@@ -75,15 +76,14 @@ class Term:
     def positions(self, variable: "pd.Series[Any]") -> Integers:
         """Return the place of each row's level among those learnt."""
         assert self.levels is not None
-        _require_present(variable)
-        codes, found = variable.factorize()
-        places = self.levels.get_indexer(pd.Index(found.tolist(), dtype=object, tupleize_cols=False))
-        for level in found[places < 0]:
+        codes, found = _present_levels(variable)
+        places = places_among(self.levels, found)
+        for level in (found[k] for k in np.flatnonzero(places < 0)):
             raise ValueError(
                 f"The predictor {quote(self.name)} has the level {quote(level)}, which the fit did not see. "
                 f"The nearest is {nearest(level, self.levels)}."
             )
-        return np.asarray(places[codes], np.int64)
+        return places.take(codes)
 
 
 def learn_terms(frame: pd.DataFrame, categorical: Labels | None) -> list[Term]:
@@ -134,8 +134,16 @@ def variables_for(data: Any, table: Labelled, rows: Integers, fitted: pd.Index |
     return frame.iloc[rows].set_axis(wanted)
 
 
+def _present_levels(variable: "pd.Series[Any]") -> tuple[NDArray[Any], list[Any]]:
+    codes, levels = factorize(variable)
+    if codes.min(initial=0) < 0:
+        _require_present(variable)
+    return codes, levels
+
+
 def _require_present(variable: "pd.Series[Any]") -> None:
-    for row in variable.index[variable.isna()]:
+    if (missing := np.asarray(variable.array.isna())).any():
+        row = variable.index[int(missing.argmax())]
         raise ValueError(
             f"The predictor {quote(variable.name)} is missing in row {quote(row)}. "
             "Fill it in, or remove the row."
@@ -143,8 +151,10 @@ def _require_present(variable: "pd.Series[Any]") -> None:
 
 
 def _numbers(variable: "pd.Series[Any]") -> Floats:
-    values = pd.to_numeric(variable, errors="coerce").to_numpy(np.float64)
-    for row, value in variable[~np.isfinite(values)].items():
+    numbers = variable if variable.dtype == np.float64 else pd.to_numeric(variable, errors="coerce")
+    values = numbers.to_numpy(np.float64)
+    for at in np.flatnonzero(~np.isfinite(values))[:1].tolist():
+        row, value = variable.index[at], variable.iloc[at]
         raise ValueError(
             f"The predictor {quote(variable.name)} is {quote(value)} in row {quote(row)}, "
             "not a finite number. Correct it."

@@ -1,5 +1,6 @@
 """Turns columns of categories into compact integer codes, and remembers their levels."""
 
+import datetime
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,13 +14,15 @@ from inercia._errors import CellTypeError, nearest, quote, repeats
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._survey import MAX_LEVELS, Codes
 
-from ._inputs import ODD_CELL, complex_cells
+from ._inputs import ODD_CELL, complex_cells, is_plain
 from ._labelled import NO_LINES, Labels, positions
+from ._levels import factorize, fits_a_byte
 from ._variables import as_rows, is_ordered
 
 MISSING = "NA"
 _CHUNK = 1 << 16
 _FEW = 30
+_TIMES = datetime.date, datetime.timedelta, np.datetime64, np.timedelta64
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,16 @@ class Responses:
     codes: Codes
 
     @classmethod
-    def read(cls, frame: pd.DataFrame) -> Self:
-        """Code every column of ``frame``."""
+    def read(cls, frame: pd.DataFrame, places: Integers | None = None) -> Self:
+        """Code the columns of ``frame`` at some ``places``, or all."""
+        columns = (
+            list(frame.items())
+            if places is None
+            else [(frame.columns[k], frame.iloc[:, k]) for k in places.tolist()]
+        )
         questions = []
-        codes: Codes = np.empty(frame.shape[::-1], np.uint8)
-        for place, (name, column) in enumerate(frame.items()):
+        codes: Codes = np.empty((len(columns), len(frame)), np.uint8)
+        for place, (name, column) in enumerate(columns):
             given, levels = _factorize(name, column)
             if len(levels) > 255:
                 codes = codes.astype(np.uint16, copy=False)
@@ -165,45 +173,36 @@ def answer_frame(data: Any) -> pd.DataFrame:
         narrow, step = np.empty(data.shape[::-1], np.uint8), max(1, _CHUNK // data.shape[1])
         for start in range(0, len(data), step):
             block = data[start : start + step]
-            if not _fits_a_byte(block):
+            if not fits_a_byte(block):
                 return as_rows(data)
             narrow[:, start : start + step] = block.astype(np.uint8).T
         return pd.DataFrame(narrow.T, copy=False)
     return as_rows(data)
 
 
-def _fits_a_byte(integers: np.ndarray[Any, Any]) -> bool:
-    return bool(0 <= np.bitwise_or.reduce(integers, axis=None) <= 127)
-
-
 def _factorize(name: Hashable, column: "pd.Series[Any]") -> tuple[np.ndarray[Any, Any], Sequence[Hashable]]:
     """Return codes, with -1 for a missing answer, and their levels. Some levels may not occur."""
-    dtype = column.dtype
-    if isinstance(dtype, np.dtype) and dtype.kind in "iu" and _fits_a_byte(values := column.to_numpy()):
-        return values, range(128)
-    if dtype.kind == "c":
+    if column.dtype.kind == "c":
         raise complex_cells(f"column {quote(name)}")
-    levels: Any
     if isinstance(array := column.array, pd.Categorical):
-        codes, levels = array.codes, array.categories
+        codes, levels = array.codes, array.categories.tolist()
+    elif is_plain(column.dtype) and column.dtype.kind in "iu" and fits_a_byte(values := np.asarray(array)):
+        return values, range(128)
     else:
-        # Python strings hash twice as fast from a plain array, into a table that starts small.
-        plain = isinstance(dtype, pd.StringDtype) and dtype.storage == "python"
         try:
-            codes, found = pd.factorize(np.asarray(array) if plain else column, sort=True, size_hint=16)
+            codes, levels = factorize(column)
         except TypeError:
             raise CellTypeError(
                 f"Column {quote(name)} holds values that cannot be categories. {ODD_CELL}"
             ) from None
-        levels = pd.Index(found, tupleize_cols=False)
-        if levels.inferred_type.startswith(("date", "timedelta")):
+        if levels and all(isinstance(level, _TIMES) for level in levels):
             raise ValueError(
                 f"Column {quote(name)} holds dates or durations, which are not categories. Drop it, or turn "
                 "it into a few labelled periods."
             )
     if len(levels) > MAX_LEVELS:
         raise _too_many_levels(name, len(levels))
-    return codes, list(map(_plain, levels.tolist()))
+    return codes, list(map(_plain, levels))
 
 
 def _plain(level: Hashable) -> Hashable:

@@ -1,6 +1,6 @@
 """The variables along one side of a cross-tabulation."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -10,7 +10,9 @@ import pandas as pd
 from inercia._errors import quote, repeats
 from inercia.kernels._survey import MAX_LEVELS, Codes
 
+from ._frames import is_polars
 from ._labelled import positions
+from ._levels import factorize
 from ._responses import MISSING, Question, Responses
 
 
@@ -85,6 +87,16 @@ def source_columns(variable: Hashable, frame: pd.DataFrame) -> list[Hashable]:
     return list(variable) if isinstance(variable, tuple) and variable not in frame.columns else [variable]
 
 
+def only_used(data: Any, rows: Variables, columns: Variables, design: Iterable[Any]) -> Any:
+    """Keep the columns of a Polars frame that the sides or the design name, since each must be converted."""
+    if not is_polars(data):
+        return data
+    listed = list_side(rows, "rows") + list_side(columns, "columns")
+    names = [name for variable in listed for name in source_columns(variable, data)]
+    names += filter(np.isscalar, design)
+    return data[list(dict.fromkeys(names))] if set(data.columns).issuperset(names) else data
+
+
 def read_side(
     frame: pd.DataFrame, variables: Variables, option: str, missing: str, individuals: float
 ) -> list[Part]:
@@ -95,6 +107,8 @@ def read_side(
         else _combined(frame, one, option, missing, individuals)
         for one in list_side(variables, option)
     ]
+    if len(parts) == 1 and len(set(parts[0].lines)) == len(parts[0].lines):
+        return parts
     names = pd.Index([part.name for part in parts], tupleize_cols=False)
     if repeated := repeats(names):
         raise ValueError(f"{option} has {repeated} twice. List each once, with its own name.")
@@ -113,9 +127,7 @@ def line_labels(parts: Sequence[Part]) -> pd.Index:
 def _combined(
     frame: pd.DataFrame, variables: Hashable, option: str, missing: str, individuals: float
 ) -> Part:
-    responses = Responses.read(
-        frame.iloc[:, positions(source_columns(variables, frame), frame.columns, option)]
-    )
+    responses = Responses.read(frame, positions(source_columns(variables, frame), frame.columns, option))
     responses.check_levels(individuals)
     answers = responses.answers(missing == "category")
     levels = [
@@ -128,18 +140,19 @@ def _combined(
         )
 
     known = ~answers.incomplete()
-    combinations, codes = np.unique(answers.codes[:, known], axis=1, return_inverse=True)
-    lines: list[Hashable] = [
-        " & ".join(str(own[code]) for own, code in zip(levels, column, strict=True))
-        for column in combinations.T
-    ]
+    codes, combinations = np.zeros(np.count_nonzero(known), np.int64), [""]
+    for own, given in zip(levels, answers.codes, strict=True):
+        places, pairs = factorize(pd.Series(codes * len(own) + given[known], copy=False))
+        codes = places.astype(np.int64)
+        combinations = [f"{combinations[pair // len(own)]} & {own[pair % len(own)]}" for pair in pairs]
+    lines: list[Hashable] = [line.removeprefix(" & ") for line in combinations]
     name = " & ".join(str(question.name) for question in responses.questions)
     if not lines:
         raise ValueError(f'Nobody answered all of {quote(name)}. Stack them, or use missing="category".')
     if len(lines) >= MAX_LEVELS:
         raise ValueError(f"{quote(name)} has {len(lines):,} combinations. Combine fewer variables.")
     combined = np.full((1, len(frame)), len(lines), np.uint16)
-    combined[0, known] = codes.ravel()
+    combined[0, known] = codes
     return Part(
         name,
         [Question(name, lines, not known.all(), lines)],
@@ -151,19 +164,20 @@ def _combined(
 
 def _options(frame: pd.DataFrame, group: MultipleResponse, option: str) -> Part:
     columns = frame.iloc[:, positions(group.options, frame.columns, option)]
-    if group.chosen is None:
-        for name, column in columns.items():
-            if not column.dropna().isin([0, 1, False, True]).all():
-                raise ValueError(
-                    f"Column {quote(name)} is not 0 and 1. Say with chosen= what marks a chosen option."
-                )
-    given = [1, True] if group.chosen is None else group.chosen
-    marks = given if isinstance(given, list) else [given]
-    chosen = np.array([column.isin(marks) for _, column in columns.items()])
+    chosen = np.array([_chosen(name, column, group.chosen) for name, column in columns.items()])
     if not chosen.any():
         raise ValueError(f"Nobody chose an option of {quote(group.name)}. Check its options, and chosen=.")
     levels: list[Hashable] = ["chosen", "not chosen"]
-    questions = [Question(name, levels, False, levels) for name in columns.columns]
+    questions = [Question(name, levels, False, levels) for name in columns.columns.tolist()]
     return Part(
-        group.name, questions, (~chosen).astype(np.uint8), [1] * len(questions), list(columns.columns)
+        group.name, questions, (~chosen).astype(np.uint8), [1] * len(questions), columns.columns.tolist()
     )
+
+
+def _chosen(name: Hashable, column: "pd.Series[Any]", marks: Any) -> np.typing.NDArray[np.bool_]:
+    if marks is not None:
+        return column.isin(marks if isinstance(marks, list) else [marks]).to_numpy()
+    codes, levels = factorize(column)
+    if not set(levels) <= {0, 1}:
+        raise ValueError(f"Column {quote(name)} is not 0 and 1. Say with chosen= what marks a chosen option.")
+    return np.asarray(codes == (levels.index(1) if 1 in levels else len(levels)))

@@ -51,19 +51,19 @@ class SparseLabelled(Labelled):
         self.values.eliminate_zeros()
 
 
-def as_table(data: Any) -> Labelled:
-    """Copy a table. A SciPy sparse array stays sparse, and so does a large frame of sparse columns."""
+def as_table(data: Any, *, copy: bool = True) -> Labelled:
+    """Read a table. A SciPy sparse array stays sparse, and so does a large frame of sparse columns."""
     if isinstance(data, pd.DataFrame):
         if len(data.index) * len(data.columns) <= _SMALL or not all(
             _is_sparse_column(dtype) for dtype in data.dtypes
         ):
-            return as_labelled(data)
+            return as_labelled(data, copy=copy)
         require_unique_labels(data)
         accessor: Any = data.sparse
         return SparseLabelled(_own_cells(accessor.to_coo()), data.index, data.columns, True)
     if not is_sparse(data):
-        return as_labelled(data)
-    values = _own_cells(data)
+        return as_labelled(data, copy=copy)
+    values = _own_cells(data) if copy else compressed(data)
     return SparseLabelled(values, pd.RangeIndex(values.shape[0]), pd.RangeIndex(values.shape[1]), False)
 
 

@@ -11,8 +11,9 @@ import pandas as pd
 from inercia._errors import listing, quote, repeats
 from inercia.kernels._arguments import Floats, Integers
 
-from ._inputs import as_array, as_matrix, first_where, is_series, read_columns
+from ._inputs import as_array, as_matrix, first_where, is_series, read_frame
 from ._labelled import Labels, positions
+from ._levels import factorize, without_unused
 
 NUMBERS_AS_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")
 
@@ -49,19 +50,17 @@ class Category:
     def read(cls, name: Hashable, column: "pd.Series[Any]", used: np.typing.NDArray[np.bool_]) -> Self:
         """Code a column. Rows that are not ``used`` count as missing, and add no level."""
         try:
-            codes, levels = column.factorize(sort=True)
+            codes, levels = factorize(column)
         except TypeError:
             raise ValueError(
                 f"Column {quote(name)} holds values that cannot be categories. Make it text, or drop it."
             ) from None
         if not used.all():
-            codes = np.where(used, codes, -1)
-            occurs = np.bincount(codes + 1, minlength=len(levels) + 1)[1:] > 0
-            codes, levels = np.append(occurs.cumsum() - 1, -1)[codes], levels[occurs]
+            codes, levels = without_unused(np.where(used, codes, -1), levels)
         return cls(
             name,
-            np.maximum(codes, 0, dtype=np.int64),
-            pd.Index(levels.tolist()),
+            np.maximum(codes, 0).astype(np.int64),
+            pd.Index(levels),
             codes < 0,
             is_ordered(column),
         )
@@ -69,7 +68,7 @@ class Category:
     @property
     def features(self) -> list[Hashable]:
         """The names of its lines in a description."""
-        return [f"{self.name}:{level}" for level in self.levels]
+        return [f"{self.name}:{level}" for level in self.levels.tolist()]
 
 
 def is_ordered(column: "pd.Series[Any]") -> bool:
@@ -83,8 +82,7 @@ def as_frame(data: Any) -> pd.DataFrame:
         data = data.to_frame()
     if not isinstance(data, pd.DataFrame):
         table = data if hasattr(data, "columns") else as_array(data)
-        columns, labels = read_columns(table[:, None] if len(table.shape) == 1 else table)
-        data = pd.DataFrame(dict(zip(labels.columns, columns, strict=True)), copy=False)
+        data, _ = read_frame(table[:, None] if len(table.shape) == 1 else table)
     frame: pd.DataFrame = data
     if repeated := repeats(frame.columns):
         raise ValueError(f"More than one column is labelled {repeated}. Rename them.")
@@ -142,7 +140,9 @@ def read_variables(
         observed = used & ~variable.missing
         if not observed.any():
             raise ValueError(f"Column {quote(name)} has no values. Drop it.")
-        if isinstance(variable, Category) and 2 < len(variable.levels) == frequencies.sum(where=observed):
+        if isinstance(variable, Category) and 2 < len(variable.levels) == np.count_nonzero(
+            observed
+        ) == frequencies.sum(where=observed):
             raise ValueError(
                 f"Column {quote(name)} has a different value in every row, like an identifier. "
                 "Drop it, or make it the index."
@@ -161,7 +161,8 @@ def inferred(given: "pd.Series[Any]") -> "pd.Series[Any]":
 def read_number(name: Hashable, column: "pd.Series[Any]") -> Number:
     """Read a numeric column, refusing values that are infinite or nearly so."""
     values = np.ascontiguousarray(column.to_numpy(np.float64, na_value=np.nan))
-    if (bad := first_where(np.abs(values) > 1e290)) is not None:
+    largest = max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
+    if largest > 1e290 and (bad := first_where(np.abs(values) > 1e290)):
         raise ValueError(
             f"The value at row {quote(column.index[bad[0]])}, column {quote(name)} is {values[bad]:g}. "
             "Correct it, or mark it as missing with NaN."

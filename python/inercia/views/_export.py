@@ -1,17 +1,19 @@
 """Titled tables as a workbook, CSV files or JSON. Text stays text in each."""
 
-import csv
 import json
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from inercia.kernels._texts import numerals_by_row
 
 from ._files import replacing
 
@@ -25,15 +27,13 @@ _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!(?:\d*\.?\d*|Infinity)\Z))")
 
 def as_json(tables: Tables) -> str:
     """Write each table as its index, columns and data, with every digit."""
-    document = {
-        title: {
-            "index": _plain_values(table.index),
-            "columns": _plain_values(table.columns),
-            "data": list(_plain_rows(table)),
-        }
-        for title, table in tables.items()
-    }
-    return json.dumps(document, ensure_ascii=False, allow_nan=False)
+    text = partial(json.dumps, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    parts = []
+    for title, table in tables.items():
+        index, columns = text(_plain_values(table.index)), text(_plain_values(table.columns))
+        data = ",".join(map("[{}]".format, _written_rows(table, text)))
+        parts.append(f'{text(title)}:{{"index":{index},"columns":{columns},"data":[{data}]}}')
+    return f"{{{','.join(parts)}}}"
 
 
 def write_csv_files(tables: Tables, folder: str | os.PathLike[str]) -> None:
@@ -46,10 +46,9 @@ def write_csv_files(tables: Tables, folder: str | os.PathLike[str]) -> None:
             draft = drafts.enter_context(replacing(folder / f"{stem}.csv"))
             # Excel needs the byte-order mark to show accents.
             with draft.open("w", encoding="utf-8-sig", newline="") as file:
-                csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(
-                    [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in line]
-                    for line in _lines(table)
-                )
+                file.write(",".join(map(_csv_cell, _header(table))) + "\r\n")
+                labels = [list(map(_csv_cell, level)) for level in _label_levels(table)]
+                file.writelines(f"{line}\r\n" for line in _written_rows(table, _csv_cell, labels))
 
 
 def check_workbook_name(path: str | os.PathLike[str]) -> None:
@@ -83,7 +82,10 @@ def write_workbook(tables: Tables, path: str | os.PathLike[str]) -> None:
             sheet.set_column(0, 0, 28)
             for row, line in enumerate(_lines(table)):
                 for column, cell in enumerate(line):
-                    _write_cell(sheet, row, column, cell)
+                    if isinstance(cell, float):
+                        sheet.write_number(row, column, cell)
+                    else:
+                        _write_cell(sheet, row, column, _flat(cell))
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: object) -> None:
@@ -115,22 +117,43 @@ def _distinct(names: Iterable[str], length: int) -> Iterator[str]:
         yield candidate
 
 
-def _lines(table: pd.DataFrame) -> Iterator[list[Any]]:
-    """Yield the header and then each row, labels first, with one flat value in each cell."""
-    yield [_flat(_plain(name)) for name in (*table.index.names, *table.columns)]
-    levels = (table.index.get_level_values(level) for level in range(table.index.nlevels))
-    labels = zip(*map(_plain_values, levels), strict=True)
-    for label, row in zip(labels, _plain_rows(table), strict=True):
-        yield [_flat(cell) for cell in (*label, *row)]
+def _csv_cell(cell: object) -> str:
+    """Quote whatever is not a number."""
+    if isinstance(cell, int | float):
+        return repr(cell)
+    text = "" if cell is None else str(_flat(cell)).replace('"', '""')
+    return f'"\'{text}"' if _FORMULA.match(text) else f'"{text}"'
+
+
+def _written_rows(
+    table: pd.DataFrame, write: Callable[[Any], str], labels: Iterable[list[str]] = ()
+) -> Iterable[str]:
+    """Join the labels and the cells of each row by commas. Most large tables hold finite floats alone."""
+    if set(table.dtypes) == {np.dtype(np.float64)} and np.isfinite(values := table.to_numpy()).all():
+        parts = [*labels, numerals_by_row(values)]
+    else:
+        parts = [*labels, *(list(map(write, _plain_values(column))) for _, column in table.items())]
+    return map(",".join, zip(*parts, strict=True)) if parts else [""] * len(table)
+
+
+def _header(table: pd.DataFrame) -> list[object]:
+    return [_flat(_plain(name)) for name in (*table.index.names, *table.columns.tolist())]
+
+
+def _label_levels(table: pd.DataFrame) -> list[list[Any]]:
+    return [_plain_values(table.index.get_level_values(level)) for level in range(table.index.nlevels)]
+
+
+def _lines(table: pd.DataFrame) -> Iterator[Iterable[Any]]:
+    """Yield the header and then each row, labels first."""
+    yield _header(table)
+    yield from zip(
+        *_label_levels(table), *(_plain_values(column) for _, column in table.items()), strict=True
+    )
 
 
 def _flat(cell: object) -> object:
     return ", ".join(map(str, cell)) if isinstance(cell, list) else cell
-
-
-def _plain_rows(table: pd.DataFrame) -> Iterable[tuple[Any, ...]]:
-    columns = [_plain_values(column) for _, column in table.items()]
-    return zip(*columns, strict=True) if columns else [()] * len(table)
 
 
 def _plain_values(values: "pd.Index[Any] | pd.Series[Any]") -> list[Any]:
@@ -141,6 +164,8 @@ def _plain_values(values: "pd.Index[Any] | pd.Series[Any]") -> list[Any]:
 
 def _plain(value: Any) -> object:
     """Turn a cell into None, a truth value, a finite number, text or a list of those."""
+    if type(value) is str:
+        return value
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, tuple | list):

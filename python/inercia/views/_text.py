@@ -55,5 +55,10 @@ def format_pvalue(pvalue: float, digits: int = 3) -> str:
 def format_table(frame: pd.DataFrame, shares: Iterable[str] = (), fixed: Iterable[str] = ()) -> str:
     """Write four significant digits, but ``shares`` as percentages and ``fixed`` to three decimals."""
     formats = dict.fromkeys(shares, "{:.1%}".format) | dict.fromkeys(fixed, "{:z.3f}".format)
-    shown = frame.map(lambda cell: ("no", "yes")[cell] if isinstance(cell, bool) else cell)
+    has_flags = any(dtype.kind in "bO" for dtype in frame.dtypes.tolist())
+    shown = (
+        frame.map(lambda cell: ("no", "yes")[cell] if isinstance(cell, bool) else cell)
+        if has_flags
+        else frame
+    )
     return shown.to_string(formatters=formats, float_format="{:.4g}".format, index_names=False)

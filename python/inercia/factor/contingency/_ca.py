@@ -89,12 +89,13 @@ class CA(CaInference, CaClusters, TablePlots):
         extra, notes = {}, list(split.notes)
         for side, places in split.supplementary_lines.items():
             if places.size:
-                extra[side] = split.supplementary(side)
-                notes += empty_lines_note(extra[side], side)
+                lines = split.supplementary(side)
+                extra[side] = lines, lines.values.sum(axis=1)
+                notes += empty_lines_note(*extra[side], side)
         solution.publish(self, notes + suspicions(solution))
         self._split, self._solution, self._people = split, solution, people
-        for side, lines in extra.items():
-            setattr(self, f"supplementary_{side}_", solution.project(side, lines))
+        for side, given in extra.items():
+            setattr(self, f"supplementary_{side}_", solution.project(side, *given))
         self._record_columns(split.whole)
         return self
 

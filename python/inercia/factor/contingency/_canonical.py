@@ -115,15 +115,15 @@ class CanonicalCA(CanonicalInference, CanonicalPlots):
 
     def project_rows(self, X: Any, y: Any = None) -> Cloud:
         """Place new rows by their profiles. A partial analysis needs their conditions in ``y``."""
-        lines = self._matched(X, "rows").dense()
-        counted = np.flatnonzero(lines.values.any(axis=1))
+        lines, totals = self._matched(X, "rows")
+        lines, counted = lines.dense(), np.flatnonzero(totals)
         offsets = np.zeros(lines.values.shape)
         if self._conditions:
             if y is None:
                 raise ValueError("A partial analysis needs the conditions of the new rows. Pass them as y.")
             frame = variables_for(y, lines, counted, self._predictors)
             offsets[counted] = _with_constant(_coded(self._conditions, frame)) @ self._on_conditions
-        return self._solution.project("rows", lines, offsets)
+        return self._solution.project("rows", lines, totals, offsets)
 
     def project_columns(self, X: Any) -> Cloud:
         """Place new columns on the axes. Their distances are those of their whole profiles."""

@@ -108,8 +108,8 @@ class CaClusters(TableMethod):
         """Give new lines their coordinates in the space that was clustered."""
         if on_axes:
             return self._project(X, side).coordinates.to_numpy()
-        lines = self._matched(X, side)
-        totals, centre = lines.values.sum(axis=1, keepdims=True), self._solution.masses(other(side))
+        lines, sums = self._matched(X, side)
+        totals, centre = sums[:, None], self._solution.masses(other(side))
         placed: Floats = (lines.values / np.where(totals > 0, totals, 1) - centre * (totals > 0)) / np.sqrt(
             centre
         )

@@ -14,7 +14,7 @@ from inercia.kernels._arguments import Integers
 from inercia.resample._design import Design
 from inercia.tables._labelled import Side
 from inercia.tables._responses import answer_frame
-from inercia.tables._sides import Part, Variables, line_labels, read_side
+from inercia.tables._sides import Part, Variables, line_labels, only_used, read_side
 from inercia.views._tabular import Tabular
 
 
@@ -109,7 +109,7 @@ class Crosstab(Tabular):
         (split, rows, columns), weights = self._crossing(), self._design.weights
         cells = kernels.burt_table(self._answers, weights.masses, split)[np.ix_(rows, columns)]
         counts = cells if weights.uneven else np.rint(cells).astype(np.int64)
-        return pd.DataFrame(counts, line_labels(self._rows), line_labels(self._columns))
+        return pd.DataFrame(counts, line_labels(self._rows), line_labels(self._columns), copy=False)
 
     def __repr__(self) -> str:
         return f"{self._counts}\n\nFrom {self._design.weights.frequencies.sum():,.0f} individuals"
@@ -147,7 +147,7 @@ def crosstab(
     {'smokes:n': 0, 'smokes:y': 2, 'drinks:n': 1, 'drinks:y': 1}
     """
     check_choice("missing", missing, ("drop", "category"))
-    frame = answer_frame(data)
+    frame = answer_frame(only_used(data, rows, columns, (sample_weight, frequency, strata, clusters)))
     design, _ = Design.read(
         frame, None, sample_weight=sample_weight, frequency=frequency, strata=strata, clusters=clusters
     )

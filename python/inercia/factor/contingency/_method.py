@@ -6,7 +6,7 @@ from sklearn.utils import Tags
 
 from inercia._errors import check_choice
 from inercia.factor._base import EVERY_AXIS, FactorMethod
-from inercia.factor._cloud import Cloud
+from inercia.factor._cloud import Cloud, placed_like
 from inercia.kernels._arguments import Floats
 from inercia.resample._axes_test import AxesTest, axes_to_test
 from inercia.resample._bootstrap import Bootstrap
@@ -36,6 +36,11 @@ class TableMethod(FactorMethod):
     _solution: Solution
     _split: SplitTable
     _people: TableSample | None = None
+
+    def transform(self, X: Any) -> Any:
+        """Return the principal coordinates of the rows of ``X``: a frame for a frame, else an array."""
+        lines, totals = self._matched(X, "rows")
+        return placed_like(X, self._solution.place("rows", lines, totals), lines.rows)
 
     def spectrum(self) -> Floats:
         """Return every eigenvalue up to the rank, however few axes were kept."""
@@ -97,8 +102,8 @@ class TableMethod(FactorMethod):
         return self.rows_ if side == "rows" else self.columns_
 
     def _project(self, X: Any, side: Side) -> Cloud:
-        return self._fitted.project(side, self._matched(X, side))
+        return self._fitted.project(side, *self._matched(X, side))
 
-    def _matched(self, X: Any, side: Side) -> Labelled:
+    def _matched(self, X: Any, side: Side) -> tuple[Labelled, Floats]:
         self._require_fit()
         return matched_lines(cells_of(X), self._split, side, type(self).__name__)

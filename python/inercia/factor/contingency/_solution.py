@@ -88,7 +88,9 @@ class Solution:
 
     def principal(self, side: Side) -> Floats:
         """Return the principal coordinates."""
-        return self.standard(side) * self.svd.values
+        principal = self.standard(side)
+        principal *= self.svd.values
+        return principal
 
     def departures(self, count: int) -> tuple[Floats, Floats]:
         """Return L and R, with a row for every line, such that the first ``count`` axes add L R' to P."""
@@ -121,28 +123,42 @@ class Solution:
             self.inertias[side] / masses,
         )
 
-    def project(self, side: Side, lines: Labelled, offsets: Floats | None = None) -> Cloud:
-        """Place supplementary points of ``side``, given as rows. One with no counts goes to the centre.
+    def place(self, side: Side, lines: Labelled, totals: Floats) -> Floats:
+        """Return the principal coordinates of points of ``side``, given as rows with their totals."""
+        geometry, across = self.geometry, other(side)
+        standard = self.standard(across)
+        if not (len(totals) and self.size):
+            return np.empty((len(totals), self.size))
+        vertices = geometry.embedded(across, standard) - geometry.masses(across) @ standard
+        if isinstance(lines, SparseLabelled):
+            sums: Floats = lines.values @ vertices
+        else:
+            sums, _ = kernels.project(lines.values, np.zeros(len(vertices)), vertices)
+        # A point that weighs 1 lies at its profile's place times its mass.
+        sums /= np.where(totals > 0, totals, 1)[:, None] if geometry.is_weighted(side) else self.table.total
+        return sums
+
+    def project(self, side: Side, lines: Labelled, totals: Floats, offsets: Floats | None = None) -> Cloud:
+        """As `place`, with the distances from the centre. A point with no counts goes there.
 
         ``offsets`` are taken off their scaled profiles, which must then be dense.
         """
         geometry, across = self.geometry, other(side)
-        totals = lines.values.sum(axis=1)
-        masses = totals / self.table.total
-        # A point that weighs 1 lies at its profile's place times its mass.
+        masses, principal = totals / self.table.total, self.place(side, lines, totals)
         reach, weights = (
             (1.0 * (totals > 0), masses) if geometry.is_weighted(side) else (masses, np.ones_like(masses))
         )
         column_scales = 1 / np.sqrt(geometry.weights(across))
         scales, centre = reach / np.where(totals > 0, totals, 1), geometry.masses(across) * column_scales
-        cells, vectors = lines.values[:, geometry.lines(across)], self.vectors(across)
+        cells = lines.values[:, geometry.lines(across)]
         if isinstance(lines, SparseLabelled) and len(totals):
-            residuals = kernels.sparse_residuals(cells, (scales, column_scales), (reach, centre))
-            principal = residuals.scaled @ vectors - np.outer(reach, centre @ vectors)
-            distances = residuals.row_inertias
+            distances = kernels.sparse_residuals(cells, (scales, column_scales), (reach, centre)).row_inertias
         else:
             centred = (cells if len(totals) else np.empty(cells.shape)) * scales[:, None]
             centred *= column_scales
-            centred -= np.outer(reach, centre) if offsets is None else np.outer(reach, centre) + offsets
-            principal, distances = centred @ vectors, np.einsum("ij,ij->i", centred, centred)
+            centred -= np.outer(reach, centre)
+            if offsets is not None:
+                centred -= offsets
+                principal -= offsets @ self.vectors(across)
+            distances = np.einsum("ij,ij->i", centred, centred)
         return Cloud(lines.rows, principal, self.eigenvalues, weights, distances, active=False)

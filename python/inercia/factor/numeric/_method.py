@@ -9,13 +9,13 @@ from sklearn.utils import Tags
 
 from inercia._errors import check_choice, warn
 from inercia.factor._base import EVERY_AXIS, axes_wanted, coordinates_like
-from inercia.factor._cloud import Cloud
+from inercia.factor._cloud import Cloud, placed_like
 from inercia.factor._individuals import ActiveRows
 from inercia.kernels._arguments import Floats, Integers
 from inercia.tables._chunks import is_chunked
 from inercia.tables._kept import MOST_COPIED, Kept
 from inercia.tables._labelled import NO_LINES, Labels
-from inercia.tables._mixed import MixedCoding, frame_of
+from inercia.tables._mixed import IMPUTE_OR_DROP, MixedCoding, frame_of
 from inercia.tables._numeric import FittedColumns, NumericTable
 from inercia.tables._variables import in_order_of, read_variables
 
@@ -126,6 +126,12 @@ class NumericMethod(NumericResults):
             raise ValueError("A fit on chunks keeps no coordinates. Call fit, and then transform each chunk.")
         self.fit(X, y, **options)
         return self.transform(X) if len(self.supplementary_rows_) else coordinates_like(X, self.rows_)
+
+    def transform(self, X: Any) -> Any:
+        """Return the principal coordinates of the rows of ``X``: a frame for a frame, else an array."""
+        fitted, table = self._fitted, self._new_rows(X)
+        scores, _ = table.project(fitted.spread.means, fitted.coefficients, remedy=IMPUTE_OR_DROP)
+        return placed_like(X, scores, table.rows)
 
     def project_rows(self, X: Any) -> Cloud:
         """Place new individuals on the axes. Columns are matched by label if both data sets have labels."""

@@ -123,8 +123,13 @@ class PCA(NumericInference):
                 f"{scores.shape}."
             )
         factors = fitted.metric.factors
-        cells = fitted.spread.means + scores @ fitted.vectors.T / np.where(factors > 0, factors, np.inf)
-        return pd.DataFrame(cells, X.index, self.columns_.labels) if isinstance(X, pd.DataFrame) else cells
+        cells = ((fitted.vectors / np.where(factors > 0, factors, np.inf)[:, None]) @ scores.T).T
+        cells += fitted.spread.means
+        return (
+            pd.DataFrame(cells, X.index, self.columns_.labels, copy=False)
+            if isinstance(X, pd.DataFrame)
+            else cells
+        )
 
     @property
     def n_kaiser_(self) -> int:

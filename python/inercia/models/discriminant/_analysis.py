@@ -10,7 +10,7 @@ from sklearn.base import ClassifierMixin
 
 from inercia._errors import check_choice, check_fraction, check_integer, listing, nearest, quote, warn
 from inercia.factor._base import axes_wanted
-from inercia.factor._cloud import Cloud
+from inercia.factor._cloud import Cloud, by_axis
 from inercia.kernels._arguments import Floats
 from inercia.models._confusion import Confusion
 from inercia.models._supervised import Scoring
@@ -19,7 +19,6 @@ from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._groups import Groups, Priors, group_column, split_column
 from inercia.tables._numeric import FittedColumns, NumericTable
 from inercia.tables._weights import RowWeights
-from inercia.views._text import axis_names
 
 from . import _manova
 from ._bootstrap import DiscriminantBootstrap, DiscriminantResampler
@@ -109,7 +108,7 @@ class DiscriminantAnalysis(Scoring, ClassifierMixin, DiscriminantViews):
         """Return the discriminant scores of the rows of ``X``: a frame for a frame, else an array."""
         table = self._new_rows(X)
         scores = self._results.fit.scores(table, self._results.count)
-        return pd.DataFrame(scores, table.rows, axis_names(scores.shape[1])) if table.named else scores
+        return by_axis(scores, table.rows) if table.named else scores
 
     def project_rows(self, X: Any) -> Cloud:
         """Place new individuals on the axes."""

@@ -57,9 +57,9 @@ class LinearRule:
 
     def _on_axes(self, table: NumericTable) -> Floats:
         self._require_room(table)
-        return np.asarray(
-            cdist(self.fit.scores(table, len(self.fit.eigenvalues)), self.fit.centroids, "sqeuclidean")
-        )
+        # With the few centroids first, each group's column is contiguous, and later passes are long ones.
+        points = np.ascontiguousarray(self.fit.scores(table, len(self.fit.eigenvalues)))
+        return np.asarray(cdist(self.fit.centroids, points, "sqeuclidean")).T
 
     def _require_room(self, table: NumericTable) -> None:
         rows, groups = table.shape[0], len(self.priors)

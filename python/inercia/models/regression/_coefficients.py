@@ -15,9 +15,10 @@ from inercia._errors import check_fraction, listing
 from inercia.kernels._arguments import Floats, Integers
 from inercia.resample._design import Design
 from inercia.resample._intervals import normal_point
+from inercia.tables._frames import object_index
 from inercia.tables._numeric import NumericTable
 
-from ._least_squares import Triangle, object_index, upper_of
+from ._least_squares import Triangle, upper_of
 
 INTERCEPT = "(Intercept)"
 _COLUMNS = pd.Index(["estimate", "standard_error", "statistic", "pvalue", "lower", "upper"])

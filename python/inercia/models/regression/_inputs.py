@@ -13,6 +13,7 @@ from inercia._errors import listing, quote, repeats
 from inercia.kernels._arguments import Floats
 from inercia.resample._design import Design
 from inercia.tables._coding import Coding, as_predictors
+from inercia.tables._frames import object_index
 from inercia.tables._inputs import Weights, is_series
 from inercia.tables._kept import MOST_COPIED, keep_table
 from inercia.tables._labelled import Labels, positions
@@ -21,7 +22,7 @@ from inercia.tables._numeric import FittedColumns, NumericTable
 from inercia.tables._terms import ColumnTerms, Interactions, Terms
 from inercia.tables._variables import as_frame, in_order_of
 
-from ._least_squares import Triangle, object_index, well_conditioned_factor
+from ._least_squares import Triangle, well_conditioned_factor
 from ._observations import Observations
 
 

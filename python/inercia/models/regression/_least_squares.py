@@ -157,12 +157,6 @@ def _for_each(name: str, given: Any, labels: pd.Index, columns: list[int]) -> Fl
     return numbers.to_numpy()
 
 
-def object_index(labels: Sequence[Hashable]) -> pd.Index:
-    """Index labels as they are, which is several times quicker than letting pandas infer their type."""
-    index: pd.Index = pd.Index(np.fromiter(labels, object, len(labels)), dtype=object, copy=False)
-    return index
-
-
 def well_conditioned_factor(products: Floats) -> Floats | None:
     """Return Cholesky's triangle if it keeps about ten digits, for a caller that can otherwise use QR."""
     upper, failed = dpotrf(products)

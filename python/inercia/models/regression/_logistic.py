@@ -87,12 +87,16 @@ class LogisticRegression(Scoring, ClassifierMixin, Regression):
 
     def predict_proba(self, X: Any) -> Floats:
         """Return each row's probability of each of the ``classes_``."""
-        return expit(np.outer(self.decision_function(X), [-1.0, 1.0]))
+        # NumPy's exponential is vectorised, and expit is not.
+        with np.errstate(over="ignore"):
+            chances = np.exp(np.outer([1.0, -1.0], self.decision_function(X)))
+        chances += 1
+        return np.reciprocal(chances, out=chances).T
 
     def predict(self, X: Any) -> Any:
         """Return each row's likelier outcome."""
         likelier = self.decision_function(X) > 0
-        return self.classes_[likelier.astype(np.intp)]
+        return self.classes_.take(likelier)
 
     def coefficient_table(self, confidence: float = 0.95) -> pd.DataFrame:
         """Return each coefficient's estimate, standard_error, statistic (Wald's), pvalue, lower and upper."""

@@ -12,13 +12,14 @@ from inercia.kernels._arguments import Floats
 from inercia.models._supervised import Scoring
 from inercia.resample._estimates import ParameterBootstrap, check_bootstrap
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
+from inercia.tables._frames import object_index
 from inercia.tables._inputs import Weights
 from inercia.tables._labelled import Labels
 from inercia.tables._numeric import FittedColumns
 from inercia.tables._terms import Terms, columns_of
 
 from ._inputs import read_matrix
-from ._least_squares import COLLINEAR_REPLICATE, Triangle, object_index
+from ._least_squares import COLLINEAR_REPLICATE, Triangle
 from ._mediation_paths import Paths
 from ._mediation_roles import Roles, require_simple_paths
 from ._mediation_test import MediationTest

@@ -10,9 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from inercia.kernels._arguments import Floats
+from inercia.tables._frames import object_index
 
 from ._coefficients import Coefficients, inference_table, with_intercept
-from ._least_squares import Triangle, object_index
+from ._least_squares import Triangle
 from ._observations import Observations
 
 

@@ -14,6 +14,7 @@ from inercia._errors import listing, nearest, quote
 from inercia.kernels._arguments import Floats
 from inercia.tables._coding import CORRECT_OR_LIST, as_predictors, columns_for, refuse_numbers_as_text
 from inercia.tables._labelled import Labels, positions
+from inercia.tables._levels import factorize, places_among
 from inercia.tables._numeric import LARGEST, FittedColumns, NumericTable
 from inercia.tables._variables import Category, as_frame
 
@@ -42,7 +43,7 @@ class Predictors:
         for place, (name, column) in enumerate(frame.items()):
             kind = pd.api.types.infer_dtype(column)
             if place not in listed and kind not in _CLASSES[:3]:
-                arrays += NumericTable.read(column.to_frame(), CORRECT_OR_LIST).arrays
+                arrays += NumericTable.of_column(column, CORRECT_OR_LIST).arrays
                 continue
             category = Category.read(name, column, used)
             if place not in listed and kind == "string":
@@ -68,12 +69,10 @@ class Predictors:
         arrays: list[NDArray[Any]] = []
         for name in self.fitted.labels:
             if name not in self.levels:
-                arrays += NumericTable.read(frame[name].to_frame(), CORRECT_OR_LIST).arrays
+                arrays += NumericTable.of_column(frame[name], CORRECT_OR_LIST).arrays
                 continue
-            codes, found = frame[name].factorize()
-            places = self.levels[name].get_indexer(
-                pd.Index(found.tolist(), dtype=object, tupleize_cols=False)
-            )
+            codes, found = factorize(frame[name])
+            places = places_among(self.levels[name], found)
             if refuse_unseen and (places < 0).any():
                 level, known = found[places.argmin()], self.levels[name]
                 hint = f" The nearest is {nearest(level, known)}." if len(known) else ""
@@ -81,7 +80,7 @@ class Predictors:
                     f"The predictor {quote(name)} has the level {quote(level)}, which the fit did not see."
                     f'{hint} Correct it, or set unseen="missing".'
                 )
-            arrays.append(np.append(np.where(places < 0, np.nan, places), np.nan)[codes])
+            arrays.append(np.append(np.where(places < 0, np.nan, places), np.nan).take(codes))
         return _without_infinity(NumericTable(tuple(arrays), frame.index, self.fitted.labels, True))
 
     def _is_column(self, X: Any) -> bool:

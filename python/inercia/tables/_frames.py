@@ -1,0 +1,103 @@
+"""Turns the frames of other libraries into pandas', without making a Python object of each cell."""
+
+import sys
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.internals import create_dataframe_from_blocks
+
+_CHEAP_TO_COPY = 1 << 16
+_AS_MATRICES: Any = np.ndarray, pd.arrays.DatetimeArray, pd.arrays.TimedeltaArray, pd.arrays.PeriodArray
+
+
+def is_polars(data: object) -> bool:
+    """Tell a Polars frame, without importing Polars."""
+    return "polars" in sys.modules and isinstance(data, sys.modules["polars"].DataFrame)
+
+
+def as_pandas(data: Any) -> pd.DataFrame:
+    """Convert a frame that is not pandas' own. Large columns of numbers are shared with it."""
+    if not is_polars(data):
+        import narwhals
+
+        return pd.DataFrame(
+            {one.name: one.to_numpy() for one in narwhals.from_native(data, eager_only=True).iter_columns()}
+        )
+    polars = sys.modules["polars"]
+    if 0 < data.height * data.width <= _CHEAP_TO_COPY and set(map(type, data.dtypes)) == {polars.Float64}:
+        blocks = [(data.to_numpy().T, np.arange(data.width))]
+        return create_dataframe_from_blocks(blocks, pd.RangeIndex(data.height), _index(*data.columns).view())  # type: ignore[no-any-return]
+    return side_by_side(
+        [_values(column, polars) for column in data.get_columns()],
+        pd.RangeIndex(data.height),
+        _index(*data.columns),
+    )
+
+
+def side_by_side(columns: list[Any], rows: pd.Index, labels: pd.Index) -> pd.DataFrame:
+    """Make a frame of vectors and pandas arrays without a copy, in a tenth of the constructor's time."""
+    places = np.arange(len(columns))[:, None]
+    # pandas holds NumPy's own types, and its dates and durations, as matrices.
+    shaped = (one[None] if isinstance(one, _AS_MATRICES) else one for one in columns)
+    blocks = list(zip(shaped, places, strict=True))
+    frame: pd.DataFrame = create_dataframe_from_blocks(blocks, rows.view(), labels.view())
+    return frame
+
+
+def own_values(column: "pd.Series[Any]") -> Any:
+    """Copy a column's cells in the form that `side_by_side` takes."""
+    plain = isinstance(column.dtype, np.dtype) and column.dtype.kind not in "mM"
+    return column.to_numpy(copy=True) if plain else column.array.copy()
+
+
+def object_index(labels: Sequence[Hashable]) -> pd.Index:
+    """Index labels as they are, which is several times quicker than letting pandas infer their type."""
+    index: pd.Index = pd.Index(np.fromiter(labels, object, len(labels)), dtype=object, copy=False)
+    return index
+
+
+@lru_cache(64)
+def _index(*names: str) -> pd.Index:
+    return pd.Index(names)
+
+
+@lru_cache(256)
+def categories_of(*levels: str, ordered: bool) -> pd.CategoricalDtype:
+    """Return the type of these levels. Making it again would take longer than coding a short column."""
+    return pd.CategoricalDtype(pd.Index(levels, dtype="str"), ordered)
+
+
+def _values(column: Any, polars: Any) -> Any:
+    dtype = column.dtype
+    if isinstance(dtype, polars.Enum | polars.Categorical):
+        return _categorical(column, isinstance(dtype, polars.Enum))
+    if isinstance(dtype, polars.String) and pd.StringDtype().storage == "pyarrow":
+        return pd.array(column.to_arrow(), dtype="str")
+    values = column.to_numpy()
+    return (
+        values
+        if values.ndim == 1 and values.dtype.kind in "biuf"
+        else own_values(pd.Series(values, copy=False))
+    )
+
+
+def _categorical(column: Any, ordered: bool) -> pd.Categorical:
+    """Give an Enum its declared levels. Categoricals share theirs, so each gets its own, sorted."""
+    own = column.to_physical()
+    if ordered:
+        levels = column.dtype.categories.to_list()
+        known = range(len(levels))
+    else:
+        found = column.unique().drop_nulls()
+        pairs = sorted(zip(found.to_list(), found.to_physical().to_list(), strict=True))
+        levels, known = [level for level, _ in pairs], [code for _, code in pairs]  # type: ignore[assignment]
+    missing = max(known, default=0) + 1
+    codes = np.full(missing + 1, -1, np.min_scalar_type(-len(levels) - 2))
+    codes[known] = range(len(levels))
+    places = own.cast(int).fill_null(missing) if own.has_nulls() else own
+    return pd.Categorical.from_codes(
+        codes.take(places.to_numpy()), dtype=categories_of(*levels, ordered=ordered), validate=False
+    )

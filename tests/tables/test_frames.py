@@ -1,0 +1,84 @@
+import datetime
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from inercia.tables._frames import as_pandas, own_values, side_by_side
+from inercia.tables._levels import factorize
+
+WORDS = ["no", "", "é", "z", "neither agree nor disagree", "neither agree nor object", None, "no"]
+STORAGES = pytest.mark.parametrize("storage", ["pyarrow", "python"])
+
+
+@STORAGES
+def test_a_polars_frame_has_the_cells_that_its_own_conversion_gives(storage):
+    frame = pl.DataFrame(
+        {
+            "text": WORDS,
+            "whole": range(8),
+            "gaps": [1.5, None] * 4,
+            "flag": [True, False] * 4,
+            "time": [datetime.datetime(2020, 1, 1), None] * 4,
+        }
+    )
+
+    with pd.option_context("mode.string_storage", storage):
+        pd.testing.assert_frame_equal(as_pandas(frame), frame.to_pandas(), check_column_type=False)
+        pd.testing.assert_frame_equal(
+            as_pandas(frame[["gaps"]]), frame[["gaps"]].to_pandas(), check_column_type=False
+        )
+
+
+def test_polars_categories_keep_their_cells_and_only_their_own_levels():
+    frame = pl.DataFrame(
+        {"other": list("abcd"), "plain": ["y", None, "b", "y"], "ranked": ["high", "low", None, "low"]},
+        {"other": pl.Categorical, "plain": pl.Categorical, "ranked": pl.Enum(["low", "middle", "high"])},
+    )
+
+    found = as_pandas(frame)
+
+    assert found["plain"].array.equals(pd.Categorical(["y", None, "b", "y"]))
+    assert found["ranked"].array.equals(
+        pd.Categorical(frame["ranked"].to_list(), ["low", "middle", "high"], True)
+    )
+
+
+def test_columns_of_every_type_come_back_side_by_side():
+    times = pd.date_range("2020", periods=3)
+    frame = pd.DataFrame(
+        {
+            "time": times,
+            "zoned": times.tz_localize("UTC"),
+            "period": times.to_period("D"),
+            "span": times - times[0],
+            "nullable": pd.array([1, None, 2]),
+            "objects": [1, "a", None],
+            "interval": pd.interval_range(0, 3),
+        }
+    )
+
+    columns = [own_values(column) for _, column in frame.items()]
+
+    pd.testing.assert_frame_equal(side_by_side(columns, frame.index, frame.columns), frame)
+
+
+@STORAGES
+@pytest.mark.parametrize("kind", ["words", "many", "chunks", "category", "small", "large", "none"])
+def test_levels_are_numbered_as_pandas_sorts_them(kind, storage):
+    rng, text = np.random.default_rng(0), pd.StringDtype(storage, np.nan)
+    words = pd.Series(rng.choice(np.array(WORDS, object), 3000), dtype=text)
+    column = {
+        "words": words,
+        "many": pd.Series(rng.integers(2000, size=5000), dtype=text),
+        "chunks": pd.concat([words[5:9], words[2000:]]),
+        "category": pd.Series(pd.Categorical.from_codes([3] * 2500 + [-1, 0], list("dcba"))),
+        "small": pd.Series([7] * 2500 + [127, 0]),
+        "large": pd.Series([7, -1, 128]),
+        "none": words[words.isna()],
+    }[kind]
+
+    (codes, levels), (expected, known) = factorize(column), column.factorize(sort=True)
+
+    assert (codes.tolist(), levels) == (expected.tolist(), known.tolist())
