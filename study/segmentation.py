@@ -12,6 +12,7 @@ from .levels import LIMIT
 COLUMNS = ["Rows", "Response", "Predictors", "Weights", "False splits", "Step found"]
 RESPONSES = {
     "normal": lambda z: z,
+    "normal, of growing spread": lambda z: z,
     "lognormal": lambda z: np.exp(1.5 * z),
     "90% zeros": lambda z: np.maximum(z - 1.28, 0),
     "two classes": lambda z: z > 0,
@@ -42,6 +43,8 @@ def cases():
     yield from (
         Case(300, response, "12 levels") for response in ("normal", "lognormal", "four uneven classes")
     )
+    yield Case(300, "normal, of growing spread", "12 levels")
+    yield from (Case(rows, "normal, of growing spread", "1 number") for rows in (30, 2000))
     yield Case(300, "normal", "5 numbers, 20% missing")
     for weights in ("random", "follow a predictor", "follow the response", "follow both"):
         yield from (
@@ -61,6 +64,8 @@ def draw(case, rng, effect):
             weights *= np.where(values > 0, 5, 1)
     if kind == "levels":
         X = rng.integers(int(count), size=X.shape) - (int(count) - 1) / 2
+    if "spread" in case.response:
+        z *= np.exp(0.5 * X[:, 0] / X[:, 0].std() - 0.25)  # Its variance over all rows is still 1.
     z += 2 * effect / np.sqrt(case.rows) * (X[:, 0] > 0)
     if "missing" in kind:
         X[rng.random(X.shape) < 0.2] = np.nan

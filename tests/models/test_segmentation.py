@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy import stats
 from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
@@ -207,6 +208,15 @@ def test_the_pvalue_is_near_that_of_permutations():
     exact = np.mean((shuffled**2 * 120 / sizes / (120 - sizes)).max(axis=1) >= root.gain)
     assert 0.002 < exact < 0.1
     assert root.pvalue == pytest.approx(exact, rel=0.4)
+
+
+def test_a_small_side_that_varies_more_gets_the_pvalue_of_welch():
+    rng, small = np.random.default_rng(8), np.arange(200) < 12
+    y = rng.normal(size=200) * np.where(small, 4, 1) + 4 * small
+    root = ia.SegmentationTree(1, alpha=0.5).fit(small[:, None], y).nodes_.loc[1]
+    welch, pooled = (stats.ttest_ind(y[small], y[~small], equal_var=same).pvalue for same in (False, True))
+    assert pooled < welch / 1000
+    assert root.pvalue == pytest.approx(welch, rel=0.05)
 
 
 @pytest.mark.parametrize("case", list(study.cases())[::3], ids=str)

@@ -50,6 +50,8 @@ class Grower {
         threads_(threads),
         watch_(&watch),
         count_(sample.values.cols()),
+        measured_(sample.dimensions == 1 &&
+                  (sample.response.array() != 0 && sample.response.array() != 1).any()),
         entries_(sample.values.size()),
         rows_(count_),
         second_(count_),
@@ -167,7 +169,7 @@ class Grower {
       if (splits_[j].gain <= 0 || splits_[j].gain < least - node.tie()) return {};
       mark(entries(task, j), splits_[j]);
       if (!limits_.alpha) return j;
-      const SplitTest test(node, entries(task, j), second_);
+      const SplitTest test(node, entries(task, j), second_, measured_);
       if (const double pvalue = searched * test.pvalue(splits_[j], *limits_.alpha / searched);
           pvalue <= *limits_.alpha) {
         out.pvalue = pvalue;
@@ -255,6 +257,7 @@ class Grower {
   Index threads_;
   Watch* watch_;
   Index count_;
+  bool measured_;               // The response is neither classes nor 0 and 1.
   std::vector<Entry> entries_;  // Predictor by predictor.
   std::vector<Row> rows_;
   std::vector<char> second_;

@@ -3,6 +3,7 @@
 // The split's own evidence is the smaller of Pearson's statistic and a likelihood ratio. The second is the
 // saddlepoint exponent of the permutation distribution, so it holds where a skewed response or a rare class
 // makes the first far too large. The p-value is the chance that any split searched has that much evidence.
+// Both take the two sides to vary alike, so for a number the evidence is also held to Welch's.
 #pragma once
 #include <algorithm>
 #include <cmath>
@@ -39,9 +40,14 @@ namespace inercia::segmentation {
 
 class SplitTest {
  public:
-  /// `second` tells the side of each row.
-  SplitTest(const Segment& node, Entries entries, const std::vector<char>& second)
-      : node_(&node), entries_(entries), sums_(node.dimensions()), squares_(node.dimensions()) {
+  /// `second` tells the side of each row. Only a `measured` response has a spread apart from its mean.
+  SplitTest(const Segment& node, Entries entries, const std::vector<char>& second, bool measured)
+      : node_(&node),
+        entries_(entries),
+        second_(&second),
+        measured_(measured),
+        sums_(node.dimensions()),
+        squares_(node.dimensions()) {
     double weights_in = 0;
     for (const Entry entry : entries) {
       const Row& row = node.rows[entry.row];
@@ -73,14 +79,42 @@ class SplitTest {
     const double pearson = excess * excess * (count - 1) / (part_.count * (count - part_.count));
     const double normal = searched_tail(pearson / inflation_, 1, split);
     if (normal > limit) return normal;
+    const double ceiling = measured_ ? welch_evidence() : pearson;
+    const auto tail = [&](double evidence) {
+      return searched_tail(std::min(evidence / inflation_, ceiling), 1, split);
+    };
     // Hoeffding's bound needs no iteration, and will do where the evidence is overwhelming.
-    const double bound = searched_tail(std::min(pearson, 4 * excess * excess / count) / inflation_, 1, split);
+    const double bound = tail(std::min(pearson, 4 * excess * excess / count));
     if (bound < 1e-6 * limit) return bound;
-    return searched_tail(std::min(pearson, deviance(excess, deviation)) / inflation_, 1, split);
+    return tail(std::min(pearson, deviance(excess, deviation)));
   }
 
  private:
   [[nodiscard]] double fraction() const { return part_.count / node_->size.count; }
+
+  /// Welch's statistic as a chi-square of the same tail, if the sides' own variances make the difference of
+  /// their means less sure than a pooled one does, as when the smaller side varies more. Else no limit.
+  [[nodiscard]] double welch_evidence() const {
+    using Pair = Eigen::Array2d;
+    const auto [weight, count] = node_->size;
+    const Pair counts(count - part_.count, part_.count);
+    const Pair weights(weight - part_.weight, part_.weight);
+    const Pair means = Pair(weight * node_->means[0] - sums_[0], sums_[0]) / weights;
+    Pair squares = Pair::Zero();
+    for (const Entry entry : entries_) {
+      const Row& row = node_->rows[entry.row];
+      const auto side = static_cast<Index>((*second_)[entry.row] != 0);
+      const double residual = row.value - row.weight * means(side);
+      squares(side) += residual * residual / row.count;
+    }
+    const Pair freedom = (counts - 1).max(1.0);
+    const Pair variances = squares / freedom * counts / weights.square();
+    const double variance = variances.sum();
+    const double pooled = squares.sum() / freedom.sum() * (counts / weights.square()).sum();
+    if (!(variance > pooled)) return std::numeric_limits<double>::infinity();
+    const double df = 1 / ((variances / variance).square() / freedom).sum();
+    return (df - 0.5) * std::log1p((means(1) - means(0)) * (means(1) - means(0)) / (variance * df));
+  }
 
   /// The likelihood ratio of a logistic regression of the side on the standardized response, by Newton's
   /// method. Stopping short can only understate it.
@@ -154,6 +188,8 @@ class SplitTest {
 
   const Segment* node_;
   Entries entries_;
+  const std::vector<char>* second_;
+  bool measured_;
   Size part_;
   std::vector<double> sums_, squares_;
   double squared_weights_ = 0, inflation_ = 1;
