@@ -1,6 +1,7 @@
 """Models that explain a response: fits, predictions and diagnostics. The size is the number of rows."""
 
 import numpy as np
+import pandas as pd
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from sklearn import linear_model
@@ -139,6 +140,17 @@ def test_categorical_predictors(n, way):
     return Job(lambda: ia.LinearRegression().fit(X, "y").r_squared_, peers)
 
 
+def influence(fit):
+    """statsmodels would refit for each row to studentize."""
+    found, df = fit.get_influence(), fit.df_resid
+    leverage, standardized = found.hat_matrix_diag, found.resid_studentized_internal
+    studentized, odds = standardized * np.sqrt((df - 1) / (df - standardized**2)), leverage / (1 - leverage)
+    columns = fit.fittedvalues, fit.resid, leverage, standardized, studentized
+    return pd.DataFrame(
+        dict(enumerate([*columns, standardized**2 * odds / found.k_vars, studentized * odds**0.5]))
+    )
+
+
 @sweep(150, 20_000, result=("summary", "anova", "influence"))
 def test_regression(n, result):
     X = measures(n).assign(y=response(n))
@@ -155,8 +167,8 @@ def test_regression(n, result):
             equal,
         ),
         "influence": (
-            lambda fit: fit.influence_["cooks_distance"],
-            lambda fit: fit.get_influence().cooks_distance[0],
+            lambda fit: fit.influence_,
+            influence,
             equal,
         ),
     }[result]

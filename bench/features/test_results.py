@@ -107,6 +107,7 @@ NARROWED = {
 SIZES = {
     **dict.fromkeys(["test", "bootstrap", "plot_optimal_scores"], (200, 1)),
     **dict.fromkeys(["CA.stability", "closeness_test"], (40, 2)),
+    **dict.fromkeys(["HierarchicalClustering.fit", "HierarchicalClustering.stability"], (200, 2)),
 }
 
 

@@ -87,10 +87,20 @@ def test_canonical_fit(n):
     def by_numpy():
         cells, rows, columns = departures(X)
         values = predictors.to_numpy()
-        fitted = np.linalg.qr((values - rows @ values) * np.sqrt(rows)[:, None])[0].T @ cells
-        return np.linalg.svd(fitted / np.sqrt(columns), compute_uv=False)[:5] ** 2
+        cells /= np.sqrt(columns)
+        roots = np.sqrt(rows)[:, None]
+        basis = np.linalg.qr((values - rows @ values) * roots)[0]
+        left, singular, right = np.linalg.svd(basis.T @ cells, full_matrices=False)
+        distances = np.einsum("ij,ij->i", cells, cells) / rows
+        return basis @ (left * singular)[:, :5] / roots, cells @ right[:5].T / roots, distances
 
-    return Job(lambda: ia.CanonicalCA().fit(X, predictors).eigenvalues_, by_numpy_if_large(n, by_numpy))
+    return Job(
+        lambda: ia.CanonicalCA().fit(X, predictors),
+        by_numpy_if_large(n, by_numpy),
+        lambda model, theirs: equal_but_for_signs(
+            [model.fitted_rows_.coordinates, model.rows_.coordinates], theirs[:2]
+        ),
+    )
 
 
 @sweep(40, 300, order=2)

@@ -93,7 +93,7 @@ def test_fitted_rows_are_predicted_in_their_own_clusters_even_after_a_new_fit(co
         np.testing.assert_array_equal(copy.predict(LOOSE + 1e-9), tree.labels_)
 
 
-def test_kmeans_is_scikit_learns_renumbered():
+def test_kmeans_finds_the_clusters_of_scikit_learn():
     ours = ia.KMeans(3, tol=0, random_state=3).fit(LOOSE)
 
     theirs = sklearn.cluster.KMeans(3, n_init=10, tol=0, random_state=3).fit(LOOSE)
@@ -104,6 +104,36 @@ def test_kmeans_is_scikit_learns_renumbered():
     np.testing.assert_array_equal(ours.predict(LOOSE[["x2", "x0", "x1"]]), labels)
     with pytest.raises(ValueError, match="'x1' is missing"):
         ours.predict(LOOSE[["x0", "x2"]])
+
+
+@pytest.mark.parametrize(
+    ("rows", "variables", "count", "tol"), [(33, 1, 2, 0), (500, 7, 9, 0), (3000, 20, 4, 1e-2)]
+)
+def test_kmeans_from_given_centres_takes_the_steps_of_scikit_learn(rows, variables, count, tol):
+    rng = np.random.default_rng(0)
+    points, copies = rng.normal(size=(rows, variables)), rng.integers(1, 4, rows)
+    start = np.vstack([points[: count - 1], np.full(variables, 50)])  # The last one starts empty.
+
+    ours = ia.KMeans(count, init=start, tol=tol).fit(points, frequency=copies)
+
+    theirs = sklearn.cluster.KMeans(count, init=start, tol=tol).fit(points, sample_weight=copies)
+    np.testing.assert_array_equal(ours.labels_, theirs.labels_)
+    np.testing.assert_allclose(ours.cluster_centers_, theirs.cluster_centers_, atol=1e-12)
+
+
+@pytest.mark.parametrize("init", ["k-means++", "random"])
+def test_kmeans_starts_are_as_good_as_those_of_scikit_learn(init):
+    points = blobs([40] * 8, apart=6, variables=8)[0].to_numpy()
+
+    ours, theirs = (
+        np.array(
+            [kind(8, init=init, n_init=1, random_state=seed).fit(points).inertia_ for seed in range(100)]
+        )
+        for kind in (ia.KMeans, sklearn.cluster.KMeans)
+    )
+
+    assert ours.min() == pytest.approx(theirs.min())
+    assert ours.mean() == pytest.approx(theirs.mean(), abs=0.5 * theirs.std())  # 3.5 standard errors.
 
 
 def test_kmeans_records_its_seed_and_predicts_far_from_the_origin():

@@ -36,12 +36,18 @@ struct Recipe {
     if (count < 2) return all;
     const Matrix drawn = points(rows, Eigen::all);
     const Vector drawn_masses = masses(rows);
-    Lloyd lloyd(drawn, drawn_masses, count, pacer);
     if (starts > 0) {
-      all(rows) = lloyd.best_of(starts, stream);
+      const Lloyd lloyd(drawn, drawn_masses);
+      Clustering best;
+      for (Index start = 0; start < starts; ++start) {
+        Clustering found = lloyd.run(lloyd.seeds(count, true, stream, pacer), {}, pacer);
+        if (Lloyd::improves(found, best)) best = std::move(found);
+      }
+      all(rows) = best.labels;
     } else {
       const Branches tree(linkage_of_points(drawn, drawn_masses, variable_weights, distance, job()));
-      all(rows) = consolidate ? lloyd.consolidate(cut(tree, count)) : cut(tree, count);
+      const IndexVector labels = cut(tree, count);
+      all(rows) = consolidate ? Lloyd(drawn, drawn_masses).consolidate(labels, count, pacer) : labels;
     }
     return all;
   }

@@ -1,19 +1,18 @@
-"""K-means: scikit-learn's, with our weights, labels, descriptions and stability."""
+"""K-means, with weights, labels, descriptions and stability."""
 
-import warnings
+import numbers
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-import sklearn.cluster
 from numpy.typing import ArrayLike
 from sklearn.base import ClusterMixin
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import pairwise_distances_argmin
 
 from inercia import kernels
 from inercia._errors import check_choice, check_integer, warn
 from inercia.kernels._arguments import Floats, Integers
+from inercia.kernels._kmeans import k_means
+from inercia.kernels._moments import largest_scores
 from inercia.resample._run import RandomState, Run
 from inercia.tables._estimator import Estimator
 from inercia.tables._groups import split_weights
@@ -98,16 +97,24 @@ class KMeans(Partition, ClusterMixin, Estimator):
         weights = RowWeights.read(sample_weight, frequency, labels.rows)
         starts = check_integer("n_init", self.n_init)
         recipe = kernels.Recipe(starts=starts)
-        space = PointSpace(row_index(labels), weights, column_index(labels), recipe, np.array(points))
+        space = PointSpace(
+            row_index(labels), weights, column_index(labels), recipe, np.array(points, order="C")
+        )
         count, seed = check_clusters(self.n_clusters, space), Run.start(self.random_state, None).seed
-        options = {"max_iter": self.max_iter, "tol": self.tol, "random_state": seed % 2**32}
+        if not isinstance(self.tol, numbers.Real) or not 0 <= self.tol < np.inf:
+            raise ValueError(f"tol must be a finite number of at least 0, not {self.tol!r}.")
+        options = {"max_iter": check_integer("max_iter", self.max_iter), "tol": self.tol, "seed": seed}
         if isinstance(self.init, str):
             check_choice("init", self.init, ("k-means++", "random"))
-            found, centres, self.n_iter_ = _run(space, count, init=self.init, n_init=starts, **options)
+            found, centres, self.n_iter_ = _run(space, count, self.init, n_init=starts, **options)
             self.labels_, kept = by_first_appearance(found)
         else:
             given = read_new_points(self.init, space.variables, points.shape[1], "init")
-            found, centres, self.n_iter_ = _run(space, count, init=given, n_init=1, **options)
+            if len(given) != count:
+                raise ValueError(
+                    f"init has {len(given):,} centres for {count:,} clusters. Give one for each."
+                )
+            found, centres, self.n_iter_ = _run(space, count, given, **options)
             kept, self.labels_ = np.unique(found, return_inverse=True)
         if len(kept) < count:
             warn(f"Only {len(kept)} of the {count} clusters have rows, as rows repeat. Ask for fewer.")
@@ -150,7 +157,7 @@ class KMeans(Partition, ClusterMixin, Estimator):
 
 def lloyd(space: PointSpace, centres: Floats) -> Integers:
     """Run k-means from ``centres`` until no row moves."""
-    return _run(space, len(centres), init=centres, n_init=1, tol=0, max_iter=1000, random_state=0)[0]
+    return _run(space, len(centres), centres, tol=0, max_iter=1000)[0]
 
 
 def nearest_centres(points: Floats, centres: Floats) -> Integers:
@@ -159,28 +166,28 @@ def nearest_centres(points: Floats, centres: Floats) -> Integers:
         return np.empty(0, np.int64)
     # The search expands the squares, which would lose the digits of data far from the origin.
     origin = centres.mean(axis=0)
-    return np.asarray(pairwise_distances_argmin(points - origin, centres - origin), np.int64)
+    offsets = centres - origin
+    return largest_scores((points,), origin, offsets.T, np.einsum("ij,ij->i", offsets, offsets) / -2)
 
 
-def _run(space: PointSpace, count: int, **options: Any) -> tuple[Integers, Floats, int]:
+def _run(space: PointSpace, count: int, init: str | Floats, **options: Any) -> tuple[Integers, Floats, int]:
     """Return the labels, the centres and the iterations. Rows without mass only join the nearest centre."""
     masses, points = space.weights.masses, space.points
     used = slice(None) if masses.all() else masses > 0
     given = _Arranged(points[used], masses[used])
-    if isinstance(options["init"], str):
-        given, options["copy_x"] = given.by_value(), False
-        count = min(count, len(given.points))
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # Of empty clusters, which the callers report.
-        model = sklearn.cluster.KMeans(count, **options).fit(given.points, sample_weight=given.masses)
-    if model.n_iter_ >= options["max_iter"]:
-        warn(f"K-means was stopped after {model.n_iter_:,} iterations, when rows may still have been moving.")
-    labels, centres = np.empty(len(points), np.int64), model.cluster_centers_[:, given.columns]
-    labels[used] = model.labels_[given.rows]
+    if isinstance(init, str):
+        given = given.by_value()
+    found, centres, iterations = k_means(
+        given.points, given.masses, init, min(count, len(given.points)), **options
+    )
+    if iterations >= options["max_iter"]:
+        warn(f"K-means was stopped after {iterations:,} iterations, when rows may still have been moving.")
+    labels, centres = np.empty(len(points), np.int64), centres[:, given.columns]
+    labels[used] = found[given.rows]
     if not masses.all():
-        occupied = np.unique(model.labels_)
+        occupied = np.unique(found)
         labels[masses == 0] = occupied[nearest_centres(points[masses == 0], centres[occupied])]
-    return labels, centres, int(model.n_iter_)
+    return labels, centres, iterations
 
 
 class _Arranged(NamedTuple):
@@ -203,14 +210,14 @@ class _Arranged(NamedTuple):
         keys = np.einsum("ij,j->i", self.points, np.sqrt(columns.argsort() + np.pi))
         order = keys.argsort()
         points, masses = self.points.take(order, axis=0).take(columns, axis=1), self.masses[order]
-        numbers, places = np.arange(count), np.empty(count, np.int64)
+        ranks, places = np.arange(count), np.empty(count, np.int64)
         if (tied := np.flatnonzero(np.diff(keys[order]) == 0) + 1).size:
             first = np.ones(count, bool)
             first[tied] = (points[tied] != points[tied - 1]).any(axis=1)
-            points, masses, numbers = (
+            points, masses, ranks = (
                 points[first],
-                np.add.reduceat(masses, numbers[first]),
+                np.add.reduceat(masses, ranks[first]),
                 first.cumsum() - 1,
             )
-        places[order] = numbers
+        places[order] = ranks
         return _Arranged(points, masses, places, columns.argsort())

@@ -1,18 +1,17 @@
 """How one variable goes with all the axes at once. A categorical one is a grouping of their coordinates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from inercia import kernels
 from inercia.kernels._arguments import Floats
 from inercia.tables._variables import Category, Number
 from inercia.tables._weights import RowWeights
 
 from ._contrasts import compare_means, f_test, ratio
 from ._design_effects import allow_for, group_effects, number_effect
-from ._spaces import sums_by_cluster
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +48,10 @@ class CentredAxes:
         """Centre the points."""
         masses = weights.masses
         mean = masses @ points / masses.sum()
-        deviations = points - mean
-        squares, weighted = np.stack([masses, masses * weights.each]) @ deviations**2
+        deviations = np.array(points, order="F")  # Each axis is then one long pass.
+        deviations -= mean
+        squared = np.square(deviations)
+        squares, weighted = masses @ squared, (masses * weights.each) @ squared
         # Rows that share a coordinate are left with rounding alone.
         varies = squares > 1e-24 * mean**2 * masses.sum()
         return cls(weights, mean, deviations, squares * varies, weighted * varies)
@@ -61,12 +62,16 @@ class CentredAxes:
         axes = self if weights is self.weights else self.of(self.deviations + self.mean, weights)
         return axes._correlate(variable) if isinstance(variable, Number) else axes._separate(variable)
 
+    @cached_property
+    def _weighted(self) -> Floats:
+        return self.deviations * self.weights.masses[:, None]
+
     def _separate(self, variable: Category) -> Link:
         codes, count, weights = variable.codes, len(variable.levels), self.weights
         counts, masses = (
             np.asarray(np.bincount(codes, w, count), float) for w in (weights.frequencies, weights.masses)
         )
-        sums = sums_by_cluster(self.deviations, weights.masses, codes, count)
+        sums = np.column_stack([np.bincount(codes, axis, count) for axis in self._weighted.T])
         v_tests, eta2, _, pvalue = compare_means(counts, masses, sums.T, self.squares, self.weighted_squares)
         pvalues = self._t_test(v_tests.T)
         if weights.uneven:
@@ -79,7 +84,7 @@ class CentredAxes:
         counts = self.weights.frequencies
         masses = self.weights.masses
         x = standardized(variable, self.weights)
-        products, total = (masses * x) @ self.deviations, counts.sum()
+        products, total = x @ self._weighted, counts.sum()
         correlations = np.clip(ratio(products, np.sqrt(self.squares * masses.sum())), -1, 1)
         # As in a group's v-test, with the number in place of the group's indicator.
         spread = (x - x @ counts / total) ** 2 @ counts if self.weights.uneven else total
@@ -97,9 +102,13 @@ class CentredAxes:
 
 def standardized(variable: Number, weights: RowWeights) -> Floats:
     """Give a number a weighted mean of 0 and a variance of 1. It is 0 where it is missing or constant."""
-    values = variable.values
-    sums = kernels.group_sums(values, np.zeros(len(values), np.int64), 1, weights.frequencies, weights.each)
-    deviations = values - sums.mean
-    deviations[variable.missing | (weights.frequencies == 0)] = 0
-    deviations *= ratio(1, sums.scale * np.sqrt(sums.squares / sums.masses[0]))
+    weights = weights.without(variable.missing)
+    masses, absent = weights.masses, np.flatnonzero(weights.frequencies == 0)
+    # Offsets from a value keep the digits of data far from zero, and their range keeps squares finite.
+    deviations = variable.values - variable.values[masses.argmax()]
+    deviations[absent] = 0
+    deviations /= max(deviations.max(), -deviations.min()) or 1
+    deviations -= masses @ deviations / (total := masses.sum())
+    deviations[absent] = 0
+    deviations *= ratio(1, np.sqrt((masses * deviations) @ deviations / total))
     return deviations

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pandas.api.internals import create_dataframe_from_blocks
 
 from inercia.kernels._arguments import Floats
+from inercia.tables._frames import of_matrix
 from inercia.views._text import axis_names
 
 _NO_LABELS = pd.Index([])
@@ -111,12 +111,8 @@ class Cloud:
 
 
 def by_axis(values: Floats, labels: pd.Index) -> pd.DataFrame:
-    """Label points by axes, without a copy. The usual constructor would take a fifth of a small fit."""
-    axes = values.shape[1]
-    frame: pd.DataFrame = create_dataframe_from_blocks(
-        [(values.T, np.arange(axes))] if axes else [], labels.view(), axis_names(axes)
-    )
-    return frame
+    """Label points by axes, without a copy."""
+    return of_matrix(values, labels, axis_names(values.shape[1]))
 
 
 def placed_like(X: Any, coordinates: Floats, labels: pd.Index) -> Any:

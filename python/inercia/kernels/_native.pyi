@@ -220,6 +220,18 @@ def individual_sums(
 def joint_loadings(
     arg0: Floats, arg1: Sequence[int], arg2: Floats, arg3: float, arg4: int, /
 ) -> tuple[Floats, bool]: ...
+def k_means(
+    arg0: Floats,
+    arg1: Floats,
+    arg2: Floats,
+    arg3: int,
+    arg4: bool,
+    arg5: int,
+    arg6: int,
+    arg7: float,
+    arg8: int,
+    /,
+) -> tuple[Integers, Floats, int]: ...
 def largest_scores(
     arg0: Sequence[NDArray[Any]], arg1: Floats, arg2: Floats, arg3: Floats, arg4: int, /
 ) -> Integers: ...

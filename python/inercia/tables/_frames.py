@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.internals import create_dataframe_from_blocks
 
+from ._levels import places_among
+
 _CHEAP_TO_COPY = 1 << 16
 _AS_MATRICES: Any = np.ndarray, pd.arrays.DatetimeArray, pd.arrays.TimedeltaArray, pd.arrays.PeriodArray
 
@@ -28,13 +30,19 @@ def as_pandas(data: Any) -> pd.DataFrame:
         )
     polars = sys.modules["polars"]
     if 0 < data.height * data.width <= _CHEAP_TO_COPY and set(map(type, data.dtypes)) == {polars.Float64}:
-        blocks = [(data.to_numpy().T, np.arange(data.width))]
-        return create_dataframe_from_blocks(blocks, pd.RangeIndex(data.height), _index(*data.columns).view())  # type: ignore[no-any-return]
+        return of_matrix(data.to_numpy(), pd.RangeIndex(data.height), _index(*data.columns))
     return side_by_side(
         [_values(column, polars) for column in data.get_columns()],
         pd.RangeIndex(data.height),
         _index(*data.columns),
     )
+
+
+def of_matrix(values: Any, rows: pd.Index, labels: pd.Index) -> pd.DataFrame:
+    """Label a matrix without a copy. The usual constructor would take a fifth of a small fit."""
+    blocks = [(values.T, np.arange(len(labels)))] if len(labels) else []
+    frame: pd.DataFrame = create_dataframe_from_blocks(blocks, rows.view(), labels.view())
+    return frame
 
 
 def side_by_side(columns: list[Any], rows: pd.Index, labels: pd.Index) -> pd.DataFrame:
@@ -87,17 +95,15 @@ def _values(column: Any, polars: Any) -> Any:
 def _categorical(column: Any, ordered: bool) -> pd.Categorical:
     """Give an Enum its declared levels. Categoricals share theirs, so each gets its own, sorted."""
     own = column.to_physical()
+    places = (own.cast(int).fill_null(-1) if own.has_nulls() else own).to_numpy().astype(np.intp)
     if ordered:
-        levels = column.dtype.categories.to_list()
-        known = range(len(levels))
+        levels, codes = column.dtype.categories.to_list(), places
     else:
-        found = column.unique().drop_nulls()
-        pairs = sorted(zip(found.to_list(), found.to_physical().to_list(), strict=True))
-        levels, known = [level for level, _ in pairs], [code for _, code in pairs]  # type: ignore[assignment]
-    missing = max(known, default=0) + 1
-    codes = np.full(missing + 1, -1, np.min_scalar_type(-len(levels) - 2))
-    codes[known] = range(len(levels))
-    places = own.cast(int).fill_null(missing) if own.has_nulls() else own
-    return pd.Categorical.from_codes(
-        codes.take(places.to_numpy()), dtype=categories_of(*levels, ordered=ordered), validate=False
-    )
+        some_row = np.full(places.max(initial=-1) + 2, -1)
+        some_row[places] = np.arange(len(places))
+        used = np.flatnonzero(some_row[:-1] >= 0)
+        texts = column.gather(some_row[used]).to_list()
+        levels, numbers = sorted(texts), np.full(len(some_row), -1, np.min_scalar_type(-len(texts) - 2))
+        numbers[used] = places_among(levels, texts)
+        codes = numbers.take(places)
+    return pd.Categorical.from_codes(codes, dtype=categories_of(*levels, ordered=ordered), validate=False)

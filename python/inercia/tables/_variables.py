@@ -65,7 +65,7 @@ class Category:
             is_ordered(column),
         )
 
-    @property
+    @cached_property
     def features(self) -> list[Hashable]:
         """The names of its lines in a description."""
         return [f"{self.name}:{level}" for level in self.levels.tolist()]

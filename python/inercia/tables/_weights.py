@@ -47,7 +47,9 @@ class RowWeights:
     @cached_property
     def uneven(self) -> bool:
         """Whether individuals differ in mass by more than rounding."""
-        used = self.each[self.frequencies > 0]
+        if self.each is self.frequencies:
+            return False
+        used = self.each if self.frequencies.all() else self.each[self.frequencies > 0]
         return are_uneven(used.min(), used.max())
 
     def without(self, absent: np.typing.NDArray[np.bool_]) -> Self:

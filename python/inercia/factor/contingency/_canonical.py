@@ -1,5 +1,6 @@
 """Canonical correspondence analysis: the part of a table that predictors on its rows explain."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -85,9 +86,8 @@ class CanonicalCA(CanonicalInference, CanonicalPlots):
         constraints = {term.name: term.code(frame) for place, term in enumerate(terms) if place not in given}
         if not constraints:
             raise ValueError("There is no predictor besides the conditions. Add one, or use CA.")
-        geometry = CanonicalGeometry(
-            split.active, _coded(conditions, frame), np.hstack([*constraints.values()])
-        )
+        held = _coded(conditions, frame)
+        geometry = CanonicalGeometry(split.active, held, _beside(constraints.values()))
         if not geometry.constraints.size:
             raise ValueError(
                 f"The predictors {listing(constraints)} are constant, given any conditions. Use others."
@@ -96,8 +96,11 @@ class CanonicalCA(CanonicalInference, CanonicalPlots):
         self._split, self._geometry, self._solution = split, geometry, solution
         self._terms, self._conditions, self._constraints = terms, conditions, constraints
         self._predictors = frame.columns
-        self._on_conditions = _regression(_coded(conditions, frame), geometry, geometry.whole.values)
-        self._on_terms = _regression(_coded(terms, frame), geometry, solution.svd.left * solution.svd.values)
+        self._on_conditions = _regression(held, geometry, geometry.whole.values)
+        coded = _beside(
+            constraints[term.name] if term.name in constraints else term.code(frame) for term in terms
+        )
+        self._on_terms = _regression(coded, geometry, solution.svd.left * solution.svd.values)
 
         solution.publish(self, [*split.notes, *self._doubts(), *suspicions(solution, "removing it")])
         self._record_columns(split.whole)
@@ -161,9 +164,9 @@ class CanonicalCA(CanonicalInference, CanonicalPlots):
 
     def _doubts(self) -> list[str]:
         geometry, notes = self._geometry, []
-        basis, idle = geometry.given, []
+        basis, idle = geometry.reduced(geometry.given), []
         for name, coded in self._constraints.items():
-            added = new_directions(basis, coded * geometry.roots)
+            added = new_directions(basis, geometry.reduced(coded * geometry.roots))
             basis = np.hstack([basis, added])
             idle += [] if added.size else [name]
         if idle:
@@ -174,9 +177,9 @@ class CanonicalCA(CanonicalInference, CanonicalPlots):
 
     def _set_inertias(self) -> None:
         geometry = self._geometry
-        parts = geometry.whole.values, geometry.whole.values - geometry.responses
+        parts = geometry.whole.values, geometry.given.T @ geometry.whole.values
         sums = (
-            float(np.sum(part**2)) for part in (*parts, without(geometry.constraints, geometry.responses))
+            float(np.vdot(part, part)) for part in (*parts, without(geometry.constraints, geometry.responses))
         )
         self.total_inertia_, self.conditional_inertia_, self.unconstrained_inertia_ = (
             inertia if inertia > NOISE**2 else 0.0 for inertia in sums
@@ -202,9 +205,9 @@ class CanonicalCA(CanonicalInference, CanonicalPlots):
 
         terms = [term for term in self._terms if term.name in self._constraints]
         labels, axes = pd.Index([label for term in terms for label in term.labels]), axis_names(solution.size)
-        coded = np.hstack([*self._constraints.values()])
+        coded = _beside(self._constraints.values())
         centred = without(geometry.roots, coded * geometry.roots)
-        lengths = np.linalg.norm(centred, axis=0)[:, None]
+        lengths = np.sqrt(np.einsum("ij,ij->j", centred, centred))[:, None]
         correlations = centred.T @ solution.svd.left / np.where(lengths > 1e-12, lengths, np.inf)
         self.correlations_ = pd.DataFrame(correlations, labels, axes)
         levels = np.array([term.levels is not None for term in terms for _ in term.labels])
@@ -234,16 +237,20 @@ class _AveragedRows(Cloud):
         return self.fitted.contributions.copy()
 
 
+def _beside(blocks: Iterable[Floats]) -> Floats:
+    """Join columns in Fortran order, in which a pass over a few long ones is several times as fast."""
+    return np.vstack([np.ascontiguousarray(block.T) for block in blocks]).T
+
+
 def _coded(terms: list[Term], frame: pd.DataFrame) -> Floats:
-    return np.hstack([np.empty((len(frame), 0)), *(term.code(frame) for term in terms)])
+    return _beside([np.empty((len(frame), 0)), *(term.code(frame) for term in terms)])
 
 
 def _with_constant(coded: Floats) -> Floats:
-    return np.column_stack([np.ones(len(coded)), coded])
+    return _beside([np.ones((len(coded), 1)), coded])
 
 
 def _regression(coded: Floats, geometry: CanonicalGeometry, weighted: Floats) -> Floats:
     """Return the coefficients of a constant and of ``coded``, for responses that are already weighted."""
-    return np.asarray(
-        np.linalg.lstsq(_with_constant(coded) * geometry.roots, weighted, rcond=1e-10)[0], float
-    )
+    design = geometry.reduced(_with_constant(coded) * geometry.roots)
+    return np.asarray(np.linalg.lstsq(design, geometry.reduced(weighted), rcond=1e-10)[0], float)

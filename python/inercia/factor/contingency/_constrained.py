@@ -13,12 +13,15 @@ _ALIASED = 1e-7  # What is left of a variable of length 1, below which the other
 
 def without(basis: Floats, vectors: Floats) -> Floats:
     """Take the orthonormal columns of ``basis`` out of ``vectors``."""
-    return vectors - basis @ (basis.T @ vectors)
+    # Unlike matmul, dot is quick on a basis of one column. The result lies as the vectors do.
+    parts = basis.T @ vectors
+    along = np.dot(parts.T, basis.T).T if vectors.flags.f_contiguous else np.dot(basis, parts)
+    return np.asarray(np.subtract(vectors, along, out=along))
 
 
 def new_directions(basis: Floats, vectors: Floats) -> Floats:
     """Return an orthonormal basis of what ``vectors`` add to the orthonormal ``basis``."""
-    lengths = np.linalg.norm(vectors, axis=0)
+    lengths = np.sqrt(np.einsum("ij,ij->j", vectors, vectors))
     rest = without(basis, without(basis, vectors / np.where(lengths > 0, lengths, 1)))
     directions, sizes, _ = np.linalg.svd(rest, full_matrices=False)
     return without(basis, directions[:, sizes > _ALIASED])
@@ -56,6 +59,10 @@ class CanonicalGeometry(Geometry):
     def residual_df(self) -> int:
         """The rows, less the variables in the regression."""
         return len(self.roots) - len(self.given.T) - len(self.constraints.T)
+
+    def reduced(self, weighted: Floats) -> Floats:
+        """Return the coordinates of weighted variables on the conditions and then the constraints."""
+        return np.vstack([self.given.T @ weighted, self.constraints.T @ weighted])
 
     def residuals(self) -> kernels.Residuals:
         return with_inertias(self.constraints @ (self.constraints.T @ self.responses))

@@ -148,5 +148,6 @@ class Geometry:
 
 def with_inertias(values: Floats) -> kernels.Residuals:
     """Add the sums of a matrix's squares by row and by column."""
-    squares = values**2
-    return kernels.Residuals(values, squares.sum(axis=1), squares.sum(axis=0))
+    squares = np.square(values)
+    # Products with ones are several times as fast as sums along a short side.
+    return kernels.Residuals(values, squares @ np.ones(values.shape[1]), np.ones(len(values)) @ squares)

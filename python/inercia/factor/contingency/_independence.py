@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, xlog1py
+from scipy.special import chdtrc
 
 from inercia import kernels
 from inercia._errors import check_choice, check_integer, warn
@@ -242,7 +242,11 @@ def _likelihood_ratio(table: CountTable) -> float:
     expected = table.expected()
     excess = table.cells.values - expected
     # The excesses add up to zero; taking them off cell by cell cancels the rounding of the expected counts.
-    return float(2 * np.sum(xlog1py(table.cells.values, excess / expected) - excess))
+    # An empty cell adds nothing but its expected count, whatever stands for its logarithm.
+    terms = np.log1p(np.maximum(excess / expected, np.nextafter(-1, 0)))
+    terms *= table.cells.values
+    terms -= excess
+    return float(2 * terms.sum())
 
 
 def _exact(table: CountTable) -> float:

@@ -33,9 +33,9 @@ class NonSymmetricGeometry(Geometry):
 
     def residuals(self) -> kernels.Residuals:
         roots = np.sqrt(self.masses(self.response))
-        return with_inertias(
-            super().residuals().values * (roots[:, None] if self.response == "rows" else roots)
-        )
+        values = super().residuals().values
+        values *= roots[:, None] if self.response == "rows" else roots
+        return with_inertias(values)
 
 
 class NonSymmetricCA(CA):

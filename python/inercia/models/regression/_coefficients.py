@@ -15,7 +15,7 @@ from inercia._errors import check_fraction, listing
 from inercia.kernels._arguments import Floats, Integers
 from inercia.resample._design import Design
 from inercia.resample._intervals import normal_point
-from inercia.tables._frames import object_index
+from inercia.tables._frames import object_index, of_matrix
 from inercia.tables._numeric import NumericTable
 
 from ._least_squares import Triangle, upper_of
@@ -185,7 +185,7 @@ def inference_table(
         ratios = estimates / errors
     pvalues = 2 * stdtr(df, -np.abs(ratios))
     columns = np.array([estimates, errors, ratios, pvalues, estimates - margins, estimates + margins])
-    return pd.DataFrame(columns.T, labels.view(), _COLUMNS.view(), copy=False)
+    return of_matrix(columns.T, labels, _COLUMNS)
 
 
 def _root(covariances: Floats) -> Floats:

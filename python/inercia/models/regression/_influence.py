@@ -34,7 +34,7 @@ def linear_influence(
         "cooks_distance": standardized**2 * leverage / _rest(leverage) / (triangle.size + 1),
         "dffits": studentized * np.sqrt(leverage / _rest(leverage)),
     }
-    return pd.DataFrame(columns, predictors.rows)
+    return pd.DataFrame(columns, predictors.rows, copy=False)
 
 
 def scaled_changes(coefficients: Coefficients, observations: Observations, influence: pd.DataFrame) -> Floats:
@@ -61,7 +61,7 @@ def logistic_influence(coefficients: Coefficients, observations: Observations) -
         "deviance_residual": signs * np.sqrt(2 * each * np.logaddexp(0, -signs * log_odds)),
         "cooks_distance": standardized**2 * leverage / _rest(leverage) / len(coefficients.centred),
     }
-    return pd.DataFrame(columns, predictors.rows)
+    return pd.DataFrame(columns, predictors.rows, copy=False)
 
 
 def _squares(rows: Floats) -> Floats:

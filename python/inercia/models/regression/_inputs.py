@@ -70,7 +70,8 @@ class Inputs(NamedTuple):
         supplied = FittedColumns(labels, hasattr(X, "columns") or is_series(X), owner)
         terms: Terms
         if formula is None:
-            data = data if choose is None else as_frame(data)[choose(labels)]
+            if choose is not None and len(chosen := choose(labels)) < len(labels):
+                data = as_frame(data)[chosen]
             coding, table = Coding.learn(
                 data, owner, categorical, None if masses is None else design.weights.frequencies
             )

@@ -215,7 +215,9 @@ class Mediation(Scoring, RegressorMixin, FittedTerms):
         rows: Observations | None,
         located: bool = True,
     ) -> Self:
-        covariates, predictor, mediators = self._roles.places(pd.Index([term.name for term in terms.terms]))
+        covariates, predictor, mediators = self._roles.places(
+            object_index([term.name for term in terms.terms])
+        )
         ordered = [terms.terms[k] for k in [*covariates, predictor, *mediators]]
         require_simple_paths(ordered, len(covariates), terms)
         columns = columns_of(ordered)

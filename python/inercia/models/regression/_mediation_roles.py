@@ -34,15 +34,18 @@ class Roles(NamedTuple):
             raise ValueError(
                 f"Mediation needs a predictor and a mediator, but X has {len(names)} feature(s). Add one."
             )
-        chosen = names[covariates + predictor + mediators]
-        for name in chosen[chosen.duplicated()]:
-            raise ValueError(f"{quote(name)} is in more than one of predictor, mediators and covariates.")
+        chosen = covariates + predictor + mediators
+        for place in (place for count, place in enumerate(chosen) if place in chosen[:count]):
+            raise ValueError(
+                f"{quote(names[place])} is in more than one of predictor, mediators and covariates."
+            )
         return covariates, predictor[0], mediators
 
     def used(self, names: pd.Index) -> pd.Index:
         """Return the names that have a part, in their own order."""
         covariates, predictor, mediators = self.places(names)
-        return names[sorted([*covariates, predictor, *mediators])]
+        used = sorted([*covariates, predictor, *mediators])
+        return names if len(used) == len(names) else names[used]
 
 
 def require_simple_paths(ordered: list[ModelTerm], place: int, terms: Terms) -> None:

@@ -1,0 +1,32 @@
+"""Weighted k-means, for `inercia.KMeans` and the consolidation of trees."""
+
+import numpy as np
+
+from ._arguments import Floats, Integers, as_floats, require_memory, thread_count
+from ._loader import native
+
+
+def k_means(
+    points: Floats,
+    masses: Floats,
+    init: str | Floats,
+    count: int,
+    *,
+    n_init: int = 1,
+    max_iter: int,
+    tol: float,
+    seed: int = 0,
+) -> tuple[Integers, Floats, int]:
+    """Return the labels, the centres and the iterations of the best start. The masses are positive.
+
+    ``init`` is ``"k-means++"``, ``"random"`` or the ``count`` centres. No bit depends on the threads.
+    """
+    threads = min(thread_count(None), n_init)
+    size = 8 * len(points) * (points.shape[1] + 6 * threads)
+    require_memory(size, f"K-means on {len(points):,} rows", "Cluster a sample.")
+    if isinstance(init, str):
+        starts = np.zeros((count, points.shape[1])), n_init, init == "k-means++"
+    else:
+        starts = as_floats("init", init, 2), 0, False
+    given = as_floats("points", points, 2), as_floats("masses", masses, 1)
+    return native.k_means(*given, *starts, seed, max_iter, tol, threads)
