@@ -65,7 +65,9 @@ def data(rng):
     for k in range(columns):
         draw = kinds[rng.choice(list(kinds)[: 6 if columns < 9 or rng.random() < 0.1 else 3])]
         gaps = rng.choice([0, 0, 0.2]) if k else 0
-        variables[f"v{k}"] = [None if row > 1 and rng.random() < gaps else draw() for row in range(rows)]
+        variables[f"v{k}"] = [
+            None if 1 < row < rows - 1 and rng.random() < gaps else draw() for row in range(rows)
+        ]
     return pd.DataFrame(variables)
 
 

@@ -162,6 +162,15 @@ def test_a_cell_too_many_is_noticed_where_pandas_begins_a_block(read):
         read(",".join(f"c{k}" for k in range(2100)) + "\n" + row * 256 + "7," + row * 9)
 
 
+def test_another_encoding_is_noticed_far_below_the_first_rows(read):
+    with pytest.raises(ValueError, match="encoding="):
+        read(("a,b\n" + "word,1\n" * 9000 + "né,2\n").encode("cp1252"))
+
+
+def test_a_row_of_na_is_an_individual_and_a_blank_row_is_not(read):
+    assert read("a,b\n1.5,2.5\nNA,NA\n\n3.5,4.5\n").isna().sum(axis=1).tolist() == [0, 2, 0]
+
+
 def test_every_digit_counts(read):
     assert read("p\n0.00000000000000001234\n0.30000000000000004\n")["p"].tolist() == [1.234e-17, 0.1 + 0.2]
 

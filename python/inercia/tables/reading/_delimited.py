@@ -19,7 +19,7 @@ from ._dialect import Dialect, read_head
 from ._folding import as_sheet
 from ._layout import Header
 from ._numerals import MOST_DIGITS, Contents, MarkEvidence, is_word
-from ._sheet import BLANKS, Column, Mark, Options, Sheet, tidy
+from ._sheet import BLANKS, Column, Mark, Options, Sheet, rows_empty_in, tidy
 
 _FEWEST_SEEN, _BYTES_PER_SEEN = 48, 100_000
 _ROWS_FOR_THREADS = 20_000
@@ -52,10 +52,10 @@ class _Body:
 
     def __init__(self, dialect: Dialect, header: Header, options: Options) -> None:
         self.dialect, self.header, self.options = dialect, header, options
-        self.path, self.encoding, self.separator, self.spaced, self.top, width = dialect
+        self.path, self.encoding, content, self.separator, self.spaced, self.top, width = dialect
         self.names = header.names + [""] * (max(width, *map(len, header.below)) - len(header.names))
         # A look at a column's first cells may spare a second parse, which in a short file costs little.
-        most = max(_FEWEST_SEEN, self.path.stat().st_size // _BYTES_PER_SEEN)
+        most = max(_FEWEST_SEEN, len(content) // _BYTES_PER_SEEN)
         seen = itertools.islice(itertools.zip_longest(*header.below, fillvalue=""), most)
         self.levels = [set(map(tidy, set(cells))).difference(BLANKS) for cells in seen]
         first = next(
@@ -90,7 +90,7 @@ class _Body:
             )
         }
         sheet = self._parse(text, gaps)
-        if spoilt := self._spoilt(sheet, worded, gaps):
+        if spoilt := self._spoilt(sheet, worded, gaps) | self._emptied(sheet, gaps):
             sheet = self._parse(text | spoilt, {place: gaps[place] for place in gaps.keys() - spoilt})
         texts = [column for column in sheet.columns if column.is_text]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -118,6 +118,8 @@ class _Body:
         # pandas is quicker given a path, but skips the wrong lines after a lone CR or some quotes.
         unquoted = re.sub(rf'"[^"\r\n{re.escape(self.separator)}]*"|\r\n', "", "".join(self.top))
         is_plain = '"' not in unquoted and "\r" not in unquoted
+        # Skipping lines also slows it by a third, so it is given the labels to replace if they fit.
+        is_bare = is_plain and len(self.top) == 1 and unquoted.count(self.separator) == len(places) - 1
         with (
             self.path.open(encoding=self.encoding, newline="") as file,
             warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
@@ -126,13 +128,14 @@ class _Body:
                 file.readline()
             frame: pd.DataFrame = pd.read_csv(
                 self.path if is_plain else file,
-                encoding=self.encoding,
+                # A byte-order mark is in a line that is not used, and pandas need not decode plain UTF-8.
+                encoding=self.encoding.removesuffix("-sig") if is_plain else self.encoding,
                 compression=None,
                 sep=self.separator,
                 skipinitialspace=self.spaced,  # It is slower, and only a quote after a space needs it.
-                skiprows=len(self.top) if is_plain else 0,
+                skiprows=len(self.top) if is_plain and not is_bare else 0,
                 skip_blank_lines=False,  # So that rows keep their numbers.
-                header=None,
+                header=0 if is_bare else None,
                 names=list(places),
                 dtype=dict.fromkeys(text, "str") or None,
                 decimal=self.mark if self.mark not in (None, self.separator) else _NO_MARK,
@@ -165,11 +168,21 @@ class _Body:
                 (spoilt if np.fmax.reduce(cells.to_numpy()) >= 10**MOST_DIGITS else whole).add(place)
         return spoilt | whole if whole and self._lost_zeros(texts) else spoilt
 
+    def _emptied(self, sheet: Sheet, gaps: dict[int, list[str]]) -> set[int]:
+        """Return the columns with gaps if a row may be all NA, and would now pass for a blank one."""
+        if not gaps or rows_empty_in(sheet.columns).empty:
+            return set()
+        letters = re.escape("".join(itertools.chain(*gaps.values())))
+        filler = re.escape(f'" {self.separator}')
+        line = rf"[\r\n][{filler}]*+[{letters}][{letters}{filler}]*+(?![^\r\n])"
+        is_known = self.encoding.startswith("utf-8")
+        return set() if is_known and not re.search(line.encode(), self.dialect.content) else set(gaps)
+
     def _lost_zeros(self, texts: list["pd.Series[str]"]) -> bool:
         """Whether more cells start like 007 in the file than in its columns of text."""
         if not self.dialect.has_ascii_bytes:
             return True
-        found = count_leading_zeros(np.memmap(self.path, np.uint8, "r"), self.separator)
+        found = count_leading_zeros(np.frombuffer(self.dialect.content, np.uint8), self.separator)
         for cells in texts:
             if found > 0:
                 found -= int(((cells >= "00") & (cells < "0:")).sum())

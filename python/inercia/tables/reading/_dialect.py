@@ -22,6 +22,7 @@ class Dialect(NamedTuple):
 
     path: Path
     encoding: str
+    content: mmap.mmap
     separator: str
     spaced: bool  # Whether spaces follow the separator.
     top: list[str]  # The lines down to the labels.
@@ -36,14 +37,12 @@ class Dialect(NamedTuple):
         """Refuse what a crash leaves in place of rows. pandas 3.0 would end the cell there."""
         if not self.has_ascii_bytes:
             return
-        with self.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-            inner = re.compile(rb"\0[^\0\r\n%b]" % re.escape(self.separator.encode()))
-            if (start := content.find(b"\0")) >= 0 and (found := inner.search(content, start)):
-                line = len(content[: found.end()].splitlines())
-                raise ValueError(
-                    f"Line {line:,} has null characters inside a cell. If the file is not damaged, name its "
-                    'encoding, as in encoding="utf-16-le".'
-                )
+        inner = re.compile(rb"\0[^\0\r\n%b]" % re.escape(self.separator.encode()))
+        if (start := self.content.find(b"\0")) >= 0 and (found := inner.search(self.content, start)):
+            raise ValueError(
+                f"Line {len(self.content[: found.end()].splitlines()):,} has null characters inside a cell. "
+                'If the file is not damaged, name its encoding, as in encoding="utf-16-le".'
+            )
 
     def widest_row(self) -> int:
         """Go slowly through the file, and refuse a quote that runs over lines and is not closed properly."""
@@ -83,13 +82,14 @@ def read_head(path: Path, encoding: str, options: Options) -> tuple[Dialect, Hea
         header = find_header(rows, tidy, options)
         next(itertools.islice(again, header.row - 1, None))
         top, width = list(itertools.islice(sources[2], again.line_num)), len(next(again))
+        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     parted = [line for line in seen if separator in line]
     spaced = (
         separator == " "
         or any(f'{separator} "' in line for line in parted)
         or all(f"{separator} " in line for line in parted)
     )
-    return Dialect(path, encoding, separator, spaced, top, width), header
+    return Dialect(path, encoding, content, separator, spaced, top, width), header
 
 
 def _likeliest_separator(lines: list[str]) -> str:
