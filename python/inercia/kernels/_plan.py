@@ -36,8 +36,8 @@ class Plan:
         Called about every 50 ms with the number of replicates done. It may raise to stop the run.
     runner : callable or None
         Runs the replicates range by range, for ``client`` and ``checkpoint``. Results do not depend on it.
-    sketch : Sketch or None
-        Makes a bootstrap summarise its replicates, in constant memory.
+    sketch : optional
+        Set by ``keep_replicates=False``, to make a bootstrap summarise its replicates in constant memory.
     remedy : str
         What to advise if the replicates cannot fit in memory.
     """

@@ -20,7 +20,7 @@ class _Doubling(Recoding[Rule]):
 
 
 class DoubleRatings(_Doubling[tuple[float, float]]):
-    """Turn each rating x into ``x - low`` and ``high - x``. Give the scale's ends, not the observed range.
+    """Turn each rating into its distances from ``low`` and ``high``: the scale's ends, not those seen.
 
     Examples
     --------

@@ -159,7 +159,10 @@ class CA(CaInference, CaClusters, TablePlots):
         return low + (scores - scores.min()) / (scores.max() - scores.min()) * (high - low)
 
     def leave_out(self, rows: Labels | None = None, columns: Labels | None = None) -> pd.DataFrame:
-        """Refit without some lines: each axis's new eigenvalue, and its angle to the old axis in degrees."""
+        """Refit without some ``rows`` and ``columns``, given by label.
+
+        Returns each axis's new eigenvalue, and its angle to the old axis in degrees.
+        """
         cells = self._fitted.table.cells
         dropped = positions(rows, cells.rows, "rows"), positions(columns, cells.columns, "columns")
         eigenvalues, angles = leave_out(self._fitted, *dropped)

@@ -149,7 +149,7 @@ class CanonicalCA(CanonicalInference, CanonicalPlots):
         return float(ratio * self.constrained_inertia_ / self.unconstrained_inertia_)
 
     def spectrum(self, part: Literal["constrained", "unconstrained"] = "constrained") -> Floats:
-        """Return every eigenvalue of what the constraints explain, or of what they leave."""
+        """Return every eigenvalue of the ``"constrained"`` or the ``"unconstrained"`` ``part``."""
         self._require_fit()
         check_choice("part", part, ("constrained", "unconstrained"))
         if part == "constrained":

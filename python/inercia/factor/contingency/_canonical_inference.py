@@ -67,7 +67,7 @@ class CanonicalInference(TableMethod):
         client: Client = None,
         checkpoint: Checkpoint = None,
     ) -> pd.DataFrame:
-        """Test what each constraint adds to the conditions and to the ``others``, or the ``earlier`` ones.
+        """Test each constraint, ``given`` the conditions and the ``"others"``, or the ``"earlier"`` ones.
 
         Returns its ``df``, ``inertia``, ``pseudo_f``, ``pvalue`` and the p-value's ``standard_error``,
         with the seed in ``attrs["seed"]``.
@@ -98,7 +98,10 @@ class CanonicalInference(TableMethod):
         client: Client = None,
         checkpoint: Checkpoint = None,
     ) -> Bootstrap:
-        """Resample whole rows with their predictors, for intervals and for a region around each column."""
+        """Resample whole rows with their predictors, for intervals and for a region around each column.
+
+        The options are those of `CA.bootstrap`.
+        """
         self._require_axes("resample")
         check_choice("method", method, ("total",))
         run = Run.start(random_state, n_jobs, client, checkpoint, keep_replicates)

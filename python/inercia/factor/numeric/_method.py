@@ -121,7 +121,7 @@ class NumericMethod(NumericResults):
         return self
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> Any:
-        """Fit, and return the principal coordinates of all the rows of ``X``."""
+        """Fit, and return the principal coordinates of all the rows of ``X``. ``options`` go to `fit`."""
         if is_chunked(X):
             raise ValueError("A fit on chunks keeps no coordinates. Call fit, and then transform each chunk.")
         self.fit(X, y, **options)

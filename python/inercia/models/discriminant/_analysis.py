@@ -215,7 +215,7 @@ class DiscriminantAnalysis(Scoring, ClassifierMixin, DiscriminantViews):
         return _manova.box_m(self._fitted.fit)
 
     def mardia(self, by_group: bool = False) -> pd.DataFrame:
-        """Test the normality of the deviations from the groups' means, pooled or group by group."""
+        """Test the normality of the deviations from the groups' means, pooled or ``by_group``."""
         return _manova.mardia(self._fitted.fit, by_group)
 
     def test(

@@ -46,9 +46,13 @@ class LogisticRegression(Scoring, ClassifierMixin, Regression):
     classes_ : array
         The two outcomes, sorted.
     event_
+        The one whose odds are modelled.
     coef_, intercept_ : arrays
         As in scikit-learn, for the log odds of ``classes_[1]``. The tables are for ``event_``.
-    deviance_, null_deviance_, residual_df_, mcfadden_r_squared_, nagelkerke_r_squared_ : float
+    deviance_, null_deviance_, residual_df_ : float
+        Minus twice the log-likelihood, of the model and of an intercept alone; and the first's df.
+    mcfadden_r_squared_, nagelkerke_r_squared_ : float
+        Two measures, from 0 to 1, of how far the deviance falls below the null one.
     lr_statistic_, lr_pvalue_, log_likelihood_, aic_, bic_ : float
         The likelihood-ratio test of all the predictors, and the criteria. They are NaN with sampling weights,
         strata or clusters; `anova` then gives Wald's tests.
@@ -113,8 +117,9 @@ class LogisticRegression(Scoring, ClassifierMixin, Regression):
     def odds_ratios(self, span: Span = "unit", confidence: float = 0.95) -> pd.DataFrame:
         """Return the span, odds_ratio, lower, upper and pvalue of each predictor.
 
-        The odds are compared across one unit, one standard deviation, the observed range, or the spans that a
-        mapping gives some predictors. Under ``"sd"``, a predictor with two values keeps its range.
+        The odds are compared across a ``span``: one ``"unit"``, one standard deviation (``"sd"``), the
+        observed ``"range"``, or what a mapping gives some predictors. Under ``"sd"``, a predictor with two
+        values keeps its range.
         """
         table = self.coefficient_table(confidence).iloc[1:]
         spans = read_spans(span, self._triangle, self._rows("A span"))
@@ -131,7 +136,7 @@ class LogisticRegression(Scoring, ClassifierMixin, Regression):
         return pd.DataFrame(columns, table.index)
 
     def anova(self, given: Given = "others") -> pd.DataFrame:
-        """Test what each term adds to the ``others`` that do not contain it, or to the ``earlier`` ones.
+        """Test each term, ``given`` the ``"others"`` that do not contain it, or the ``"earlier"`` ones.
 
         The last row tests the whole model. The statistic is the likelihood ratio's chi-square, or with
         sampling weights, strata or clusters, Wald's F.
@@ -197,7 +202,7 @@ class LogisticRegression(Scoring, ClassifierMixin, Regression):
         )
 
     def plot(self, span: Span = "sd", *, confidence: float = 0.95, ax: "Axes | None" = None) -> "Axes":
-        """Draw the `odds_ratios` with their intervals."""
+        """Draw the `odds_ratios` across a ``span``, with their intervals."""
         from inercia.views._regression import draw_coefficients
 
         table = self.odds_ratios(span, confidence)
@@ -210,7 +215,11 @@ class LogisticRegression(Scoring, ClassifierMixin, Regression):
     def plot_diagnostics(
         self, kind: Literal["calibration", "influence"] = "calibration", *, ax: "Axes | None" = None
     ) -> "Axes":
-        """Draw observed rates against fitted probabilities, or residuals against their leverage."""
+        """Draw one ``kind`` of check.
+
+        ``"calibration"`` sets observed rates against fitted probabilities, and ``"influence"`` residuals
+        against their leverage.
+        """
         from inercia.views._diagnostics import draw_diagnostic
 
         check_choice("kind", kind, ("calibration", "influence"))

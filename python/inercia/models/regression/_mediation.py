@@ -175,7 +175,7 @@ class Mediation(Scoring, RegressorMixin, FittedTerms):
         return MediationTest(tests, paths.mediators, tester.scheme, rows.design.unit, run.seed)
 
     def plot(self, *, standardized: bool = True, ax: "Axes | None" = None) -> "Axes":
-        """Draw the path diagram. A dashed path is not significant at 5%."""
+        """Draw the path diagram, ``standardized`` or raw. A dashed path is not significant at 5%."""
         from inercia.views._regression import draw_mediation
 
         effects, paths = self.effects_, self._paths
