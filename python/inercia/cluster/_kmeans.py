@@ -65,6 +65,9 @@ class KMeans(Partition, ClusterMixin, Estimator):
     ([0, 1, 1, 0], 1.0, [1])
     """
 
+    cluster_centers_: Floats
+    _weight_columns: list[Any]
+
     def __init__(
         self,
         n_clusters: int = 8,
