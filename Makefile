@@ -73,7 +73,7 @@ build/oldest.txt: pyproject.toml
 	grep -oE '"[a-z0-9-]+(\[[a-z,]+\])?>=[0-9.]+"' $< | sed -E 's/"|\[.*\]//g; s/>=/==/' > $@
 
 newest:
-	micromamba create -qy -p build/newest-python -c conda-forge python
+	micromamba create -qy -p $(CURDIR)/build/newest-python -c conda-forge python
 	$(TEST_APART) PYTHON=build/newest-python/bin/python
 
 # Python frees little at exit, hence no leak check. A sanitizer cannot run under a cap on memory.
