@@ -109,7 +109,8 @@ class CrossValidation(Tabular):
 def _dealt(data: Observations, count: int, seed: int) -> tuple[Integers, Integers, Floats]:
     """Deal the individuals of the shuffled distinct rows round the folds: (row, fold, mass) of each lot."""
     rows, design = data.merged()
-    order = np.random.default_rng(seed).permutation(len(rows))
+    # NumPy promises the same raw numbers in every release, but not the same permutations.
+    order = np.random.PCG64(seed).random_raw(len(rows)).argsort()
     copies = design.copies[design.unit_of_row][order]
     lots = np.minimum(copies, count)
     require_memory(24.0 * lots.sum() * data.cells.shape[1], f"{count:,} folds", 'Use fewer, or "loo".')
