@@ -1,10 +1,12 @@
 import datetime
+import warnings
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 
+import inercia as ia
 from inercia.tables._frames import as_pandas, own_values, side_by_side
 from inercia.tables._levels import factorize
 
@@ -82,3 +84,24 @@ def test_levels_are_numbered_as_pandas_sorts_them(kind, storage):
     (codes, levels), (expected, known) = factorize(column), column.factorize(sort=True)
 
     assert (codes.tolist(), levels) == (expected.tolist(), known.tolist())
+
+
+@pytest.mark.parametrize("convert", [pl.DataFrame.clone, pl.DataFrame.to_arrow])
+def test_long_codes_beside_a_gap_and_declared_orders_survive(convert):
+    answers = pl.DataFrame(
+        {"code": [2**60, 2**60 + 1, None] * 3, "level": ["low", "high", "high", "low"] * 2 + ["high"]},
+        schema_overrides={"level": pl.Enum(["low", "high"])},
+    )
+    found = ia.MCA(1).fit(convert(answers)).columns_.coordinates.index.tolist()
+    assert found == [f"code:{2**60}", f"code:{2**60 + 1}", "level:low", "level:high"]
+
+
+@pytest.mark.filterwarnings("ignore::polars.exceptions.PerformanceWarning")
+@pytest.mark.parametrize("method", [ia.CA, ia.PCA, ia.MCA])
+def test_wide_integers_are_read_and_a_lazy_frame_is_refused(method):
+    frame = pl.DataFrame({"x": [5, 1, 5, 1], "y": [1, 7, 7, 7], "z": [2, 2, 9, 2]})
+    with pytest.raises(ValueError, match="collect"):
+        method(1).fit(frame.lazy())
+    with warnings.catch_warnings(action="ignore", category=ia.InerciaWarning):
+        wide, plain = (method(1).fit(one).eigenvalues_ for one in (frame.cast(pl.Int128), frame))
+    assert wide == pytest.approx(plain)

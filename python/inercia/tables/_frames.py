@@ -23,10 +23,20 @@ def is_polars(data: object) -> bool:
 def as_pandas(data: Any) -> pd.DataFrame:
     """Convert a frame that is not pandas' own. Large columns of numbers are shared with it."""
     if not is_polars(data):
-        import narwhals
+        import narwhals.stable.v2 as narwhals
 
+        frame = narwhals.from_native(data)
+        if isinstance(frame, narwhals.LazyFrame):
+            raise ValueError(
+                "This frame is lazy, and its rows are needed. Call its collect() or compute() first."
+            )
         return pd.DataFrame(
-            {one.name: one.to_numpy() for one in narwhals.from_native(data, eager_only=True).iter_columns()}
+            {
+                one.name: pd.Categorical(one.to_numpy(), one.cat.get_categories().to_list(), ordered=True)
+                if narwhals.is_ordered_categorical(one)
+                else _plain_values(one)
+                for one in frame.iter_columns()
+            }
         )
     polars = sys.modules["polars"]
     if 0 < data.height * data.width <= _CHEAP_TO_COPY and set(map(type, data.dtypes)) == {polars.Float64}:
@@ -84,12 +94,22 @@ def _values(column: Any, polars: Any) -> Any:
         return _categorical(column, isinstance(dtype, polars.Enum))
     if isinstance(dtype, polars.String) and pd.StringDtype().storage == "pyarrow":
         return pd.array(column.to_arrow(), dtype="str")
-    values = column.to_numpy()
+    values = _plain_values(column)
     return (
         values
         if values.ndim == 1 and values.dtype.kind in "biuf"
         else own_values(pd.Series(values, copy=False))
     )
+
+
+def _plain_values(column: Any) -> Any:
+    """Beside a gap NumPy would round long integers, such as codes, to floats, and it has none of 128 bits."""
+    if column.dtype.is_integer() and (
+        str(column.dtype).endswith("128")
+        or (column.null_count() and max(column.max() or 0, -(column.min() or 0)) > 2**53)
+    ):
+        return np.array(column.to_list(), object)
+    return column.to_numpy()
 
 
 def _categorical(column: Any, ordered: bool) -> pd.Categorical:

@@ -82,7 +82,7 @@ def as_frame(data: Any) -> pd.DataFrame:
         data = data.to_frame()
     if not isinstance(data, pd.DataFrame):
         table = data if hasattr(data, "columns") else as_array(data)
-        data, _ = read_frame(table[:, None] if len(table.shape) == 1 else table)
+        data, _ = read_frame(table[:, None] if isinstance(table, np.ndarray) and table.ndim == 1 else table)
     frame: pd.DataFrame = data
     if repeated := repeats(frame.columns):
         raise ValueError(f"More than one column is labelled {repeated}. Rename them.")
