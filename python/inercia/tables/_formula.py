@@ -1,5 +1,6 @@
 """The terms of a regression, from a formula that formulaic reads."""
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +18,7 @@ from ._formula_syntax import FORM, as_category, name_of, reading, sides, sources
 from ._labelled import Labels, positions
 from ._numeric import FittedColumns, NumericTable
 from ._predictors import Term
-from ._terms import ModelTerm, Terms, spread_of
+from ._terms import ModelTerm, Terms, require_columns, spread_of
 from ._weights import RowWeights
 
 _PROBED = 64
@@ -58,6 +59,7 @@ class FormulaTerms(Terms):
         variables = learn_categories(used, coded, weights.frequencies)
         for name in used.columns.drop(list(variables)):
             variables[name] = spread_of(name, NumericTable.of_column(used[name]), weights.masses)
+        _require_room(right, variables, len(frame))
         prepared = _prepared(used, variables)
         matrix = _evaluate(formula, right, prepared)
         specification, terms, labels = matrix.model_spec, [], []
@@ -110,6 +112,13 @@ class FormulaTerms(Terms):
 
     def _table(self, matrix: Any, rows: pd.Index) -> NumericTable:
         return NumericTable((np.asarray(matrix, np.float64)[:, 1:],), rows, self.labels, True)
+
+
+def _require_room(right: Any, variables: dict[Hashable, Term], rows: int) -> None:
+    """Count the columns before they are made: a product of categories has one for each combination."""
+    widths = {name: len(term.levels) - 1 for name, term in variables.items() if term.levels is not None}
+    columns = sum(math.prod(widths.get(name_of(factor), 1) for factor in term.factors) for term in right)
+    require_columns(rows, columns)
 
 
 def _label(specification: Any, term: Any, label: str) -> str:

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from formulaic import Formula, SimpleFormula
 from formulaic.errors import DataMismatchWarning
+from formulaic.parser import DefaultFormulaParser
 from formulaic.parser.algos.tokenize import tokenize
 
 from inercia._errors import nearest, quote
@@ -51,7 +52,7 @@ def sides(formula: str, columns: pd.Index, free: pd.Index) -> tuple[Any, Any]:
     with reading(formula):
         tokens = [(token.token, getattr(token.kind, "value", None)) for token in tokenize(formula)]
     _check_names_in_calls(tokens, columns)
-    _check_crossings(tokens, len(free))
+    _check_crossings(formula, len(free))
     left, right = _parsed(formula, free)
     if left is not None:
         left, right = _parsed(formula, free.drop(list(sources_of(left[0].factors[0], free))))
@@ -116,21 +117,25 @@ def _identifier(name: str) -> str:
     return re.sub(r"\W|^(?=\d)", "_", unicodedata.normalize("NFKC", name))
 
 
-def _check_crossings(tokens: Tokens, dotted: int) -> None:
-    """Refuse what would take hours: formulaic expands ``(a + b)^k`` through all 2^k products."""
-    counts, last = [0], 0
-    for (text, kind), (following, _) in pairwise([*tokens, ("", None)]):
-        if (text, kind) == ("(", "context"):
-            counts.append(0)
-        elif text in ("^", "**") and following.isdecimal():
-            if float(following) * math.log(max(last, 2)) > math.log(_MOST_CROSSED):
-                raise ValueError(
-                    f"Crossing {last:,} terms to the power {following} makes too many products. Use a lower "
-                    "power, or join the terms with *."
-                )
-        elif text == "." or kind in ("name", "python") or (text == ")" and len(counts) > 1):
-            last = counts.pop() if kind == "context" else dotted if text == "." else 1
-            counts[-1] += last
+def _check_crossings(formula: str, dotted: int) -> None:
+    """Count without listing: formulaic expands ``(a + b)^k`` through all 2^k products, most of them equal."""
+    with reading(formula):
+        nodes: list[Any] = [DefaultFormulaParser().get_ast(formula)]
+    for node in nodes:  # A long sum is too deep for recursion.
+        nodes += getattr(node, "args", ())
+    counts: dict[int, int] = {}
+    for node in reversed(nodes):
+        symbol = node.operator.symbol if hasattr(node, "operator") else None
+        parts = [counts[id(part)] for part in getattr(node, "args", ())] or [dotted if symbol == "." else 1]
+        count = sum(parts) * (symbol != ":") + math.prod(parts) * (symbol in (":", "*"))
+        if symbol in ("**", "^") and (power := getattr(node.args[1], "token", "")).isdecimal():
+            count = max(parts[0], 2) ** int(min(float(power), 20))
+        if count > _MOST_CROSSED:
+            raise ValueError(
+                f"The formula {formula!r} makes too many products: over {_MOST_CROSSED:,} terms, counting "
+                "repeats. Cross fewer variables, or use a lower power."
+            )
+        counts[id(node)] = count
 
 
 def _check_tokens(tokens: Tokens, columns: pd.Index, free: pd.Index) -> None:

@@ -11,6 +11,7 @@ import pandas as pd
 from inercia import kernels
 from inercia._errors import check_choice, listing, quote
 from inercia.kernels._arguments import Integers
+from inercia.kernels._survey import crossed
 from inercia.resample._design import Design
 from inercia.tables._labelled import Side
 from inercia.tables._responses import answer_frame
@@ -107,7 +108,7 @@ class Crosstab(Tabular):
     @cached_property
     def _counts(self) -> pd.DataFrame:
         (split, rows, columns), weights = self._crossing(), self._design.weights
-        cells = kernels.burt_table(self._answers, weights.masses, split)[np.ix_(rows, columns)]
+        cells = crossed(self._answers, weights.masses, split, rows, columns)
         counts = cells if weights.uneven else np.rint(cells).astype(np.int64)
         return pd.DataFrame(counts, line_labels(self._rows), line_labels(self._columns), copy=False)
 

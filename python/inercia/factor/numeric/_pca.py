@@ -10,6 +10,7 @@ from inercia._errors import listing
 from inercia.factor._base import axes_wanted
 from inercia.factor._cloud import Cloud
 from inercia.kernels._arguments import Integers
+from inercia.kernels._moments import require_products
 from inercia.resample._design import Design
 from inercia.tables._chunks import reduce_chunks, require_column_labels
 from inercia.tables._labelled import Labels, positions
@@ -108,6 +109,7 @@ class PCA(NumericInference):
     def equal_correlations_test(self) -> pd.DataFrame:
         """Test that all pairs of variables have one correlation, in a simple normal sample (Lawley 1963)."""
         self._require_simple_sample(3)
+        require_products(len(self.columns_))
         correlations, _ = correlations_of(self._solution.spread.covariances())
         if correlations.min() > 1 - SINGULAR:
             raise ValueError("Every correlation is 1, which leaves nothing to test. Check the variables.")
