@@ -79,8 +79,12 @@ UNIDENTIFIED = Excuse(
 class Codes:
     """Numbers the classes of a recoding, so that the checks can compare them."""
 
-    def _apply(self, column, rule):
-        return super()._apply(column, rule).cat.codes
+    def transform(self, X):
+        return (
+            super()
+            .transform(X)
+            .apply(lambda column: column.cat.codes if column.dtype == "category" else column)
+        )
 
 
 class MeanSdCodes(Codes, recode.MeanSdClasses): ...

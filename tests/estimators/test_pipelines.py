@@ -87,6 +87,27 @@ def test_score_reads_y_as_fit_does(name):
         assert model.score(*given) == pytest.approx(metric(y, model.predict(X)))
 
 
+@pytest.mark.parametrize("model", [ia.LinearRegression(), ia.PLS(), ia.SegmentationTree()], ids=repr)
+@pytest.mark.parametrize("column", ["v0", "v4"], ids=["number", "text"])
+def test_a_series_is_the_only_column_or_else_a_row(model, column):
+    _, X, y = case("LinearRegression")
+    expected = clone(model).fit(X[[column]], y).predict(X)
+    for series in (X[column], X[column].rename(None), pl.from_pandas(X[column])):
+        np.testing.assert_allclose(clone(model).fit(series, y).predict(series), expected)
+    for columns in ([column], list(X)):
+        whole = clone(model).fit(X[columns], y)
+        np.testing.assert_allclose(whole.predict(X.iloc[3]), whole.predict(X)[3:4])
+
+
+@pytest.mark.parametrize("name", ["quadratic", "LogisticRegression", "tree of classes"])
+def test_a_declared_order_of_classes_does_not_mislead_the_scores(name):
+    (model, X, y), loss = case(name), sklearn.metrics.get_scorer("neg_log_loss")
+    declared = y.astype(pd.CategoricalDtype(sorted(set(y), reverse=True), ordered=True))
+    assert loss(model.fit(X, declared), X, declared) == pytest.approx(loss(fitted(name), X, y))
+    bands = declared.cat.rename_categories(pd.interval_range(0, y.nunique())[::-1])
+    assert model.fit(X, bands).score(X, bands) == fitted(name).score(X, y)
+
+
 @every_transformer
 @pytest.mark.parametrize("library", [pd, pl], ids=["pandas", "polars"])
 @pytest.mark.parametrize("everywhere", [False, True], ids=["set_output", "config"])
@@ -134,6 +155,7 @@ def test_names_pass_through_steps_that_return_arrays():
         "x1+",
         "x1-",
     ]
+    assert recode.DoubleRanks().fit(X["v2"]).get_feature_names_out().tolist() == ["v2+", "v2-"]
 
 
 def thawed(result):

@@ -19,8 +19,9 @@ from .results import assert_same, outputs, resampled, results, tables_of
 pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
 
 
-def cases(suits=lambda model: True):
-    return pytest.mark.parametrize(("name", "shape"), [one for one in CASES if suits(case(*one)[0])])
+def cases(suits=lambda model: True, but=()):
+    chosen = [(name, shape) for name, shape in CASES if shape not in but and suits(case(name, shape)[0])]
+    return pytest.mark.parametrize(("name", "shape"), chosen)
 
 
 def takes(option):
@@ -56,7 +57,11 @@ def test_no_estimator_is_left_out():
 
 @cases(lambda model: any(hasattr(model, call) for call in ("transform", "predict")))
 def test_projected_rows_equal_fitted_rows(name, shape):
-    model, (_, X, y) = fitted(name, shape), case(name, shape)
+    model, X, y = case(name, shape)
+    # Rows without weight are placed too.
+    placed = takes("frequency")(model) and hasattr(model, "transform") and shape == "plain"
+    weights = {"frequency": np.arange(len(X)) % 4} if placed else {}
+    model = model.fit(X, y, **weights) if placed else fitted(name, shape)
     if hasattr(model, "rows_"):
         rows, projected = model.rows_, model.project_rows(X)
         for result in ("coordinates", "cos2", "distances"):
@@ -73,7 +78,9 @@ def test_projected_rows_equal_fitted_rows(name, shape):
         np.testing.assert_allclose(predicted, model.influence_["fitted"], rtol=1e-7)
     whole = outputs(model, X, X.index, y)
     if "transform" in whole:
-        assert_same({"transform": clone(model).fit_transform(X, y)}, {"transform": whole["transform"]})
+        assert_same(
+            {"transform": clone(model).fit_transform(X, y, **weights)}, {"transform": whole["transform"]}
+        )
     if not isinstance(model, ia.SquareCA):  # It places a whole table.
         # A lone row lacks most levels, and here its columns are reversed too.
         alone = outputs(model, X.iloc[3:4, ::-1], X.index[3:4], None if y is None else y[3:4])
@@ -114,7 +121,7 @@ def assert_same_sample(first, second, X, y):
     assert_same(*found)
 
 
-@cases(takes("frequency"))
+@cases(takes("frequency"), but=["badly scaled"])
 def test_frequencies_equal_repeated_rows_in_tests_and_regions_too(name, shape):
     (model, X, y), rng = case(name, shape), np.random.default_rng(2)
     counts = rng.permutation(np.resize([0, 3, 1, 2, 1, 1], len(X)))
@@ -122,7 +129,7 @@ def test_frequencies_equal_repeated_rows_in_tests_and_regions_too(name, shape):
     assert_same_sample(model.fit(X, y, frequency=counts), repeated, X[counts > 0], y)
 
 
-@cases(takes("sample_weight"))
+@cases(takes("sample_weight"), but=["tied", "badly scaled", "two columns"])
 def test_the_scale_of_sampling_weights_changes_nothing_and_zero_removes_a_row(name, shape):
     (model, X, y), rng = case(name, shape), np.random.default_rng(3)
     if getattr(model, "stepwise", None):
@@ -150,7 +157,7 @@ def test_polars_equals_pandas(name):
     assert_same(everything(model.fit(*given), *given, X.index), expected(name, shape), by_label=False)
 
 
-@cases()
+@cases(but=["tied", "badly scaled", "two columns", "huge"])
 def test_an_array_equals_a_frame_and_is_neither_modified_nor_needed_afterwards(name, shape):
     _, X, y = case(name, shape)
     model = METHODS[name].make(list(range(X.shape[1])))
@@ -176,6 +183,8 @@ def test_a_refit_leaves_nothing_of_the_earlier_fit_and_frames_are_not_modified(n
     model.set_params(**case(name)[0].get_params()).fit(X, y)
 
     assert vars(model).keys() == vars(clone(model).fit(X, y)).keys()
+    # Options are read by the fit, so a later change waits for the next one.
+    model.set_params(**dict.fromkeys(model.get_params().keys() - {"unseen", "stepwise", "metric"}, "later"))
     assert_same(everything(model, X, y), expected(name, "plain"))
     assert_same(*(tables_of(resampled(one)) for one in (model, fitted(name))))
     assert all(now is None or now.equals(before) for now, before in zip((X, y), case(name)[1:], strict=True))

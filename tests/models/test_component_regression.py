@@ -232,6 +232,17 @@ def test_frames_categories_and_named_responses(method):
         model.predict(data.assign(site="z"))
 
 
+def test_a_row_without_weight_whose_level_no_other_has_gets_no_score():
+    X, y = sample(12, 2, 1)
+    data = pd.DataFrame(np.hstack([X, y])).assign(site=["z", None, *"pq" * 5])
+    model = ia.PLS(None).fit(data, 2, frequency=[0, 0, 0, 0, *[1] * 8])
+    assert model.scores_[:2].isna().all(axis=None)
+    pd.testing.assert_frame_equal(model.scores_[2:], model.transform(data[2:]))
+    assert model.n_components_ == 3
+    with pytest.raises(ValueError, match="More than one column of the model is labelled 'site:q'"):
+        model.fit(data[2:].rename(columns={0: "site:q"}), 2)
+
+
 def test_the_fit_keeps_no_view_of_the_input():
     X, y = sample(30, 4, 1)
     model = ia.PLS().fit(X, y)

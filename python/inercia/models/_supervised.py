@@ -9,9 +9,10 @@ from sklearn.base import is_classifier
 from sklearn.metrics import accuracy_score, r2_score
 
 from inercia._errors import nearest, quote
-from inercia.tables._coding import as_predictors
+from inercia.tables._coding import as_predictors, is_labelled
 from inercia.tables._groups import split_column
-from inercia.tables._inputs import Weights, as_array, is_series
+from inercia.tables._inputs import Weights, as_array
+from inercia.tables._labelled import positions
 from inercia.tables._variables import as_frame, in_order_of
 from inercia.tables._weights import RowWeights
 
@@ -28,8 +29,10 @@ class Scoring:
         X, sample_weight = split_column(X, sample_weight, "sample_weight")
         X, rows, y = split_response(X, y)
         masses = RowWeights.read(sample_weight, None, rows).masses
-        metric = accuracy_score if is_classifier(self) else r2_score
-        return float(metric(self._in_fitted_order(y), self.predict(X), sample_weight=masses))
+        metric, predicted = accuracy_score if is_classifier(self) else r2_score, self.predict(X)
+        if predicted.dtype == object:  # scikit-learn compares no objects but text, and so no intervals.
+            y, predicted = np.asarray(y).astype(str), predicted.astype(str)
+        return float(metric(self._in_fitted_order(y), predicted, sample_weight=masses))
 
     def _in_fitted_order(self, responses: Any) -> Any:
         return responses
@@ -42,13 +45,13 @@ def split_response(X: Any, y: Any) -> tuple[Any, pd.Index, Any]:
     """
     if y is None:
         raise ValueError("This method requires y to be passed, but the target y is None. Give the response.")
-    labelled, data = hasattr(X, "columns") or is_series(X), as_predictors(X)
+    labelled, data = is_labelled(X), as_predictors(X)
     rows = data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(data))
     if labelled and isinstance(data, pd.DataFrame) and (names := _named_columns(y, data)):
         return as_frame(data.drop(columns=names)), rows, data[names]
     if isinstance(y, pd.Series):
         y = y.to_frame("y" if y.name is None else y.name)
-    if hasattr(y, "columns") or is_series(y) or isinstance(y, pd.Categorical):
+    if is_labelled(y) or isinstance(y, pd.Categorical):
         y = pd.DataFrame({"y": y}) if isinstance(y, pd.Categorical) else y
         y = in_order_of(rows, y, labelled=isinstance(X, pd.DataFrame | pd.Series), name="y")
     elif (y := as_array(y)).ndim not in (1, 2) or len(y) != len(rows):
@@ -56,12 +59,13 @@ def split_response(X: Any, y: Any) -> tuple[Any, pd.Index, Any]:
     return data if labelled or isinstance(data, np.ndarray) else np.asarray(X, object), rows, y
 
 
-def _named_columns(y: Any, frame: pd.DataFrame) -> list[Hashable]:
-    names = [y] if isinstance(y, str) else y
+def _named_columns(names: Any, frame: pd.DataFrame) -> list[Hashable]:
+    if np.isscalar(names):
+        return [frame.columns[positions([names], frame.columns, "y")[0]]]
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         return []
     absent = [name for name in names if name not in frame.columns]
-    if absent and (isinstance(y, str) or len(names) != len(frame)):
+    if absent and len(names) != len(frame):
         raise ValueError(
             f"y names {quote(absent[0])}, which is not a column. The nearest is "
             f"{nearest(absent[0], frame.columns)}. Name columns, or give a value for each row."

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from inercia._errors import listing, quote
+from inercia._errors import listing, quote, repeats
 from inercia.kernels._arguments import Floats
 
 from ._inputs import as_matrix, is_series
@@ -52,9 +52,13 @@ class Coding:
             return cls(FittedColumns(table.columns, table.named, owner), {}), table
         frame = as_frame(data)
         coding = cls(
-            FittedColumns(frame.columns, _is_labelled(X), owner),
+            FittedColumns(frame.columns, is_labelled(X), owner),
             learn_categories(frame, categorical, frequencies),
         )
+        if not coding.labels.is_unique:
+            raise ValueError(
+                f"More than one column of the model is labelled {repeats(coding.labels)}. Rename one."
+            )
         return coding, coding._coded(frame, None if frequencies is None else frequencies > 0)
 
     @cached_property
@@ -86,24 +90,25 @@ class Coding:
             if name not in self.categories:
                 arrays += NumericTable.of_column(frame[name], CORRECT_OR_LIST).arrays
                 continue
-            rows, places = slice(None) if used is None else used, np.zeros(len(frame), np.int64)
-            places[rows] = self.categories[name].positions(frame[name] if used is None else frame[name][used])
-            arrays.append((np.arange(1, len(block) + 1)[:, None] == places).astype(np.float32).T)
+            places = self.categories[name].positions(frame[name], used)
+            indicators = (np.arange(1, len(block) + 1)[:, None] == places).astype(np.float32).T
+            indicators[np.flatnonzero(places < 0)] = np.nan
+            arrays.append(indicators)
         return NumericTable(tuple(arrays), frame.index, self.labels, self.fitted.named)
 
 
 def as_predictors(X: Any) -> "pd.DataFrame | NDArray[Any]":
     """Return a matrix of numbers as it is, and anything else as a pandas frame."""
-    if _is_labelled(X):
+    if is_labelled(X):
         return as_frame(X)
     array = as_matrix(X)
     return pd.DataFrame(array.astype(object)).infer_objects() if array.dtype.kind in "OUT" else array
 
 
 def columns_for(fitted: FittedColumns, X: Any) -> pd.DataFrame:
-    """Return the fitted columns of new rows. A series is a row, unless it is named as a column is."""
-    X = X.to_frame().T.infer_objects() if isinstance(X, pd.Series) and X.name not in fitted.labels else X
-    return fitted.take(as_frame(as_predictors(X)), _is_labelled(X))
+    """Return the fitted columns of new rows."""
+    X = fitted.framed(X)
+    return fitted.take(as_frame(as_predictors(X)), is_labelled(X))
 
 
 def learn_categories(
@@ -135,7 +140,8 @@ def refuse_numbers_as_text(column: "pd.Series[Any]") -> None:
         raise ValueError(f"Column {quote(column.name)} holds numbers as text{example}. {CORRECT_OR_LIST}")
 
 
-def _is_labelled(X: Any) -> bool:
+def is_labelled(X: Any) -> bool:
+    """Tell a frame or a series from an array."""
     return hasattr(X, "columns") or is_series(X)
 
 

@@ -46,9 +46,10 @@ class Transformer(TransformerMixin, Estimator):
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Name the columns of ``transform``'s result. ``input_features`` names those of a fitted array."""
         count, fitted = self.n_features_in_, self._fitted_columns
+        has_names = hasattr(self, "feature_names_in_")
         if input_features is None:
-            inputs = list(fitted.labels) if fitted.named else [f"x{k}" for k in range(count)]
-        elif hasattr(self, "feature_names_in_"):
+            inputs = list(fitted.labels) if fitted.named or has_names else [f"x{k}" for k in range(count)]
+        elif has_names:
             # Columns are matched by label, so their order and any others do not matter.
             inputs = list(fitted.labels)
             if len(absent := fitted.labels.difference(list(input_features))):

@@ -108,7 +108,7 @@ class MixedCoding:
         """Return the columns of new rows."""
         if self.answers is None:
             return self.source.read(X, self.variables)
-        X = X.to_frame().T.infer_objects() if isinstance(X, pd.Series) else X
+        X = self.source.framed(X)
         frame = self.source.take(frame_of(X), hasattr(X, "columns"), self.variables)
         return self._encode(frame, Responses.read(frame.iloc[:, self.categorical]))
 

@@ -14,7 +14,7 @@ from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._moments import Arrays, as_arrays, largest_scores
 
 from ._frames import object_index
-from ._inputs import as_matrix, complex_cells, fault_of, is_plain, wrong_width
+from ._inputs import as_matrix, complex_cells, fault_of, is_plain, is_series, wrong_width
 from ._variables import as_frame
 
 DROP_OR_FILL = "Drop that row, or fill the value in."
@@ -155,13 +155,23 @@ class FittedColumns:
 
     def read(self, X: Any, wanted: Iterable[Hashable] | None = None) -> NumericTable:
         """Return the numbers in the ``wanted`` columns of new rows, or in all, as `take` finds them."""
-        X = X.to_frame().T.infer_objects() if isinstance(X, pd.Series) else X
+        X = self.framed(X)
         if self.named and hasattr(X, "columns"):
             return NumericTable.read(self.take(as_frame(X), True, wanted))
         table, labels = NumericTable.read(X), self._wanted(wanted)
         if not (layout := self._layout(table.shape[1], labels)).equals(labels):
             table = table.select(layout.get_indexer(labels).tolist())
         return NumericTable(table.arrays, table.rows, labels, table.named)
+
+    def framed(self, X: Any) -> Any:
+        """Turn a series into a frame: of one row, unless it is the only column that the fit had."""
+        if not is_series(X):
+            return X
+        if len(self.labels) == 1:
+            label = self.labels[0]
+            if X.name == label or not isinstance(label, str) or label not in getattr(X, "index", ()):
+                return X.to_frame()
+        return as_frame(X).T.infer_objects()
 
     def take(
         self, frame: pd.DataFrame, labelled: bool, wanted: Iterable[Hashable] | None = None

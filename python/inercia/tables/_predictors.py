@@ -73,9 +73,13 @@ class Term:
         _require_present(variable)
         return ((_numbers(variable) - self.centre) / self.scale)[:, None]
 
-    def positions(self, variable: "pd.Series[Any]") -> Integers:
-        """Return the place of each row's level among those learnt."""
+    def positions(self, variable: "pd.Series[Any]", used: NDArray[np.bool_] | None = None) -> Integers:
+        """Return the place of each row's level among those learnt. A row not ``used`` may have none: -1."""
         assert self.levels is not None
+        if used is not None and not used.all():
+            known, every = used | variable.isin(self.levels).to_numpy(), np.full(len(used), -1)
+            every[known] = self.positions(variable[known])
+            return every
         codes, found = _present_levels(variable)
         places = places_among(self.levels, found)
         for level in (found[k] for k in np.flatnonzero(places < 0)):

@@ -11,7 +11,7 @@ from . import Signed, adapter
 def components(method, data, responses, predictors, scale, n_components):
     model = method(n_components, scale=scale).fit(data[predictors], data[responses])
     return {
-        "coefficients": model.coefficients_.rename({"Intercept": "(Intercept)"}),
+        "coefficients": model.coefficients_,
         "fitted": pd.DataFrame(model.predict(data), data.index, responses),
         "row_coordinates": Signed(model.scores_),
         "x_loadings": Signed(model.x_loadings_),

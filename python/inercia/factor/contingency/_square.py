@@ -85,6 +85,7 @@ class SquareCA(SquarePlots):
         self._people = TableSample.of(X, table)
         self.symmetric_inertia_, self.skew_inertia_ = (part.total_inertia for part in solutions.values())
         solution.publish(self, [*lopsided, *notes, *suspicions(solution, "merging it with another category")])
+        self._totals = self.totals
         self._record_columns(cells)
         return self
 
@@ -98,7 +99,7 @@ class SquareCA(SquarePlots):
         given, labels = as_labelled(cells_of(_squared(X)[0])), self.rows_.labels
         if not given.named and len(given.columns) not in (len(labels), self.n_features_in_):
             raise wrong_width(len(given.columns), self.n_features_in_, "SquareCA")
-        cells = _square_table(given, "keep" if isinstance(X, Crosstab) else self.totals)[0]
+        cells = _square_table(given, "keep" if isinstance(X, Crosstab) else self._totals)[0]
         order = cells.cells.rows.get_indexer(labels)
         if len(order) != len(cells.row_totals) or (order < 0).any():
             raise ValueError(f"The table must have counts for just the fitted categories: {listing(labels)}.")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from inercia._errors import check_integer, listing, warn
+from inercia.factor._base import axes_wanted
 from inercia.kernels._arguments import Floats
 from inercia.kernels._component_regression import ComponentModel, bootstrap_coefficients
 from inercia.models._supervised import Scoring, split_response
@@ -46,7 +47,7 @@ class ComponentRegression(Scoring, MultiOutputMixin, RegressorMixin, Tabular, Tr
     _principal: ClassVar[bool]
 
     def __init__(
-        self, n_components: int = 2, *, scale: bool = True, categorical: Labels | None = None
+        self, n_components: int | None = 2, *, scale: bool = True, categorical: Labels | None = None
     ) -> None:
         self.n_components = n_components
         self.scale = scale
@@ -56,7 +57,7 @@ class ComponentRegression(Scoring, MultiOutputMixin, RegressorMixin, Tabular, Tr
         self, X: Any, y: Any, sample_weight: Weights | None = None, frequency: Weights | None = None
     ) -> Self:
         """Fit the model. ``y`` holds one or several responses, or names columns of ``X``."""
-        wanted = check_integer("n_components", self.n_components)
+        wanted = axes_wanted(self.n_components)
         if not isinstance(self.scale, bool | np.bool_):
             raise ValueError(f"scale must be True or False, not {self.scale!r}.")
         X, sample_weight, frequency = split_weights(X, sample_weight, frequency)
@@ -67,7 +68,7 @@ class ComponentRegression(Scoring, MultiOutputMixin, RegressorMixin, Tabular, Tr
         model = data.model(wanted, bool(self.scale), self._principal)
         self._components, self._data, self._model = Components.of(data, model), data, model
         self._coding, self._fitted_columns = coding, coding.fitted
-        self._one_response = responses.ndim == 1 or isinstance(y, str) or is_series(y)
+        self._one_response = responses.ndim == 1 or np.isscalar(y) or is_series(y)
         self.n_components_ = len(self._components.slopes)
         self.notes_ = self._doubts()
         warn(*self.notes_)
@@ -107,7 +108,7 @@ class ComponentRegression(Scoring, MultiOutputMixin, RegressorMixin, Tabular, Tr
     def coefficients_(self) -> pd.DataFrame:
         """The intercept and the coefficients in the original units, with a column for each response."""
         values = np.vstack([self._found.intercepts, self._found.coefficients()])
-        return pd.DataFrame(values, pd.Index(["Intercept", *self._data.predictors]), self._data.responses)
+        return pd.DataFrame(values, pd.Index(["(Intercept)", *self._data.predictors]), self._data.responses)
 
     @property
     def scores_(self) -> pd.DataFrame:

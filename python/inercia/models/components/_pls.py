@@ -10,7 +10,7 @@ class PLS(ComponentRegression):
 
     Parameters
     ----------
-    n_components : int
+    n_components : int or None
         At most; never past the rank. `cross_validate` helps to choose it.
     scale : bool
         Whether to standardize the predictors, with the divisor n - 1. Responses are only centred.
@@ -28,7 +28,7 @@ class PLS(ComponentRegression):
     --------
     >>> model = PLS().fit([[0], [10], [20]], [1, 3, 5])
     >>> model.coefficients_.round(12).to_dict()
-    {'y': {'Intercept': 1.0, 0: 0.2}}
+    {'y': {'(Intercept)': 1.0, 0: 0.2}}
     """
 
     _principal = False

@@ -107,12 +107,11 @@ class FittedTerms(Tabular, Estimator):
         if not self._located:
             raise ValueError("A prediction needs the variables' means. Pass them to fit_matrix.")
         fitted = self._terms.fitted
-        if isinstance(X, pd.Series) and fitted.labels.tolist() == [X.name]:
-            X = X.to_frame()  # The one predictor's column. Any other series is a row.
+        X = fitted.framed(X)
         if not fitted.labels.equals(self._fitted_columns.labels) and not (
             self._fitted_columns.named and hasattr(X, "columns")
         ):
-            X = X if isinstance(X, pd.Series) else columns_for(self._fitted_columns, X)
+            X = columns_for(self._fitted_columns, X)
         return self._terms.code(X).select(self._columns)
 
     def _linear_predictor(self, X: Any) -> Floats:

@@ -12,7 +12,13 @@ from sklearn.exceptions import DataConversionWarning
 
 from inercia._errors import listing, nearest, quote
 from inercia.kernels._arguments import Floats
-from inercia.tables._coding import CORRECT_OR_LIST, as_predictors, columns_for, refuse_numbers_as_text
+from inercia.tables._coding import (
+    CORRECT_OR_LIST,
+    as_predictors,
+    columns_for,
+    is_labelled,
+    refuse_numbers_as_text,
+)
 from inercia.tables._labelled import Labels, positions
 from inercia.tables._levels import factorize, places_among
 from inercia.tables._numeric import LARGEST, FittedColumns, NumericTable
@@ -57,14 +63,14 @@ class Predictors:
                 )
             levels[name] = category.levels.astype(object)
             arrays.append(np.where(category.missing, np.nan, category.codes))
-        fitted = FittedColumns(frame.columns, hasattr(X, "columns"), "SegmentationTree")
+        fitted = FittedColumns(frame.columns, is_labelled(X), "SegmentationTree")
         table = NumericTable(tuple(arrays), frame.index, frame.columns, fitted.named)
         return cls(fitted, levels, frozenset(ordered)), _without_infinity(table, used)
 
     def code(self, X: Any, refuse_unseen: bool) -> NumericTable:
         """Return the numbers or codes of new rows. An unseen level is refused, or else missing."""
         if not self.levels:
-            return _without_infinity(self.fitted.read(X.to_frame() if self._is_column(X) else X))
+            return _without_infinity(self.fitted.read(X))
         frame = columns_for(self.fitted, X)
         arrays: list[NDArray[Any]] = []
         for name in self.fitted.labels:
@@ -82,9 +88,6 @@ class Predictors:
                 )
             arrays.append(np.append(np.where(places < 0, np.nan, places), np.nan).take(codes))
         return _without_infinity(NumericTable(tuple(arrays), frame.index, self.fitted.labels, True))
-
-    def _is_column(self, X: Any) -> bool:
-        return isinstance(X, pd.Series) and X.name in self.fitted.labels and len(self.fitted.labels) == 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +115,12 @@ class Response:
             if not np.abs(values).max() < LARGEST:
                 NumericTable((values,), rows, pd.Index([name]), True).require_finite(weights)
             return cls(name, None), values
-        category = Category.read(name, pd.Series(y), weights > 0)
+        column = pd.Series(y)
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            # scikit-learn's scores take the columns of predict_proba to be in sorted order.
+            declared = column.cat.categories
+            column = column.cat.reorder_categories(pd.Index(declared.tolist()).factorize(sort=True)[1])
+        category = Category.read(name, column, weights > 0)
         for row in rows[category.missing & (weights > 0)][:1]:
             raise ValueError(
                 f"The response {quote(name)} is missing (NaN) in row {quote(row)}. Drop that row."
