@@ -26,7 +26,7 @@ from ._survey_replicates import SurveyDesign, occupied_design
 Arrays: TypeAlias = tuple[NDArray[Any], ...]
 Columns: TypeAlias = ArrayLike | Arrays
 _READ_IN_PLACE = np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.int64)
-_PILOT_ROWS = 256
+_PILOT_ROWS = 32
 _NONE = np.empty(0)
 
 
@@ -208,9 +208,11 @@ def _about_the_means(
 
 def _guess(arrays: Arrays, weights: Floats) -> Floats:
     """Take the medians of a few rows, which for a constant column is its value exactly."""
-    rows: Integers = np.arange(0, len(arrays[0]), len(arrays[0]) // _PILOT_ROWS + 1)
+    step = len(arrays[0]) // _PILOT_ROWS + 1
+    rows: Integers | slice = slice(None, None, step)
     if weights.size:
-        rows = np.append(rows[weights[rows] > 0], weights.argmax())
+        rows = np.append(step * np.flatnonzero(weights[rows] > 0), weights.argmax())
     sample = np.column_stack([part[rows] for part in arrays]).astype(np.float64, copy=False)
-    medians: Floats = np.partition(sample, len(rows) // 2, axis=0)[len(rows) // 2]
+    sample.sort(axis=0)
+    medians: Floats = sample[len(sample) // 2]
     return medians

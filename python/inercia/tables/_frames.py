@@ -73,6 +73,11 @@ def own_values(column: "pd.Series[Any]") -> Any:
 
 def object_index(labels: Sequence[Hashable]) -> pd.Index:
     """Index labels as they are, which is several times quicker than letting pandas infer their type."""
+    return _objects(*labels).view()
+
+
+@lru_cache(16, typed=True)
+def _objects(*labels: Hashable) -> pd.Index:
     index: pd.Index = pd.Index(np.fromiter(labels, object, len(labels)), dtype=object, copy=False)
     return index
 
