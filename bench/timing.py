@@ -38,9 +38,9 @@ def once(call):
 
 
 def best(call, budget):
-    """As `once`, with the least time of the runs that fit in ``budget`` seconds, and of at least two."""
-    end = perf_counter() + budget
+    """As `once`, with the least time of the runs that follow it for ``budget`` seconds."""
     least, result = once(call)
+    end = perf_counter() + budget - least * (least > LONG)
     while least < LONG or perf_counter() < end:
         least = min(least, once(call)[0])
         if perf_counter() > end:

@@ -1,6 +1,6 @@
-"""The command beside a script that reads the file with pandas. The size is the number of rows.
+"""The command, from the start of Python, beside a script that reads the file with pandas.
 
-The sweep runs inside this process. The races start Python, and so include every import.
+Its growth is measured inside this process, where the imports do not hide it.
 """
 
 import contextlib
@@ -8,12 +8,7 @@ import io
 import subprocess
 import sys
 
-import fastcluster
-import pandas as pd
-import prince
 import pytest
-from sklearn.decomposition import PCA
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import inercia as ia
 from bench.features.test_outputs import OURS
@@ -25,89 +20,73 @@ from inercia.cli import main
 
 DRUGS = str(ia.datasets.about("diseases_by_drugs_22x15").path)
 COMMAND = "import sys, inercia.cli; sys.exit(inercia.cli.main())"
-
-
-def by_prince(method):
-    def analyse(data):
-        model = method(n_components=5, engine="scipy").fit(data)
-        return model.eigenvalues_summary, model.row_coordinates(data), f"{model.eigenvalues_[0]:.4g}"
-
-    return analyse
-
-
-def by_scikit_learn(data):
-    model = PCA(5)
-    return model.fit_transform(data), f"{model.explained_variance_ratio_[0]:.1%}"
-
-
-def by_discriminants(data):
-    model, X = LinearDiscriminantAnalysis("eigen"), data.drop(columns="group")
-    return (
-        model.fit_transform(X, data["group"]),
-        model.predict(X),
-        f"{model.explained_variance_ratio_[0]:.1%}",
-    )
-
-
-def by_fastcluster(data):
-    tree = fastcluster.linkage_vector(data, "ward")
-    return tree, f"{tree[-1, 2] ** 2 / (tree[:, 2] ** 2).sum():.1%}"
-
-
-# The data, the options, and a peer whose last result is a figure that the command must print.
+READ = "import sys, pandas; data = pandas.read_csv(sys.argv[1], index_col=0)"
+PRINCE = """import prince
+model = prince.{}(n_components=5, engine="scipy").fit(data)
+model.row_coordinates(data)
+print("%.4g" % model.eigenvalues_[0])"""
+SCALING = """from sklearn.decomposition import PCA
+(model := PCA(5)).fit_transform(data)
+print(f"{model.explained_variance_ratio_[0]:.1%}")"""
+DISCRIMINANTS = """from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+groups = data.pop("group")
+(model := LinearDiscriminantAnalysis("eigen")).fit(data, groups).predict(data)
+print(f"{model.explained_variance_ratio_[0]:.1%}")"""
+WARD = """import fastcluster
+gains = fastcluster.linkage_vector(data, "ward")[:, 2] ** 2
+print(f"{gains[-1] / gains.sum():.1%}")"""
+# The data, our options, and a script that prints a figure which the command must print too.
 COMMANDS = {
-    "ca": (lambda n: counts(n).rename(index="r{}".format), [], "prince", by_prince(prince.CA)),
-    "mca": (answers, [], "prince", by_prince(prince.MCA)),
-    "pca": (measures, [], "prince", by_prince(prince.PCA)),
-    "famd": (mixed, [], "prince", by_prince(prince.FAMD)),
-    "mds": (measures, [], "scikit-learn", by_scikit_learn),
-    "lda": (
-        lambda n: measures(n).assign(group=groups(n)),
-        ["--groups", "group"],
-        "scikit-learn",
-        by_discriminants,
-    ),
-    "cluster": (blobs, ["--clusters", "4"], "fastcluster", by_fastcluster),
+    "ca": (lambda n: counts(n).rename(index="r{}".format), ["--no-test"], PRINCE.format("CA")),
+    "mca": (answers, ["--no-test"], PRINCE.format("MCA")),
+    "pca": (measures, ["--no-test"], PRINCE.format("PCA")),
+    "famd": (mixed, ["--no-test"], PRINCE.format("FAMD")),
+    "mds": (measures, ["--no-test"], SCALING),
+    "lda": (lambda n: measures(n).assign(group=groups(n)), ["--no-test", "--groups", "group"], DISCRIMINANTS),
+    "cluster": (blobs, ["--clusters", "4"], WARD),
 }
 
 
 def python(*arguments):
-    return subprocess.run(
-        [sys.executable, "-c", *arguments], check=True, capture_output=True, text=True
-    ).stdout
+    command = [sys.executable, "-c", *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def prints(text, theirs):
-    assert theirs[-1] in text
+def prints(text, figure):
+    assert figure.strip()
+    assert figure.strip() in text
 
 
-@sweep(None, 8000, name=COMMANDS)
+def arguments_of(name, rows):
+    sample, options, _ = COMMANDS[name]
+    sample(rows).round(4).to_csv(path := OURS.with_suffix(f".{rows}.csv"))
+    return [name, str(path), *options]
+
+
+@sweep(None, 4000, name=COMMANDS)
 def test_command(n, name):
-    sample, options, peer, analyse = COMMANDS[name]
-    path = OURS.with_suffix(f".{n}.csv")
-    sample(n or 100).round(4).to_csv(path)
+    arguments = arguments_of(name, n or 100)
 
     def ours():
-        with contextlib.redirect_stdout(io.StringIO()) as text:
-            assert main([name, str(path), *options, *["--no-test"] * (name != "cluster")]) == 0
-        return text.getvalue()
+        with contextlib.redirect_stdout(io.StringIO()):
+            assert main(arguments) == 0
 
-    return Job(ours, {peer: lambda: analyse(pd.read_csv(path, index_col=0))}, prints)
+    return Job(ours)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_command_on_20000_rows(race, name):
+    arguments, script = arguments_of(name, 20_000), f"{READ}\n{COMMANDS[name][2]}"
+    race(lambda: python(COMMAND, *arguments), lambda: python(script, arguments[1]), agree=prints)
 
 
 def test_import(race):
     race(lambda: python("import inercia"), lambda: python("import prince"))
 
 
-@pytest.mark.parametrize("way", ["script", "command"])
-def test_start_and_first_fit(race, way):
-    script = "import {}; print('%.4g' % {}.fit({}({!r}{})).eigenvalues_[0], end='')".format
-    ours = {
-        "script": [script("inercia as ia", "ia.CA()", "ia.read_table", DRUGS, "")],
-        "command": [COMMAND, "ca", DRUGS, "--no-test"],
-    }[way]
-    peer = script("pandas, prince", "prince.CA()", "pandas.read_csv", DRUGS, ", index_col=0")
-    race(lambda: python(*ours), lambda: [python(peer)], agree=prints)
+def test_import_and_first_fit(race):
+    ours = "import sys, inercia as ia; print('%.4g' % ia.CA().fit(ia.read_table(sys.argv[1])).eigenvalues_[0])"
+    race(lambda: python(ours, DRUGS), lambda: python(f"{READ}\n{COMMANDS['ca'][2]}", DRUGS), agree=prints)
 
 
 @pytest.mark.headline

@@ -13,6 +13,10 @@ from bench.sweep import Job, equal, identical, same_law, sweep
 from inercia import kernels
 
 
+def simple_design(rows):
+    return kernels.SurveyDesign(np.ones(rows), np.arange(rows), np.ones(rows, int), np.array([rows]))
+
+
 def coded(n):
     codes = given("array", answers(n))
     sizes = codes.max(axis=0).astype(int) + 1
@@ -106,8 +110,13 @@ def test_group_sums(n):
         return sums.deviations * sums.scale
 
     def by_numpy():
-        deviations = values - values.mean()
-        return np.bincount(labels, ones), deviations @ deviations, np.bincount(labels, deviations)
+        deviations = values - np.average(values, weights=(masses := ones * ones))
+        weighted = masses * deviations
+        return (
+            weighted @ deviations,
+            (weighted * ones) @ deviations,
+            *(np.bincount(labels, w) for w in (ones, masses, weighted)),
+        )
 
     return Job(ours, {"NumPy": by_numpy}, lambda sums, theirs: equal(sums, theirs[-1]))
 
@@ -172,10 +181,30 @@ def test_random_words(n):
 @sweep(100, 3000)
 def test_replicate_weights(n):
     plan, rng, rows = kernels.Plan(n, seed=0), np.random.default_rng(0), 200
-    design = kernels.SurveyDesign(np.ones(rows), np.arange(rows), np.ones(rows, int), np.array([rows]))
+    design = simple_design(rows)
 
     def by_numpy():
         drawn = rng.integers(rows, size=(n, rows)) + rows * np.arange(n)[:, None]
         return np.bincount(drawn.ravel(), minlength=drawn.size)[::rows]
 
     return Job(lambda: kernels.replicate_weights(design, plan)[:, 0], {"NumPy": by_numpy}, same_law)
+
+
+@sweep(100, 3000)
+def test_bootstrap_moments(n):
+    X, plan, rng = traits(200, 4), kernels.Plan(n, seed=0), np.random.default_rng(0)
+
+    def by_numpy():
+        drawn = X.take(rng.integers(200, size=(n, 200)), axis=0)
+        sums = np.ones(200) @ drawn
+        return (drawn.mT @ drawn - sums[:, :, None] * sums[:, None] / 200)[:, 0, 1]
+
+    design = simple_design(200)
+    return Job(
+        lambda: kernels.bootstrap_moments(X, design, plan).matrices[:, 0, 1], {"NumPy": by_numpy}, same_law
+    )
+
+
+@sweep(100, 3000)
+def test_independent_normals(n):
+    return Job(lambda: kernels.simulate_independent_normals(np.ones(9), 200, 2, kernels.Plan(n, seed=0)))

@@ -52,13 +52,16 @@ MODELS = {
 }
 # From a size to another result, and the data that it came from.
 RESULTS = {
-    "Cloud": lambda n: (ia.CA().fit(counts(n)).rows_, None),
+    "Cloud": lambda n: 2 * [ia.CA().fit(counts(n)).rows_],
     "Crosstab": lambda n: (ia.crosstab(answers(n), ["q0", "q1"], "q2", sample_weight=1 + groups(n)), None),
     "CategoricalTree": lambda n: (ia.categorical_ward(answers(n).iloc[:, :3]), None),
     "IndependenceTest": lambda n: (ia.independence_test(counts(n), "pearson"), None),
     "AxesTest": lambda n: (ia.PCA(2).fit(measures(200)).test(n, random_state=0), None),
     "Bootstrap": lambda n: (ia.CA(2).fit(counts(20)).bootstrap(n, random_state=0), None),
-    "Regions": lambda n: (ia.CA(2).fit(counts(n // 10)).bootstrap(199, random_state=0).rows, None),
+    "Regions": lambda n: (
+        ia.CA(2).fit(counts(n // 10)).bootstrap(199, random_state=0).rows,
+        np.zeros((n // 10, 2)),
+    ),
     "FactorTree": lambda n: (ia.PCA(3).fit(blobs(n)).cluster(4, consolidate=True), blobs(n)),
     "TableTree": lambda n: (ia.CA().fit(10 * counts(n // 10)).cluster(3), counts(n // 10)),
     "GroupDescription": lambda n: (ia.describe_groups(mixed(n), groups(n), random_state=0), None),
@@ -86,6 +89,10 @@ ARGUMENTS = {
     "fit_matrix": lambda X, *y: [X.select_dtypes("number").cov(), len(X), *["x2"] * len(y)],
     "leave_out": lambda _: [[0]],
     "closeness_test": lambda _: [[0, 1, 2]],
+    "largest_contribution": lambda _: [0],
+    "coincides_with": lambda other: [other],
+    "contains": lambda points: [points],
+    "caveats": lambda _: [(0, 1)],
     "cut": lambda _: [7],
     "of": lambda _: [0],
     "on": lambda _: [(2, 1)],
@@ -93,11 +100,7 @@ ARGUMENTS = {
     "CanonicalCA.predict": lambda _, y: [y],
 }
 OWN_WORK = {"fit", "summary", "tables", "test", "bootstrap", "plot", "report", "properties"}
-# Timed in other files, or only of use inside the package.
-ELSEWHERE = {
-    *["to_csv", "to_json", "to_excel", "distances", "inverse_transform"],
-    *["caveats", "contains", "coincides_with", "largest_contribution"],
-}
+ELSEWHERE = {"to_csv", "to_json", "to_excel", "distances", "inverse_transform"}
 # Methods that need data of their own kind.
 NARROWED = {
     "CA.plot_profiles": lambda n: (ia.CA(), counts(n, 3)),
