@@ -85,7 +85,9 @@ def test_import(race):
 
 
 def test_import_and_first_fit(race):
-    ours = "import sys, inercia as ia; print('%.4g' % ia.CA().fit(ia.read_table(sys.argv[1])).eigenvalues_[0])"
+    ours = (
+        "import sys, inercia as ia; print('%.4g' % ia.CA().fit(ia.read_table(sys.argv[1])).eigenvalues_[0])"
+    )
     race(lambda: python(ours, DRUGS), lambda: python(f"{READ}\n{COMMANDS['ca'][2]}", DRUGS), agree=prints)
 
 

@@ -1,6 +1,7 @@
 #include "inercia/base/texts.hpp"
 
 #include <pybind11/numpy.h>
+#include <pybind11/typing.h>
 
 #include <optional>
 #include <tuple>
@@ -65,9 +66,9 @@ std::pair<Array<std::int32_t>, std::vector<std::string_view>> number_texts(const
   return {numbers, finder.sort(cells)};
 }
 
-py::list numerals_by_row(const py::array_t<double>& matrix) {
+py::typing::List<py::str> numerals_by_row(const py::array_t<double>& matrix) {
   const auto cells = matrix.unchecked<2>();
-  py::list lines;
+  py::typing::List<py::str> lines;
   std::string line;
   for (py::ssize_t i = 0; i < cells.shape(0); ++i) {
     line.clear();

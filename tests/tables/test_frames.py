@@ -76,7 +76,7 @@ def test_levels_are_numbered_as_pandas_sorts_them(kind, storage):
         "many": pd.Series(rng.integers(2000, size=5000), dtype=text),
         "chunks": pd.concat([words[5:9], words[2000:]]),
         "category": pd.Series(pd.Categorical.from_codes([3] * 2500 + [-1, 0], list("dcba"))),
-        "small": pd.Series([7] * 2500 + [127, 0]),
+        "small": pd.Series([7] * 2500 + [120, -3], dtype=np.int8),
         "large": pd.Series([7, -1, 128]),
         "none": words[words.isna()],
     }[kind]

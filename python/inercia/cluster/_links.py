@@ -71,7 +71,7 @@ class CentredAxes:
         counts, masses = (
             np.asarray(np.bincount(codes, w, count), float) for w in (weights.frequencies, weights.masses)
         )
-        sums = np.column_stack([np.bincount(codes, axis, count) for axis in self._weighted.T])
+        sums = np.array([np.bincount(codes, axis, count) for axis in self._weighted.T], np.float64).T
         v_tests, eta2, _, pvalue = compare_means(counts, masses, sums.T, self.squares, self.weighted_squares)
         pvalues = self._t_test(v_tests.T)
         if weights.uneven:
@@ -105,7 +105,7 @@ def standardized(variable: Number, weights: RowWeights) -> Floats:
     weights = weights.without(variable.missing)
     masses, absent = weights.masses, np.flatnonzero(weights.frequencies == 0)
     # Offsets from a value keep the digits of data far from zero, and their range keeps squares finite.
-    deviations = variable.values - variable.values[masses.argmax()]
+    deviations: Floats = variable.values - variable.values[masses.argmax()]
     deviations[absent] = 0
     deviations /= max(deviations.max(), -deviations.min()) or 1
     deviations -= masses @ deviations / (total := masses.sum())

@@ -24,9 +24,8 @@ def k_means(
     threads = min(thread_count(None), n_init)
     size = 8 * len(points) * (points.shape[1] + 6 * threads)
     require_memory(size, f"K-means on {len(points):,} rows", "Cluster a sample.")
-    if isinstance(init, str):
-        starts = np.zeros((count, points.shape[1])), n_init, init == "k-means++"
-    else:
-        starts = as_floats("init", init, 2), 0, False
-    given = as_floats("points", points, 2), as_floats("masses", masses, 1)
-    return native.k_means(*given, *starts, seed, max_iter, tol, threads)
+    drawn = isinstance(init, str)
+    centres = np.zeros((count, points.shape[1])) if drawn else as_floats("init", init, 2)
+    points, masses = as_floats("points", points, 2), as_floats("masses", masses, 1)
+    spread = drawn and init == "k-means++"
+    return native.k_means(points, masses, centres, n_init * drawn, spread, seed, max_iter, tol, threads)

@@ -40,7 +40,7 @@ class Recoding(Transformer, Generic[Rule]):
         if (wanted := self._wanted()) is None:
             names = [name for name, column in columns.items() if name not in used and self._suits(column)]
         else:
-            names = frame.columns[positions(wanted, frame.columns, "columns")].tolist()
+            names = list(frame.columns[positions(wanted, frame.columns, "columns")])
         if not names:
             raise ValueError(
                 f"No column suits {type(self).__name__}. Check their types, or list them in columns."
@@ -56,7 +56,7 @@ class Recoding(Transformer, Generic[Rule]):
         parts = []
         for name, column in frame.items():
             parts += self._apply(column, self.rules_[name]) if name in self.rules_ else [own_values(column)]
-        return side_by_side(parts, frame.index, self._output_names(frame.columns.tolist()))
+        return side_by_side(parts, frame.index, self._output_names([*frame.columns.tolist()]))
 
     def __sklearn_tags__(self) -> Tags:
         tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]

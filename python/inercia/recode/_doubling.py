@@ -38,17 +38,20 @@ class DoubleRatings(_Doubling[tuple[float, float]]):
             raise ValueError(
                 f"The scale needs finite ends with low below high, not {self.low} and {self.high}."
             )
-        self._apply(column, (self.low, self.high))  # Refuses a rating off the scale.
+        _ratings(column, self.low, self.high)
         return self.low, self.high
 
     def _apply(self, column: "pd.Series[Any]", rule: tuple[float, float]) -> list[Any]:
-        (low, high), values = rule, as_numbers(column)
-        refuse_first(
-            column,
-            ~((values >= low) & (values <= high)),
-            f"Give it a rating from {low:g} to {high:g}, or drop the row",
-        )
-        return [values - low, high - values]
+        values = _ratings(column, *rule)
+        return [values - rule[0], rule[1] - values]
+
+
+def _ratings(column: "pd.Series[Any]", low: float, high: float) -> Floats:
+    values = as_numbers(column)
+    if not low <= values.min() <= values.max() <= high:
+        remedy = f"Give it a rating from {low:g} to {high:g}, or drop the row"
+        refuse_first(column, ~((values >= low) & (values <= high)), remedy)
+    return values
 
 
 class DoubleRanks(_Doubling[tuple[Floats, Floats]]):

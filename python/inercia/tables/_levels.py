@@ -24,9 +24,11 @@ def factorize(column: "pd.Series[Any]") -> tuple[NDArray[np.signedinteger[Any]],
     if (
         isinstance(dtype := column.dtype, np.dtype)
         and dtype.kind in "iu"
-        and fits_a_byte(values := np.asarray(array))
+        and len(values := np.asarray(array))
     ):
-        return without_unused(values.astype(np.int8), list(range(128)))
+        low, high = int(values.min()), int(values.max())
+        if high - low < 127:
+            return without_unused((values - low).astype(np.int8), list(range(low, high + 1)))
     # Python strings hash twice as fast from a plain array, into a table that starts small.
     plain = isinstance(array.dtype, pd.StringDtype)
     codes, found = pd.factorize(np.asarray(array) if plain else column, sort=True, size_hint=16)
@@ -51,8 +53,3 @@ def places_among(known: Iterable[Hashable], levels: Iterable[Hashable]) -> Integ
     """Find each of the ``levels`` among those ``known``, or give it -1."""
     place = {level: code for code, level in enumerate(known)}
     return np.array([place.get(level, -1) for level in levels], np.int64)
-
-
-def fits_a_byte(integers: NDArray[Any]) -> bool:
-    """Say whether all are from 0 to 127."""
-    return bool(0 <= np.bitwise_or.reduce(integers, axis=None) <= 127)

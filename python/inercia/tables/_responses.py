@@ -16,7 +16,7 @@ from inercia.kernels._survey import MAX_LEVELS, Codes
 
 from ._inputs import ODD_CELL, complex_cells, is_plain
 from ._labelled import NO_LINES, Labels, positions
-from ._levels import factorize, fits_a_byte
+from ._levels import factorize
 from ._variables import as_rows, is_ordered
 
 MISSING = "NA"
@@ -173,11 +173,15 @@ def answer_frame(data: Any) -> pd.DataFrame:
         narrow, step = np.empty(data.shape[::-1], np.uint8), max(1, _CHUNK // data.shape[1])
         for start in range(0, len(data), step):
             block = data[start : start + step]
-            if not fits_a_byte(block):
+            if not _fits_a_byte(block):
                 return as_rows(data)
             narrow[:, start : start + step] = block.astype(np.uint8).T
         return pd.DataFrame(narrow.T, copy=False)
     return as_rows(data)
+
+
+def _fits_a_byte(integers: np.ndarray[Any, Any]) -> bool:
+    return bool(0 <= np.bitwise_or.reduce(integers, axis=None) <= 127)
 
 
 def _factorize(name: Hashable, column: "pd.Series[Any]") -> tuple[np.ndarray[Any, Any], Sequence[Hashable]]:
@@ -186,7 +190,7 @@ def _factorize(name: Hashable, column: "pd.Series[Any]") -> tuple[np.ndarray[Any
         raise complex_cells(f"column {quote(name)}")
     if isinstance(array := column.array, pd.Categorical):
         codes, levels = array.codes, array.categories.tolist()
-    elif is_plain(column.dtype) and column.dtype.kind in "iu" and fits_a_byte(values := np.asarray(array)):
+    elif is_plain(column.dtype) and column.dtype.kind in "iu" and _fits_a_byte(values := np.asarray(array)):
         return values, range(128)
     else:
         try:

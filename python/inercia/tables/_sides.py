@@ -168,10 +168,9 @@ def _options(frame: pd.DataFrame, group: MultipleResponse, option: str) -> Part:
     if not chosen.any():
         raise ValueError(f"Nobody chose an option of {quote(group.name)}. Check its options, and chosen=.")
     levels: list[Hashable] = ["chosen", "not chosen"]
-    questions = [Question(name, levels, False, levels) for name in columns.columns.tolist()]
-    return Part(
-        group.name, questions, (~chosen).astype(np.uint8), [1] * len(questions), columns.columns.tolist()
-    )
+    names: list[Any] = columns.columns.tolist()
+    questions = [Question(name, levels, False, levels) for name in names]
+    return Part(group.name, questions, (~chosen).astype(np.uint8), [1] * len(questions), names)
 
 
 def _chosen(name: Hashable, column: "pd.Series[Any]", marks: Any) -> np.typing.NDArray[np.bool_]:
