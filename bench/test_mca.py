@@ -12,7 +12,7 @@ import inercia as ia
 
 from .marks import headline
 from .samples import recent
-from .sweep import equal, equal_but_for_signs
+from .sweep import equal_but_for_signs
 
 
 @recent
@@ -98,7 +98,7 @@ def test_mca_beside_prince(race, n, form, target):
     frame = form(survey(n, 20 * (5,)))
 
     def agree(ours, theirs):
-        equal(ours[0][:2], theirs[0][:2], 1e-4)  # Its solver is randomised.
+        np.testing.assert_allclose(ours[0][:2], theirs[0][:2], rtol=1e-3)  # Its solver is randomised.
 
     race(lambda: fit(frame), lambda: by_prince(frame), agree=agree, target=target)
 

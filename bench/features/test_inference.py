@@ -41,7 +41,7 @@ VARIANTS = {
         "test",
         {},
     ),
-    "stability-table": (lambda n: ia.CA(2).fit(counts(n // 5)).cluster(3), "stability", {}),
+    "stability-table": (lambda n: ia.CA(2).fit(counts(n)).cluster(3), "stability", {}),
     "stability-distances": (on_distances, "stability", {}),
 }
 

@@ -195,7 +195,7 @@ class AxesSpace(PointSpace):
         """Hold the rows. The active ``columns`` name nothing if they are only positions."""
         names = None if columns.dtype.kind == "i" else columns
         weights, recipe = RowWeights.of_masses(masses, frequencies), kernels.Recipe(consolidate=consolidate)
-        points = np.array(coordinates, np.float64, order="C")
+        points = np.array(coordinates, np.float64)
         return cls(coordinates.index, weights, names, recipe, points, noise_inertia=noise)
 
     def noise(self) -> float:
