@@ -14,6 +14,11 @@ namespace inercia {
 /// through `watch`, and is rethrown once all have ended.
 template <class Work>
 void run_on_threads(Index threads, Watch& watch, const Work& work) {
+  // Nested in another run, a failure must reach that one before the watch stops, or `Stopped` could hide it.
+  if (threads <= 1) {
+    work();
+    return;
+  }
   std::exception_ptr failure;
   std::once_flag first_failure;
   const auto guarded = [&](const auto& action) {
