@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <vector>
 
 #include "inercia/base/errors.hpp"
@@ -59,9 +58,15 @@ struct Questions {
 /// Renumbers the codes that occur from 0, in order, and returns their old values.
 template <class Code>
 std::vector<Index> compact(Code* codes, Index size) {
-  std::vector<Code> storage(Index{std::numeric_limits<Code>::max()} + 1);
+  Code largest = 0;
+  for (Index i = 0; i < size; ++i) largest = std::max(largest, codes[i]);
+  std::vector<Code> storage(Index{largest} + 1);
   Code* renumbered = storage.data();
-  for (Index i = 0; i < size; ++i) renumbered[codes[i]] = 1;
+  // Usually the first few individuals show that every code occurs.
+  for (Index first = 0, end = 0; first < size && std::ranges::count(storage, 0) > 0; first = end) {
+    end = std::min(2 * first + 1024, size);
+    for (Index i = first; i < end; ++i) renumbered[codes[i]] = 1;
+  }
   std::vector<Index> used;
   for (Index code = 0; code < std::ssize(storage); ++code) {
     if (renumbered[code] == 0) continue;
