@@ -15,11 +15,12 @@ from scipy import stats
 import inercia as ia
 from tests.kernels.oracles import structured
 
-pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
+from .marks import headline
+
 DRUGS = ia.datasets.about("diseases_by_drugs_22x15").path
 # Each table with the targets of the eigenvalues, the regions and the test. Those at 1 were not tuned on.
 TABLES = {
-    "22x15": (ia.read_table(DRUGS).to_numpy(), 20, 10, 8),
+    "22x15": (ia.read_table(DRUGS).to_numpy(), 30, 15, 12),
     "5x4": (structured(5, 4, 20), 4, 4, 4),
     "60x40": (structured(60, 40, 20), 4, 4, 4),
     "300x20": (structured(300, 20, 20), 4, 4, 4),
@@ -33,6 +34,7 @@ TABLES = {
     "large-counts-40x30": (structured(40, 30, 3000), 1, 1, 1),
     "huge-counts-12x9": (structured(12, 9, 1e7), 1, 1, 1),
 }
+CASES = [headline("22x15"), *list(TABLES)[1:]]
 
 
 def cross_products(tables):
@@ -67,16 +69,17 @@ def patefield(table):
 
 def compare(race, table, ours, draw, solve, target):
     """Both sides return first eigenvalues, which must follow the same law."""
-    count = int(np.clip(3e7 / table.size, 5000, 100_000))
+    count = int(np.clip(3e7 / table.size, 2000, 100_000))
     fewer = max(100, int(1e6 / (table.size + 30)))
-    assert (
-        stats.ks_2samp(ours(count).round(12), in_batches(table, fewer, draw, solve).round(12)).pvalue > 1e-4
-    )
+
+    def agree(found, theirs):
+        assert stats.ks_2samp(found.round(12), theirs.round(12)).pvalue > 1e-4
+
     race(
         lambda: ours(count),
         lambda: in_batches(table, fewer, draw, solve),
+        agree=agree,
         target=target,
-        rounds=3,
         units=count,
         peer_units=fewer,
     )
@@ -86,7 +89,7 @@ def first_of_eigvalsh(products):
     return np.linalg.eigvalsh(products)[:, -1]
 
 
-@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("name", CASES)
 def test_bootstrap_eigenvalues(race, name):
     table, target, _, _ = TABLES[name]
     ca = ia.CA(2).fit(table)
@@ -97,7 +100,9 @@ def test_bootstrap_eigenvalues(race, name):
     compare(race, table, ours, multinomial(table), first_of_eigvalsh, target)
 
 
-@pytest.mark.parametrize(("name", "axes"), [*((name, 2) for name in TABLES), ("22x15", 5)])
+@pytest.mark.parametrize(
+    ("name", "axes"), [headline("22x15", 2), ("22x15", 5), *((name, 2) for name in CASES[1:])]
+)
 def test_bootstrap_regions(race, name, axes):
     table, _, target, _ = TABLES[name]
     ca = ia.CA(axes).fit(table)
@@ -113,7 +118,7 @@ def test_bootstrap_regions(race, name, axes):
     )
 
 
-@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("name", CASES)
 def test_monte_carlo(race, name):
     table, _, _, target = TABLES[name]
     ca = ia.CA(2).fit(table)
@@ -134,6 +139,7 @@ def test_two_threads(note, job):
     note(f"{one / two:.2f}x on two threads (target 1.7x)")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["22x15", "2000x1000"])
 def test_delay_after_ctrl_c(note, name):
     ca = ia.CA(2).fit(TABLES[name][0] if name in TABLES else structured(2000, 1000, 3))

@@ -9,7 +9,7 @@ from scipy.sparse.linalg import LinearOperator, svds
 
 import inercia as ia
 
-pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
+from .marks import headline
 
 
 def corpus(rows, columns, items, topics):
@@ -43,8 +43,8 @@ def by_svds(table, axes, solver):
 @pytest.mark.parametrize(
     ("rows", "columns", "items", "topics", "axes", "target"),
     [
-        (100_000, 20_000, 5_100_000, 12, 10, 2),
-        (100_000, 20_000, 5_000_000, 0, 10, 2),
+        headline(100_000, 20_000, 5_100_000, 12, 10, 2),
+        headline(100_000, 20_000, 5_000_000, 0, 10, 2, slow=True),
         (5_000, 50_000, 2_000_000, 8, 5, 1),
         (500_000, 300, 3_000_000, 6, 5, 1),
         (3_000, 3_000, 60_000, 0, 2, 1),
@@ -59,9 +59,11 @@ def test_sparse_fit(race, rows, columns, items, topics, axes, target):
         ca = ia.CA(axes).fit(table)
         return ca.eigenvalues_, ca.rows_.coordinates, ca.columns_.coordinates
 
-    np.testing.assert_allclose(ours()[0], by_svds(table, axes, "propack")[0], rtol=1e-8)
+    def agree(found, theirs):
+        np.testing.assert_allclose(found[0], theirs[0], rtol=1e-8)
+
     peers = (lambda solver=solver: by_svds(table, axes, solver) for solver in ("arpack", "propack"))
-    race(ours, *peers, target=target, rounds=3, peer_rounds=2)
+    race(ours, *peers, agree=agree, target=target)
 
 
 def test_sparse_fit_memory(note):
@@ -97,7 +99,7 @@ def by_numpy(table, predictors, count, batch=128):
 @pytest.mark.parametrize(
     ("sites", "species", "terms", "count", "target"),
     [
-        (200, 60, 5, 10_240, 5),
+        headline(200, 60, 5, 10_240, 5),
         (25, 40, 3, 10_240, 1),
         (3000, 20, 2, 1280, 1),
         (80, 1000, 4, 1280, 1),
