@@ -148,3 +148,20 @@ def test_projections_and_their_largest_are_those_of_numpy(shape, order, dtype):
     assert (
         largest_scores((data,), centre, matrix, offsets).tolist() == (expected + offsets).argmax(1).tolist()
     )
+
+
+@pytest.mark.parametrize("size", range(2, 11))
+def test_replicate_regressions_are_weighted_least_squares_whether_or_not_a_row_fits_a_register(size):
+    data, plan = np.random.default_rng(size).normal(size=(43, size)), kernels.Plan(11, seed=0)
+    design = kernels.SurveyDesign(np.ones(43), np.arange(43), 1 + np.arange(43) % 2, np.array([43]))
+    rows = np.column_stack([np.ones(43), data])
+
+    found = kernels.bootstrap_regressions(
+        data, design, np.eye(size), np.zeros(size), [(size - 1, size - 1)], plan
+    )
+
+    for coefficients, weights in zip(found, kernels.replicate_weights(design, plan), strict=True):
+        weighted = rows * np.sqrt(weights)[:, None]
+        np.testing.assert_allclose(
+            coefficients, np.linalg.lstsq(weighted[:, :-1], weighted[:, -1])[0], atol=1e-12
+        )

@@ -1,6 +1,7 @@
 """Every branch of every sampler, against the true distribution. Seeds are fixed, so nothing here is flaky."""
 
 import itertools
+import zlib
 from collections import Counter
 
 import numpy as np
@@ -171,3 +172,32 @@ def test_repair_spans_several_registers():
     assert (draws.sum(axis=1) == columns).all()
     for i in (7, 16, 39):
         assert law_pvalue(draws[:, i, :9].sum(axis=1), stats.hypergeom(820, rows[i], 180).cdf) > LEVEL
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "method", "count", "checksum"),
+    [
+        pytest.param(500, range(1, 24), "poisson", 101, 0x24825358, id="restarts"),
+        pytest.param(2**24, range(100, 300), "poisson", 20_001, 0x23BE3C93, id="ties"),
+        pytest.param(40, range(1, 24), "items", 101, 0x79DC2CBF, id="items"),
+        pytest.param(10**12, range(1, 8), "splitting", 101, 0xE5E67820, id="splitting"),
+        pytest.param(range(1, 52), 78 * [17], "repair", 21, 0xCB7F496E, id="short totals"),
+        pytest.param(19 * [100_000], 20 * [95_000], "repair", 21, 0xA1894E5C, id="long totals"),
+        pytest.param(
+            [11 * 10**8, 7 * 10**8],
+            [7 * 10**8, 6 * 10**8, 5 * 10**8],
+            "repair",
+            21,
+            0x29E9AE9B,
+            id="refusals",
+        ),
+        pytest.param([70, 29, 1], [5, 60, 35], "hypergeometric", 21, 0xB8200DFA, id="cell by cell"),
+    ],
+)
+def test_lanes_draw_the_tables_of_one_stream_at_a_time(first, second, method, count, checksum):
+    # The checksums are those of samplers that had no lanes. If one changes, so do users' replicates.
+    draw = kernels.multinomial_tables if np.ndim(first) == 0 else kernels.fixed_margin_tables
+
+    tables = draw(first, np.array(second), kernels.Plan(count, seed=5), method)
+
+    assert zlib.crc32(tables.astype("<i8").tobytes()) == checksum

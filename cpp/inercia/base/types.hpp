@@ -1,10 +1,13 @@
 #pragma once
 #include <Eigen/Core>
 #include <cstdint>
+#include <limits>
 
 namespace inercia {
 using Eigen::Index;
 using Count = std::int64_t;
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// Row-major, as NumPy's arrays are by default.
 template <class Scalar>

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "inercia/base/huge_vector.hpp"
 #include "inercia/cluster/float_lanes.hpp"
-#include "inercia/cluster/huge_vector.hpp"
 #include "inercia/cluster/lance_williams.hpp"
 #include "inercia/cluster/merges.hpp"
 

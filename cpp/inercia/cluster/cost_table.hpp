@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include "inercia/base/huge_vector.hpp"
 #include "inercia/base/threads.hpp"
 #include "inercia/cluster/given_distances.hpp"
-#include "inercia/cluster/huge_vector.hpp"
 #include "inercia/cluster/lance_williams.hpp"
 
 namespace inercia {

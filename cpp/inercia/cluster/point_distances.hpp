@@ -8,9 +8,9 @@
 #include <functional>
 #include <limits>
 
+#include "inercia/base/huge_vector.hpp"
 #include "inercia/base/lanes.hpp"
 #include "inercia/cluster/given_distances.hpp"
-#include "inercia/cluster/huge_vector.hpp"
 
 namespace inercia {
 enum class Metric : std::uint8_t {

@@ -2,14 +2,11 @@
 // rounding, the one nearest the top left of the distance table merges first.
 #pragma once
 #include <algorithm>
-#include <limits>
 #include <tuple>
 
 #include "inercia/base/lanes.hpp"
 
 namespace inercia {
-inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
 /// Costs are equal when they differ by less than this fraction, about a thousand roundings.
 inline constexpr double kTieTolerance = 0x1p-42;
 

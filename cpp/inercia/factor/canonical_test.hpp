@@ -4,7 +4,7 @@
 #pragma once
 #include <algorithm>
 #include <array>
-#include <numeric>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -17,9 +17,9 @@ namespace inercia {
 /// Draws predictors by sites: those of a random order of the sites, times the fixed roots of the weights.
 class PermutedPredictors {
  public:
-  /// `predictors` has a row for each predictor. Both arguments must outlive the scheme.
+  /// `predictors` has a row for each predictor. `roots` must outlive the scheme.
   PermutedPredictors(const Matrix& predictors, const Vector& roots, Count cost)
-      : predictors_(&predictors),
+      : by_site_(by_site(predictors)),
         roots_(&roots),
         cost_(cost),
         orders_(kLanes * roots.size()),
@@ -28,30 +28,40 @@ class PermutedPredictors {
   [[nodiscard]] Count cost() const { return cost_; }
 
   const LaneMatrix& draw(const Batch& batch, Pacer& pacer) {
-    const Index sites = roots_->size();
-    for (Index lane = 0; lane < kLanes; ++lane) {
-      const std::span order(orders_.data() + lane * sites, sites);
-      std::iota(order.begin(), order.end(), 0);
-      Stream stream = batch.stream(lane);
-      shuffle(order, stream, pacer);
-    }
-    gather(std::make_index_sequence<kLanes>());
+    draw_orders(roots_->size(), batch.streams(), orders_.data(), pacer);
+    for (Index first = 0; first < drawn_.rows(); first += kLanes) gather(first);
     return drawn_;
   }
 
  private:
-  template <std::size_t... kLane>
-  void gather(std::index_sequence<kLane...> /*lanes*/) {
+  /// A site's predictors share a register, a row for each `kLanes` of them.
+  static std::shared_ptr<const LaneMatrix> by_site(const Matrix& predictors) {
+    auto packed = std::make_shared<LaneMatrix>((predictors.rows() + kLanes - 1) / kLanes, predictors.cols());
+    for (Index k = 0; k < predictors.rows(); ++k) {
+      for (Index i = 0; i < predictors.cols(); ++i) (*packed)(k / kLanes, i)[k % kLanes] = predictors(k, i);
+    }
+    return packed;
+  }
+
+  void gather(Index first) {
     const Index sites = roots_->size();
-    const Index count = drawn_.rows();
+    const Index count = drawn_.rows() - first;
+    const Lanes* from = by_site_->row(first / kLanes);
+    const std::int32_t* orders = orders_.data();
     const double* roots = roots_->data();
+    Lanes* to = drawn_.row(first);
     for (Index i = 0; i < sites; ++i) {
-      const std::array<const double*, kLanes> from{predictors_->data() + orders_[kLane * sites + i]...};
-      for (Index k = 0; k < count; ++k) drawn_(k, i) = Lanes{from[kLane][k * sites]...} * roots[i];
+      std::array<Lanes, kLanes> square;
+      for (Index lane = 0; lane < kLanes; ++lane) square[lane] = from[orders[i * kLanes + lane]];
+      transpose(square);
+      const double root = roots[i];
+      for (Index k = 0; k < kLanes; ++k) {
+        if (k < count) to[k * sites + i] = square[k] * root;
+      }
     }
   }
 
-  const Matrix* predictors_;
+  std::shared_ptr<const LaneMatrix> by_site_;
   const Vector* roots_;
   Count cost_;
   std::vector<std::int32_t> orders_;
@@ -106,39 +116,46 @@ class ExplainedRatio {
   }
 
   /// The predictors times the fixed rows from `first` on. Nearly all the time goes here, so the tiles are as
-  /// tall as the predictors are many, and skip the zeros of a `triangle`.
+  /// tall as the predictors are many and as wide as the registers allow, and skip the zeros of a `triangle`.
   void multiply(const LaneMatrix& predictors, Index first, bool triangle, LaneMatrix& out,
                 Pacer& pacer) const {
-    static constexpr std::array kTiles{&tile<1>, &tile<2>, &tile<3>, &tile<4>, &tile<5>, &tile<kTallest>};
+    static constexpr std::array kStrips{&strip<1>, &strip<2>, &strip<3>,
+                                        &strip<4>, &strip<5>, &strip<kTallest>};
     for (Index k = 0; k < out.rows(); k += kTallest) {
-      const auto product = kTiles[std::min(kTallest, out.rows() - k) - 1];
-      for (Index j = 0; j < out.cols(); j += 2) {
-        product(predictors, k, &(*fixed_)(first + j, 0), triangle ? j : 0, out, j);
-        pacer.spend(predictors.cols() * kTallest);
-      }
+      kStrips[std::min(kTallest, out.rows() - k) - 1](predictors, k, fixed_->data() + first * fixed_->cols(),
+                                                      triangle, out, pacer);
     }
   }
 
   template <Index kHeight>
-  static void tile(const LaneMatrix& predictors, Index top, const double* fixed, Index begin, LaneMatrix& out,
-                   Index j) {
+  static void strip(const LaneMatrix& predictors, Index top, const double* fixed, bool triangle,
+                    LaneMatrix& out, Pacer& pacer) {
+    constexpr Index kWidth = std::min<Index>((kRegisters - 2) / (kHeight + 1), 6);
     const Index sites = predictors.cols();
-    const Index step = j + 1 < out.cols() ? 1 : 0;  // At the edge, the last row serves twice.
-    const Lanes* from = predictors.row(top);
-    std::array<Lanes, kHeight> first{};
-    std::array<Lanes, kHeight> second{};
+    for (Index j = 0, width = 0; j < out.cols(); j += width) {
+      width = j + kWidth <= out.cols() ? kWidth : 1;
+      const auto product = width == kWidth ? &tile<kHeight, kWidth> : &tile<kHeight, 1>;
+      product(predictors.row(top), fixed + j * sites, triangle ? j : 0, sites, &out(top, j), out.cols());
+      pacer.spend(sites * kHeight);
+    }
+  }
+
+  template <Index kHeight, Index kWidth>
+  [[gnu::noinline]] static void tile(const Lanes* predictors, const double* fixed, Index begin, Index sites,
+                                     Lanes* out, Index stride) {
+    std::array<std::array<Lanes, kWidth>, kHeight> sums{};
     for (Index i = begin; i < sites; ++i) {
-      const Lanes a = broadcast(fixed[i]);
-      const Lanes b = broadcast(fixed[step * sites + i]);
+      std::array<Lanes, kWidth> cells;
+      for (Index j = 0; j < kWidth; ++j) cells[j] = broadcast(fixed[j * sites + i]);
       for (Index k = 0; k < kHeight; ++k) {
-        const Lanes predictor = in_register(from[k * sites + i]);
-        first[k] = multiply_add(predictor, a, first[k]);
-        second[k] = multiply_add(predictor, b, second[k]);
+        const Lanes predictor = in_register(predictors[k * sites + i]);
+        for (Index j = 0; j < kWidth; ++j) sums[k][j] = multiply_add(predictor, cells[j], sums[k][j]);
       }
     }
+#pragma GCC unroll 6
     for (Index k = 0; k < kHeight; ++k) {
-      out(top + k, j) = first[k];
-      out(top + k, j + step) = second[k];
+#pragma GCC unroll 6
+      for (Index j = 0; j < kWidth; ++j) out[k * stride + j] = sums[k][j];
     }
   }
 

@@ -111,8 +111,7 @@ class SquaresProduct {
     for (Index j = 0; j < end - begin; j += kLanes) {
       std::array<Lanes, 2> squares;
       for (Index r = 0; r < 2; ++r) {
-        const auto ahead = std::bit_cast<std::uintptr_t>(rows[r] + j) + 2 * kPanel * sizeof(Scalar);
-        __builtin_prefetch(std::bit_cast<const void*>(ahead));
+        prefetch(rows[r] + j, 2 * kPanel * sizeof(Scalar));
         const Lanes shifted = given_.load_lanes(rows[r] + j) + shift;
         squares[r] = multiply_add(shifted, shifted, offset);
       }

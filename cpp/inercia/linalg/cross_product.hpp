@@ -68,11 +68,10 @@ class CrossProductOperator {
   }
 
  private:
-  static constexpr Index kRows = 3;  // Twelve sums and four operands fill sixteen registers.
-  static constexpr Index kTiles =
-      4;  // They share a panel of the vectors while it is in the first-level cache.
+  static constexpr Index kGroup = 12;  // Rows, which share a panel of the vectors while it is in the cache.
+  static constexpr Index kRows = 3 * kRegisters / 16;  // A tile's sums fill three quarters of the registers.
+  static constexpr Index kTiles = kGroup / kRows;
   static constexpr Index kPanel = 256;  // Columns.
-  static constexpr Index kGroup = kRows * kTiles;
 
   struct Tile {
     std::array<const double*, kRows> rows;
@@ -128,8 +127,8 @@ class CrossProductOperator {
     const double* in = vectors.data();
     const Index stride = vectors.outerStride();
     for (Index j = begin; j < end; j += kLanes) {
-      const std::array cells{in_register(load(rows[0] + j)), in_register(load(rows[1] + j)),
-                             in_register(load(rows[2] + j))};
+      std::array<Lanes, kRows> cells;
+      for (Index r = 0; r < kRows; ++r) cells[r] = in_register(load(rows[r] + j));
       for (Index b = 0; b < kBlock; ++b) {
         const Lanes vector = in_register(load(in + b * stride + j));
         for (Index r = 0; r < kRows; ++r) scores[r][b] = multiply_add(cells[r], vector, scores[r][b]);
@@ -147,7 +146,8 @@ class CrossProductOperator {
     double* out = products.data();
     const Index stride = products.outerStride();
     for (Index j = begin; j < end; j += kLanes) {
-      const std::array cells{load(rows[0] + j), load(rows[1] + j), load(rows[2] + j)};
+      std::array<Lanes, kRows> cells;
+      for (Index r = 0; r < kRows; ++r) cells[r] = load(rows[r] + j);
       for (Index b = 0; b < kBlock; ++b) {
         Lanes product = load(out + b * stride + j);
         for (Index r = 0; r < kRows; ++r) product = multiply_add(cells[r], scores[r][b], product);

@@ -63,7 +63,8 @@ inline constexpr Index kTile = 3;              // Nine sums and four operands fi
 inline constexpr Index kDepth = 512 / kLanes;  // A tile's six lines fit in the first-level cache.
 
 template <class A, class B>
-void multiply_tile(Window<A> a, Window<B> b, Window<Lanes> out, Index i, Index j, Index begin) {
+[[gnu::noinline]] void multiply_tile(Window<A> a, Window<B> b, Window<Lanes> out, Index i, Index j,
+                                     Index begin) {
   // At an edge the last line is repeated, which writes the same sums twice.
   const std::array<Index, kTile> rows{i, std::min(i + 1, a.rows - 1), std::min(i + 2, a.rows - 1)};
   const std::array<Index, kTile> cols{j, std::min(j + 1, b.rows - 1), std::min(j + 2, b.rows - 1)};

@@ -4,15 +4,12 @@
 //   problem.noise()                             the rounding error of that value
 //   problem.curvature(lower, iteration, pacer)  the Hessian at that x; early on, a cheaper one will do
 #pragma once
-#include <limits>
 #include <utility>
 #include <vector>
 
 #include "inercia/linalg/lane_inverse.hpp"
 
 namespace inercia {
-inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
 class LaneNewton {
  public:
   explicit LaneNewton(Vector lower)

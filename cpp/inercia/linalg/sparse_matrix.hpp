@@ -1,11 +1,14 @@
 // A sparse matrix less a part of low rank, X = A - L R', which is how centring keeps a matrix sparse.
 #pragma once
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <cstring>
 #include <span>
-#include <vector>
+#include <utility>
 
-#include "inercia/base/types.hpp"
+#include "inercia/base/huge_vector.hpp"
+#include "inercia/base/lanes.hpp"
 #include "inercia/base/watch.hpp"
 
 namespace inercia {
@@ -86,16 +89,23 @@ class SparseCrossProduct {
     for (Index j = 0; j < size(); ++j) slots_[j] = {vectors.col(j), Block::Zero()};
     const Blocks along = vectors * x_->right;
     Blocks back = Blocks::Zero(kBlock, along.cols());
-    const Count* starts = x_->cells.starts.data();
+    // Local copies stay in registers, where stores to the slots cannot alias them.
+    const SparseRows cells = x_->cells;
+    const Index rank = along.cols();
+    const double* left = x_->left.data();
+    Slot* slots = slots_.data();
     Block score = Block::Zero();
-    for (Index i = 0; i < x_->cells.rows(); ++i) {
+    Count done = 0;
+    for (Index i = 0; i < cells.rows(); ++i, left += rank) {
+      const Count begin = cells.starts[i];
+      const Count end = cells.starts[i + 1];
       Block centre = Block::Zero();
-      for (Index r = 0; r < along.cols(); ++r) centre += x_->left(i, r) * along.col(r);
-      score = exchange(starts[std::max<Index>(i - 1, 0)], starts[i], starts[i + 1], score) - centre;
-      for (Index r = 0; r < along.cols(); ++r) back.col(r) += x_->left(i, r) * score;
-      pacer.spend(along.cols() + starts[i + 1] - starts[i]);
+      for (Index r = 0; r < rank; ++r) centre += left[r] * along.col(r);
+      score = exchange(cells, slots, std::exchange(done, begin), begin, end, score) - centre;
+      for (Index r = 0; r < rank; ++r) back.col(r) += left[r] * score;
+      pacer.spend(rank + end - begin);
     }
-    exchange(starts[x_->cells.rows() - 1], x_->cells.size(), x_->cells.size(), score);
+    exchange(cells, slots, done, cells.size(), cells.size(), score);
     for (Index j = 0; j < size(); ++j) products.col(j) = slots_[j].out;
     products.noalias() -= back * x_->right.transpose();
   }
@@ -109,23 +119,52 @@ class SparseCrossProduct {
     Block in, out;
   };
 
+  static constexpr Index kStep = 4;
+
+#ifdef __AVX2__
+  /// The next few cells. Reads limit the speed, so they are read a register at a time.
+  class Step {
+   public:
+    Step(const std::int32_t* columns, const double* values) : values_(in_register(_mm256_loadu_pd(values))) {
+      std::memcpy(columns_.data(), columns, sizeof columns_);
+    }
+
+    [[nodiscard]] Index column(Index k) const {
+      return static_cast<std::uint32_t>(columns_[k / 2] >> (k % 2 * 32));
+    }
+    [[nodiscard]] double value(Index k) const { return values_[k]; }
+
+   private:
+    std::array<std::uint64_t, kStep / 2> columns_;
+    __m256d values_;
+  };
+#else
+  struct Step {
+    const std::int32_t* columns;
+    const double* values;
+
+    [[nodiscard]] Index column(Index k) const { return columns[k]; }
+    [[nodiscard]] double value(Index k) const { return values[k]; }
+  };
+#endif
+
   /// Adds `score` times the cells from `done` up to `begin` to the products, and returns the score of those
   /// from `begin` up to `end`. The first row is in the cache, so it gives the processor work while it waits.
-  [[gnu::always_inline]] Block exchange(Count done, Count begin, Count end, const Block& score) {
-    constexpr Index kStep = 4;
-    constexpr Index kAhead = 256;
-    const std::int32_t* columns = x_->cells.columns.data();
-    const double* values = x_->cells.values.data();
-    const Count last = x_->cells.size() - 1;
-    Slot* slots = slots_.data();
+  [[gnu::always_inline]] static Block exchange(const SparseRows& cells, Slot* slots, Count done, Count begin,
+                                               Count end, const Block& score) {
+    constexpr Index kAhead = 4096;  // Bytes.
+    const std::int32_t* columns = cells.columns.data();
+    const double* values = cells.values.data();
     Block sum = Block::Zero();
     Count at = begin;
     for (; at + kStep <= end && done + kStep <= begin; at += kStep, done += kStep) {
-      __builtin_prefetch(values + std::min(at + kAhead, last));
-      __builtin_prefetch(columns + std::min(at + kAhead, last));
-      const auto term = [&](Index k) { return values[at + k] * slots[columns[at + k]].in; };
+      prefetch(values + at, kAhead);
+      prefetch(columns + at, kAhead);
+      const Step next{columns + at, values + at};
+      const auto term = [&](Index k) { return next.value(k) * slots[next.column(k)].in; };
       sum += (term(0) + term(1)) + (term(2) + term(3));
-      for (Index k = 0; k < kStep; ++k) slots[columns[done + k]].out += values[done + k] * score;
+      const Step past{columns + done, values + done};
+      for (Index k = 0; k < kStep; ++k) slots[past.column(k)].out += past.value(k) * score;
     }
     for (; at < end; ++at) sum += values[at] * slots[columns[at]].in;
     for (; done < begin; ++done) slots[columns[done]].out += values[done] * score;
@@ -133,6 +172,6 @@ class SparseCrossProduct {
   }
 
   const CentredSparse* x_;
-  std::vector<Slot> slots_;
+  HugeVector<Slot> slots_;
 };
 }  // namespace inercia

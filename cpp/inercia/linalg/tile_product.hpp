@@ -47,7 +47,7 @@ template <Index kRows, Index kVectors>
       for (Index v = 0; v < kVectors; ++v) sums[r][v] = multiply_add(factor, cells[v], sums[r][v]);
     }
   }
-#pragma GCC unroll 4
+#pragma GCC unroll 8
   for (Index r = 0; r < kRows; ++r) {
 #pragma GCC unroll 3
     for (Index v = 0; v < kVectors; ++v) {

@@ -1,8 +1,10 @@
-// The bootstrap of a small simple random sample of up to three variables. A row is kept as (a, b, c, a), so
-// two reads of a register give all its products, and adding those up as it is drawn is quicker
-// than counting the draws first. The draws are those of `ResampledMoments`.
+// The bootstrap of a small simple random sample whose rows fit in a register. A row times itself, turned by
+// 0, 1, 2... places, gives all its products, and adding those up as it is drawn is quicker than counting the
+// draws first. The draws are those of `ResampledMoments`.
 #pragma once
+#include <array>
 #include <cstring>
+#include <type_traits>
 #include <utility>
 
 #include "inercia/resample/moment_scheme.hpp"
@@ -11,14 +13,16 @@ namespace inercia {
 class DrawnRows {
  public:
   [[nodiscard]] static bool suits(const Matrix& data, const SurveyDesign& design) {
-    return data.cols() < kWidth && design.stratum_ends.size() == 1 && design.copies.size() == data.rows() &&
+    return data.cols() <= kMostVariables && design.stratum_ends.size() == 1 &&
+           design.copies.size() == data.rows() &&
            design.copies.sum() <= std::min(kMostRows, 4 * data.rows()) &&
            design.masses.minCoeff() == design.masses.maxCoeff();
   }
 
   DrawnRows(const Matrix& data, const SurveyDesign& design)
       : count_(design.copies.sum()),
-        rows_(Matrix::Zero(count_ + 1, kWidth)),
+        cycle_(std::max(kFewestVariables, data.cols())),
+        rows_(Matrix::Zero(count_, width(cycle_))),
         moments_{
             nullptr, broadcast(design.masses(0) * count_), {1, data.cols()}, {data.cols(), data.cols()}} {
     IndexVector row_of_unit = IndexVector::Zero(data.rows());
@@ -26,26 +30,13 @@ class DrawnRows {
     for (Index unit = 0, first = 0; unit < data.rows(); first += design.copies(unit++)) {
       rows_.block(first, 0, design.copies(unit), data.cols()).rowwise() = data.row(row_of_unit(unit));
     }
-    rows_.col(kWidth - 1) = rows_.col(0);
   }
 
   [[nodiscard]] Count cost() const { return count_; }
 
   const LaneMoments& draw(const Batch& batch, Pacer& pacer) {
     const Index size = moments_.means.cols();
-    const double share = 1 / (count_ - 1.0);
-    for (Index lane = 0; lane < kLanes; ++lane) {
-      Sums sums;
-      add_draws(batch.stream(lane), sums);
-      for (Index i = 0; i < size; ++i) {
-        moments_.means(0, i)[lane] = share * sums.values[i];
-        moments_.covariances(i, i)[lane] = share * sums.squares[i];
-        if (const Index next = (i + 1) % (kWidth - 1); next < size) {
-          moments_.covariances(i, next)[lane] = share * sums.with_next[i];
-          moments_.covariances(next, i)[lane] = share * sums.with_next[i];
-        }
-      }
-    }
+    add_batch<kFewestVariables>(batch);
     for (Index i = 0; i < size; ++i) {
       add_multiple(moments_.covariances.row(i), -moments_.means(0, i), moments_.means.row(0), size);
     }
@@ -54,14 +45,29 @@ class DrawnRows {
   }
 
  private:
-  static constexpr Index kWidth = 4;
+  static constexpr Index kFewestVariables = 3;  // Fewer are padded with zeros.
+  static constexpr Index kMostVariables = std::max(kLanes, kFewestVariables);
   static constexpr Index kMostRows = 1 << 13;
-  using Row = double __attribute__((vector_size(kWidth * sizeof(double))));
+  using ShortRow = double __attribute__((vector_size(4 * sizeof(double))));
+
+  static constexpr Index width(Index cycle) { return cycle <= 4 ? 4 : kLanes; }
+
+  template <Index kCycle>
   struct Sums {
-    Row values{}, squares{}, with_next{};
+    using Row = std::conditional_t<width(kCycle) == 4, ShortRow, Lanes>;
+    static constexpr Index kTurns = kCycle / 2 + 1;
+
+    Row values{};
+    std::array<Row, kTurns> products{};  // Of each of `kCycle` variables with the one 0, 1, 2... places on.
+
+    template <Index kTurn = 0, Index... kPlace>
+    void add_products(const Row& row, std::integer_sequence<Index, kPlace...> places) {
+      add_product(products[kTurn], row, Row{row[kPlace < kCycle ? (kPlace + kTurn) % kCycle : kPlace]...});
+      if constexpr (kTurn + 1 < kTurns) add_products<kTurn + 1>(row, places);
+    }
   };
 
-  static void add_product(Row& sum, const Row& a, const Row& b) {
+  static void add_product(ShortRow& sum, const ShortRow& a, const ShortRow& b) {
 #ifdef __AVX2__
     sum = _mm256_fmadd_pd(a, b, sum);
 #else
@@ -69,31 +75,56 @@ class DrawnRows {
 #endif
   }
 
-  [[gnu::flatten]] void add_draws(Stream stream, Sums& out) const {
-    // Two sets of sums take turns, which hides the latency of the additions.
-    Row values{};
-    Row squares{};
-    Row with_next{};
-    Row other_values{};
-    Row other_squares{};
-    Row other_with_next{};
-    for_each_uniform(stream, count_, count_ - 1, [&, cells = rows_.data()](Index i) {
-      Row row;
-      Row next;
-      std::memcpy(&row, cells + kWidth * i, sizeof row);
-      std::memcpy(&next, cells + kWidth * i + 1, sizeof next);
-      values += row;
-      add_product(squares, row, row);
-      add_product(with_next, row, next);
-      std::swap(values, other_values);
-      std::swap(squares, other_squares);
-      std::swap(with_next, other_with_next);
-    });
-    out = {values + other_values, squares + other_squares, with_next + other_with_next};
+  template <class Row>
+  static void add_product(Row& sum, const Row& a, const Row& b) {
+    sum = multiply_add(a, b, sum);
   }
 
-  Index count_;
-  Matrix rows_;  // With a spare one, into which the last row's second read reaches.
+  /// Sets the means, and the mean products.
+  template <Index kCycle>
+  void add_batch(const Batch& batch) {
+    if constexpr (kCycle < kMostVariables) {
+      if (kCycle < cycle_) return add_batch<kCycle + 1>(batch);
+    }
+    std::array<Sums<kCycle>, kLanes> by_lane;
+    for (Index lane = 0; lane < kLanes; ++lane) add_draws(batch.stream(lane), by_lane[lane]);
+    const auto mean = [&, share = 1 / (count_ - 1.0)](const auto& entry) {
+      Lanes sums;
+      for (Index lane = 0; lane < kLanes; ++lane) sums[lane] = entry(by_lane[lane]);
+      return sums * share;
+    };
+    for (Index i = 0; i < moments_.means.cols(); ++i) {
+      moments_.means(0, i) = mean([&](const auto& sums) { return sums.values[i]; });
+      for (Index turn = 0; turn < Sums<kCycle>::kTurns; ++turn) {
+        const Index j = (i + turn) % kCycle;
+        if (j >= moments_.means.cols()) continue;
+        moments_.covariances(i, j) = moments_.covariances(j, i) =
+            mean([&](const auto& sums) { return sums.products[turn][i]; });
+      }
+    }
+  }
+
+  template <Index kCycle>
+  [[gnu::flatten, gnu::noinline]] void add_draws(Stream stream, Sums<kCycle>& out) const {
+    // Two sets of sums take turns, which hides the latency of the additions.
+    Sums<kCycle> sums;
+    Sums<kCycle> others;
+    for_each_uniform(stream, count_, count_ - 1, [&, cells = rows_.data()](Index i) {
+      typename Sums<kCycle>::Row row;
+      std::memcpy(&row, cells + width(kCycle) * i, sizeof row);
+      sums.values += row;
+      sums.add_products(row, std::make_integer_sequence<Index, width(kCycle)>());
+      std::swap(sums.values, others.values);
+      for (Index turn = 0; turn < Sums<kCycle>::kTurns; ++turn)
+        std::swap(sums.products[turn], others.products[turn]);
+    });
+    out.values = sums.values + others.values;
+    for (Index turn = 0; turn < Sums<kCycle>::kTurns; ++turn)
+      out.products[turn] = sums.products[turn] + others.products[turn];
+  }
+
+  Index count_, cycle_;
+  Matrix rows_;
   LaneMoments moments_;
 };
 }  // namespace inercia

@@ -75,13 +75,10 @@ class FlippedSums {
   [[nodiscard]] Count cost() const { return data_->rows() * (data_->cols() + 2) / 8 + 64; }
 
   const LaneMatrix& draw(const Batch& batch, Pacer& pacer) {
-    using Words = Word __attribute__((vector_size(sizeof(Lanes))));
-    streams_.clear();
-    for (Index lane = 0; lane < kLanes; ++lane) streams_.push_back(batch.stream(lane));
-    const auto one = std::bit_cast<Words>(broadcast(1));
+    LaneStreams streams = batch.streams();
+    const auto one = std::bit_cast<LaneWords>(broadcast(1));
     for (Index first = 0; first < signs_.cols(); first += kBits) {
-      Words bits{};
-      for (Index lane = 0; lane < kLanes; ++lane) bits[lane] = streams_[lane].next();
+      LaneWords bits = streams.next();
       Lanes* signs = signs_.row(0) + first;
       for (Index i = 0; i < kBits; ++i, bits >>= 1)
         signs[i] = std::bit_cast<Lanes>(one | bits << (kBits - 1));
@@ -94,7 +91,6 @@ class FlippedSums {
   static constexpr Index kBits = 64;
 
   const SortedRows* data_;
-  std::vector<Stream> streams_;
   LaneMatrix signs_, sums_;
 };
 

@@ -29,7 +29,7 @@ class RearrangedResiduals {
 
   const LaneMatrix& draw(const Batch& batch, Pacer& pacer) {
     if (model_->unit_ends.size() > 0) {
-      flip(batch, std::make_index_sequence<kLanes>());
+      flip(batch.streams());
     } else {
       permute(batch, pacer, std::make_index_sequence<kLanes>());
     }
@@ -49,12 +49,10 @@ class RearrangedResiduals {
     for (Index i = 0; i < rows; ++i) drawn[i] = Lanes{dealt[kLane * rows + i]...};
   }
 
-  template <std::size_t... kLane>
-  void flip(const Batch& batch, std::index_sequence<kLane...> /*lanes*/) {
-    std::array streams{batch.stream(kLane)...};
+  void flip(LaneStreams streams) {
     LaneMask bits{};
     for (Index unit = 0, i = 0; unit < model_->unit_ends.size(); ++unit, bits >>= 1) {
-      if (unit % 64 == 0) bits = LaneMask{static_cast<std::int64_t>(streams[kLane].next())...};
+      if (unit % 64 == 0) bits = std::bit_cast<LaneMask>(streams.next());
       const Lanes sign = select(-(bits & 1), broadcast(-1), broadcast(1));
       for (; i < model_->unit_ends(unit); ++i) drawn_(0, i) = sign * model_->residuals(i);
     }

@@ -1,12 +1,13 @@
 #pragma once
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
 #include <span>
 #include <vector>
 
 #include "inercia/base/watch.hpp"
-#include "inercia/random/stream.hpp"
+#include "inercia/random/lane_streams.hpp"
 
 namespace inercia {
 /// Walker's alias tables for any number of discrete laws, in one block of memory.
@@ -18,6 +19,11 @@ class AliasTables {
   struct Table {
     HalfWord offset = 0;
     HalfWord mask = 0;  // The number of buckets, a power of two, less one.
+  };
+
+  /// The fields of an even number of tables.
+  struct Series {
+    std::vector<HalfWord> offsets, masks;
   };
 
   /// Adds the law proportional to `weights`: fewer than 2^31 of them, none negative, not all zero.
@@ -56,16 +62,53 @@ class AliasTables {
   [[nodiscard, gnu::always_inline]] HalfWord draw(Table table, HalfWord bits, Stream& stream) const {
     const HalfWord bucket = bits & table.mask;
     const HalfWord entry = buckets_[table.offset + bucket];
-    HalfWord chosen =
-        __builtin_expect_with_probability(static_cast<long>(bits < entry), 1, 0.5) != 0 ? bits : entry;
+    HalfWord chosen = std::min(bits, entry);
     if ((bits ^ entry) <= table.mask) [[unlikely]] {
       chosen = static_cast<HalfWord>(stream.next()) < trailing_[table.offset + bucket] ? bits : entry;
     }
     return chosen & table.mask;
   }
 
+  /// Draws from each table of a series, in each lane, and calls `use(i, outcomes)` with those of tables i and
+  /// i + 1, which share a word. Returns false after a tie, which leaves its lane out of step with `draw`.
+  template <class Use>
+  bool draw_pairs(const Series& series, LaneStreams& streams, Pacer& pacer, const Use& use) const {
+    // In stages, so that a register is not read from memory that was only just written entry by entry.
+    constexpr Index kStage = 16;
+    std::array<LaneHalves, kStage> bits;
+    std::array<LaneHalves, kStage> entries;
+    const HalfWord* offsets = series.offsets.data();
+    const HalfWord* masks = series.masks.data();
+    LaneStreams local = streams;
+    LaneHalves ties{};
+    for (Index first = 0, size = std::ssize(series.masks); first < size; first += 2 * kStage) {
+      const Index pairs = std::min(kStage, (size - first) / 2);
+      for (Index k = 0, i = first; k < pairs; ++k, i += 2) {
+        bits[k] = std::bit_cast<LaneHalves>(local.next());
+        entries[k] = broadcast_pair(offsets + i) + (bits[k] & broadcast_pair(masks + i));
+      }
+      look_up(reinterpret_cast<HalfWord*>(entries.data()), pairs);
+      for (Index k = 0, i = first; k < pairs; ++k, i += 2) {
+        const LaneHalves mask = broadcast_pair(masks + i);
+        ties |= ((bits[k] ^ entries[k]) & ~mask) == 0;
+        use(i, (bits[k] < entries[k] ? bits[k] : entries[k]) & mask);
+      }
+      pacer.spend(2 * kLanes * kStage);
+    }
+    streams = local;
+    return !any(std::bit_cast<LaneMask>(ties) | std::bit_cast<LaneMask>(ties) << 32);
+  }
+
  private:
   static constexpr Word kWhole = Word{1} << 63;
+
+  /// Plain loads are about as fast as a gather instruction, and much faster on some processors.
+  void look_up(HalfWord* places, Index pairs) const {
+    const HalfWord* buckets = buckets_.data();
+    for (; pairs > 0; --pairs, places += 2 * kLanes) {
+      for (Index k = 0; k < 2 * kLanes; ++k) places[k] = buckets[places[k]];
+    }
+  }
 
   /// The weights as `size` integers that add up to kWhole. Zeros stay zero.
   static std::vector<Word> integer_shares(std::span<const double> weights, std::size_t size) {

@@ -45,13 +45,12 @@ class FixedMargins {
     }
   }
 
-  /// Writes the table row by row.
-  void draw(Stream& stream, Count* counts, Pacer& pacer) {
-    if (row_laws_) {
-      draw_and_repair(stream, counts, pacer);
-    } else {
-      draw_cell_by_cell(stream, counts, pacer);
-    }
+  /// Writes a table in each lane, row by row.
+  void draw(LaneStreams& streams, LaneCounts* counts, Pacer& pacer) {
+    if (row_laws_) return draw_and_repair(streams, counts, pacer);
+    streams.for_each_lane([&](Index lane, Stream& stream) {
+      draw_cell_by_cell(stream, reinterpret_cast<Count*>(counts) + lane, pacer);
+    });
   }
 
  private:
@@ -63,22 +62,20 @@ class FixedMargins {
     return moves * (5 + rows / 8) + 60 * rows * columns < 300 * (rows - 1) * (columns - 1) + 1000;
   }
 
-  void draw_and_repair(Stream& stream, Count* counts, Pacer& pacer) {
+  void draw_and_repair(LaneStreams& streams, LaneCounts* counts, Pacer& pacer) {
     const Index columns = column_totals_.size();
-    excess_ = -column_totals_;
-    Count* row = counts;
+    for (Index j = 0; j < columns; ++j) excess_[j] = LaneCounts{} - column_totals_(j);
+    LaneCounts* row = counts;
     for (const Multinomial& law : *row_laws_) {
-      law.draw(stream, row, pacer);
-      for (Index j = 0; j < columns; ++j) excess_(j) += row[j];
+      law.draw(streams, row, pacer);
+      for (Index j = 0; j < columns; ++j) excess_[j] += row[j];
       row += columns;
     }
-    std::ranges::fill(spare_, 0);
-    for (Index j = 0; j < columns; ++j) {
-      if (excess_(j) > 0) urn_.move(excess_(j), counts + j, columns, spare_.data(), 1, stream, pacer);
-    }
-    for (Index j = 0; j < columns; ++j) {
-      if (excess_(j) < 0) urn_.move(-excess_(j), spare_.data(), 1, counts + j, columns, stream, pacer);
-    }
+    std::ranges::fill(spare_, LaneCounts{});
+    for (Index j = 0; j < columns; ++j)
+      urn_.move(excess_[j], {counts + j, columns}, {spare_.data(), 1}, streams, pacer);
+    for (Index j = 0; j < columns; ++j)
+      urn_.move(-excess_[j], {spare_.data(), 1}, {counts + j, columns}, streams, pacer);
   }
 
   void draw_cell_by_cell(Stream& stream, Count* counts, Pacer& pacer) const {
@@ -90,7 +87,8 @@ class FixedMargins {
         available -= column;
         column -= drawn;
         wanted -= drawn;
-        *counts++ = drawn;
+        *counts = drawn;
+        counts += kLanes;
         pacer.spend(64);
       }
     }
@@ -98,8 +96,7 @@ class FixedMargins {
 
   IndexVector row_totals_, column_totals_;
   std::shared_ptr<const std::vector<Multinomial>> row_laws_;
-  IndexVector excess_;
-  std::vector<Count> spare_;
+  std::vector<LaneCounts> excess_, spare_;
   Urn urn_;
 };
 }  // namespace inercia

@@ -52,31 +52,26 @@ class Multinomial {
 
   /// Writes `cells()` counts.
   void draw(Stream& stream, Count* counts, Pacer& pacer) const {
-    if (method_ == Method::kSplitting) {
-      draw_splits(stream, counts, pacer);
-      return;
-    }
-    Count missing = total_;
-    if (method_ == Method::kItems) {
-      std::fill_n(counts, cells_, 0);
-    } else {
-      do missing = total_ - draw_poisson(stream, counts);
-      while (missing < 0);
-    }
-    pacer.spend(cells_);
-    for (; missing > 0; missing -= kItemsBetweenChecks) {
-      const Count items = std::min(missing, kItemsBetweenChecks);
-      stream.for_each_half_word(items, [this, counts, item = item_](Stream& local, Count, HalfWord bits) {
-        ++counts[tables_.draw(item, bits, local)];
-      });
-      pacer.spend(items);
-    }
+    if (method_ == Method::kItems) clear(counts, pacer);
+    finish<1>(method_ == Method::kItems ? total_ : kUndrawn, stream, counts, pacer);
+  }
+
+  /// The same in each lane. The first attempt at Poisson cells is made in all at once, unless they are too
+  /// few to gain.
+  void draw(LaneStreams& streams, LaneCounts* counts, Pacer& pacer) const {
+    if (method_ == Method::kItems) clear(counts, pacer);
+    LaneCounts missing = (method_ == Method::kItems ? total_ : kUndrawn) + LaneCounts{};
+    if (method_ == Method::kPoisson && kLanes > 2) missing = attempt(streams, counts, pacer);
+    streams.for_each_lane([&](Index lane, Stream& stream) {
+      finish<kLanes>(missing[lane], stream, reinterpret_cast<Count*>(counts) + lane, pacer);
+    });
   }
 
  private:
   static constexpr double kSplitCost = 16;  // A binomial draw, in alias draws.
   static constexpr double kNegligible = 0x1p-66;
   static constexpr Count kItemsBetweenChecks = 1 << 18;
+  static constexpr Count kUndrawn = -1;
 
   struct PoissonLaw {
     AliasTables::Table table;
@@ -122,10 +117,13 @@ class Multinomial {
 
   void prepare_poisson(const Vector& means, Pacer& pacer) {
     std::unordered_map<double, PoissonLaw> by_mean;
-    for (const double mean : means) {
+    for (Index cell = 0; cell < cells_ + cells_ % 2; ++cell) {
+      const double mean = means(std::min(cell, cells_ - 1));  // An odd cell out is paired with itself.
       const auto [law, fresh] = by_mean.try_emplace(mean);
       if (fresh) law->second = add_poisson_law(mean, pacer);
-      laws_.push_back(law->second);
+      laws_.offsets.push_back(law->second.table.offset);
+      laws_.masks.push_back(law->second.table.mask);
+      leasts_.push_back(law->second.least);
       pacer.spend(8);
     }
   }
@@ -143,14 +141,53 @@ class Multinomial {
     return {tables_.add(chances, pacer), least};
   }
 
-  Count draw_poisson(Stream& stream, Count* counts) const {
-    Count drawn = 0;
-    stream.for_each_half_word(cells_, [&, laws = laws_.data()](Stream& local, Count cell, HalfWord bits) {
-      const Count count = laws[cell].least + tables_.draw(laws[cell].table, bits, local);
-      counts[cell] = count;
-      drawn += count;
+  template <class Counts>
+  void clear(Counts* counts, Pacer& pacer) const {
+    for (Index first = 0; first < cells_; first += kItemsBetweenChecks) {
+      const Count cells = std::min(cells_ - first, kItemsBetweenChecks);
+      std::fill_n(counts + first, cells, Counts{});
+      pacer.spend(cells);
+    }
+  }
+
+  /// Completes counts that are `missing` some items, or starts again if that is negative.
+  template <Index kStride>
+  void finish(Count missing, Stream& stream, Count* counts, Pacer& pacer) const {
+    if (method_ == Method::kSplitting) return draw_splits<kStride>(stream, counts, pacer);
+    while (missing < 0) missing = attempt<kStride>(stream, counts, pacer);
+    for (; missing > 0; missing -= kItemsBetweenChecks) {
+      const Count items = std::min(missing, kItemsBetweenChecks);
+      stream.for_each_half_word(items, [this, counts, item = item_](Stream& local, Count, HalfWord bits) {
+        ++counts[kStride * tables_.draw(item, bits, local)];
+      });
+      pacer.spend(items);
+    }
+  }
+
+  /// Draws the Poisson cells, and returns by how much they fall short of the total.
+  template <Index kStride>
+  [[gnu::noinline]] Count attempt(Stream& stream, Count* counts, Pacer& pacer) const {
+    Count missing = total_;
+    stream.for_each_half_word(cells_, [&](Stream& local, Count cell, HalfWord bits) {
+      const Count count = leasts_[cell] + tables_.draw({laws_.offsets[cell], laws_.masks[cell]}, bits, local);
+      counts[kStride * cell] = count;
+      missing -= count;
     });
-    return drawn;
+    pacer.spend(cells_);
+    return missing;
+  }
+
+  LaneCounts attempt(LaneStreams& streams, LaneCounts* counts, Pacer& pacer) const {
+    const LaneStreams start = streams;
+    LaneCounts missing = total_ + LaneCounts{};
+    const auto keep = [&, cells = cells_, leasts = leasts_.data()](Index cell, LaneHalves outcomes) {
+      const auto both = std::bit_cast<LaneWords>(outcomes + broadcast_pair(leasts + cell));
+      missing -= counts[cell] = std::bit_cast<LaneCounts>(both & UINT32_MAX);
+      if (cell + 1 < cells) missing -= counts[cell + 1] = std::bit_cast<LaneCounts>(both >> 32);
+    };
+    if (tables_.draw_pairs(laws_, streams, pacer, keep)) return missing;
+    streams = start;
+    return kUndrawn + LaneCounts{};
   }
 
   /// Joins neighbours level by level. The draws of one level are independent, so the processor overlaps them.
@@ -168,13 +205,14 @@ class Multinomial {
     std::ranges::reverse(splits_);
   }
 
+  template <Index kStride>
   void draw_splits(Stream& stream, Count* counts, Pacer& pacer) const {
     counts[0] = total_;
     for (const Split& split : splits_) {
-      const Count items = counts[split.from];
+      const Count items = counts[kStride * split.from];
       const Count drawn = binomial(items, split.chance, stream);
-      counts[split.to] = split.chance_is_to_move ? drawn : items - drawn;
-      counts[split.from] = items - counts[split.to];
+      counts[kStride * split.to] = split.chance_is_to_move ? drawn : items - drawn;
+      counts[kStride * split.from] = items - counts[kStride * split.to];
       pacer.spend(16);
     }
   }
@@ -184,7 +222,8 @@ class Multinomial {
   Method method_;
   AliasTables tables_;
   AliasTables::Table item_;
-  std::vector<PoissonLaw> laws_;
+  AliasTables::Series laws_;
+  std::vector<HalfWord> leasts_;
   std::vector<Split> splits_;
 };
 }  // namespace inercia

@@ -1,7 +1,6 @@
 // Every replicate has its own generator, a pure function of (seed, stream, index).
 #pragma once
 #include <array>
-#include <bit>
 #include <cstdint>
 
 namespace inercia {
@@ -20,18 +19,23 @@ using HalfWord = std::uint32_t;
   return counter;
 }
 
-/// Doty-Humphrey's SFC64, whose whole state is the Philox block of `index` under the key (seed, stream).
-class Stream {
- public:
-  Stream(Word seed, Word stream, Word index) : Stream(philox({index, 0, 0, 0}, {seed, stream})) {}
+/// Doty-Humphrey's SFC64, on one word or on a register of them.
+template <class Words>
+struct Sfc64 {
+  Words a, b, c, counter;
 
-  Word next() {
-    const Word result = a_ + b_ + counter_++;
-    a_ = b_ ^ (b_ >> 11);
-    b_ = c_ + (c_ << 3);
-    c_ = std::rotl(c_, 24) + result;
+  Words next() {
+    const Words result = a + b + counter;
+    *this = {b ^ (b >> 11), c + (c << 3), ((c << 24) | (c >> 40)) + result, counter + 1};
     return result;
   }
+};
+
+/// A generator whose whole state is the Philox block of `index` under the key (seed, stream).
+class Stream : public Sfc64<Word> {
+ public:
+  Stream(Word seed, Word stream, Word index) : Stream(philox({index, 0, 0, 0}, {seed, stream})) {}
+  explicit Stream(std::array<Word, 4> state) : Sfc64{state[0], state[1], state[2], state[3]} {}
 
   /// Uniform, strictly between 0 and 1.
   double uniform() { return (static_cast<double>(static_cast<std::int64_t>(next() >> 12)) + 0.5) * 0x1p-52; }
@@ -60,10 +64,5 @@ class Stream {
     if (i < count) use(local, i, static_cast<HalfWord>(local.next()));
     *this = local;
   }
-
- private:
-  explicit Stream(std::array<Word, 4> state) : a_(state[0]), b_(state[1]), c_(state[2]), counter_(state[3]) {}
-
-  Word a_, b_, c_, counter_;
 };
 }  // namespace inercia

@@ -7,7 +7,8 @@
 namespace inercia {
 namespace detail {
 template <int kDigits, class Use>
-[[gnu::always_inline]] inline void draw_digits(Stream& stream, Word bound, Count words, const Use& use) {
+[[gnu::always_inline]] inline void draw_digits(Stream& stream, HalfWord bound, Count words, const Use& use) {
+  if (words == 0) return;  // Spares the division.
   Word range = 1;
   for (int digit = 0; digit < kDigits; ++digit) range *= bound;
   const Word refused = -range % range;
@@ -27,7 +28,7 @@ template <int kDigits, class Use>
 
 /// Calls `use(i)` `count` times, with i uniform below a positive `bound` of at most 2^30.
 template <class Use>
-void for_each_uniform(Stream& stream, Index bound, Count count, const Use& use) {
+void for_each_uniform(Stream& stream, HalfWord bound, Count count, const Use& use) {
   Stream local = stream;  // It stays in registers, where stores through `use` cannot alias it.
   if (bound <= (1 << 14)) {
     detail::draw_digits<4>(local, bound, count / 4, use);

@@ -17,7 +17,7 @@
 #include "inercia/base/errors.hpp"
 #include "inercia/base/lanes.hpp"
 #include "inercia/base/threads.hpp"
-#include "inercia/random/stream.hpp"
+#include "inercia/random/lane_streams.hpp"
 
 namespace inercia {
 struct Plan {
@@ -35,6 +35,9 @@ struct Batch {
   [[nodiscard]] Count index(Index lane) const { return plan->first + offset + std::min(lane, active - 1); }
   [[nodiscard]] Stream stream(Index lane) const {
     return {plan->seed, plan->stream, static_cast<Word>(index(lane))};
+  }
+  [[nodiscard]] LaneStreams streams() const {
+    return LaneStreams([this](Index lane) { return stream(lane); });
   }
 
   /// 1 in the active lanes, and 0 in the others.

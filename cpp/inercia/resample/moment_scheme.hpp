@@ -53,7 +53,7 @@ class ResampledMoments {
 
  private:
   static constexpr Index kMostTabulated = 1 << 21;  // Past the cache, multiplying again is quicker.
-  static constexpr Index kRows = std::min(kLanes, kTileRows);
+  static constexpr Index kRows = kLanes;
 
   [[nodiscard]] Index product_count() const { return size_ * (size_ + 1) / 2; }
 

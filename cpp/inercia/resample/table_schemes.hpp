@@ -13,15 +13,6 @@
 #include "inercia/resample/engine.hpp"
 
 namespace inercia {
-/// One count below 2^52 for each lane. Written into the mantissa of 2^52, they convert together on any
-/// processor.
-[[nodiscard]] inline Lanes gather_counts(const Count* first, Index stride) {
-  const auto counts = [=]<std::size_t... kLane>(std::index_sequence<kLane...>) {
-    return LaneMask{first[kLane * stride]...};
-  }(std::make_index_sequence<kLanes>());
-  return std::bit_cast<Lanes>(counts | std::bit_cast<Count>(0x1p52)) - 0x1p52;
-}
-
 /// What each replicate draws: counts, or whole lines, which then keep their profiles.
 enum class Unit : std::uint8_t { kCounts, kRows, kColumns };
 
@@ -33,7 +24,7 @@ struct SharedMultinomial {
                     Multinomial::Method method = Multinomial::Method::kCheapest)
       : law(std::make_shared<Multinomial>(total, weights, pacer, method)) {}
 
-  void draw(Stream& stream, Count* counts, Pacer& pacer) const { law->draw(stream, counts, pacer); }
+  void draw(auto& streams, auto* counts, Pacer& pacer) const { law->draw(streams, counts, pacer); }
 };
 
 /// Tables of counts, multinomial or with fixed margins.
@@ -42,24 +33,19 @@ class CountTables {
   using Sampler = std::variant<SharedMultinomial, FixedMargins>;
 
   CountTables(Index rows, Index cols, Sampler sampler)
-      : sampler_(std::move(sampler)), counts_(kLanes * rows * cols), table_(rows, cols) {}
+      : sampler_(std::move(sampler)), counts_(rows * cols), table_(rows, cols) {}
 
   [[nodiscard]] Count cost() const { return table_.rows() * table_.cols(); }
 
   const LaneMatrix& draw(const Batch& batch, Pacer& pacer) {
     const Index cells = cost();
-    for (Index lane = 0; lane < kLanes; ++lane) {
-      Stream stream = batch.stream(lane);
-      std::visit([&](auto& sampler) { sampler.draw(stream, counts_.data() + lane * cells, pacer); },
-                 sampler_);
-    }
-    const Count* counts = counts_.data();
+    LaneStreams streams = batch.streams();
+    LaneCounts* counts = counts_.data();
+    std::visit([&](auto& sampler) { sampler.draw(streams, counts, pacer); }, sampler_);
     Lanes* table = table_.row(0);
     for (Index begin = 0; begin < cells; begin += kCellsBetweenChecks) {
       const Index end = std::min(begin + kCellsBetweenChecks, cells);
-      for (Index cell = begin; cell < end; ++cell) {
-        table[cell] = gather_counts(counts + cell, cells);
-      }
+      for (Index cell = begin; cell < end; ++cell) table[cell] = as_doubles(counts[cell]);
       pacer.spend(kLanes * (end - begin));
     }
     return table_;
@@ -69,7 +55,7 @@ class CountTables {
   static constexpr Index kCellsBetweenChecks = 1 << 16;
 
   Sampler sampler_;
-  Scratch<Count> counts_;
+  Scratch<LaneCounts> counts_;
   LaneMatrix table_;
 };
 
@@ -112,11 +98,9 @@ class SignFlips {
   [[nodiscard]] Count cost() const { return source_->size(); }
 
   const LaneMatrix& draw(const Batch& batch, Pacer& pacer) {
-    streams_.clear();
-    for (Index lane = 0; lane < kLanes; ++lane) streams_.push_back(batch.stream(lane));
+    LaneStreams streams = batch.streams();
     for (Index begin = 0; begin < cost(); begin += 64) {
-      LaneMask bits{};
-      for (Index lane = 0; lane < kLanes; ++lane) bits[lane] = static_cast<Count>(streams_[lane].next());
+      auto bits = std::bit_cast<LaneMask>(streams.next());
       for (Index cell = begin; cell < std::min(begin + 64, cost()); ++cell, bits <<= 1) {
         flipped_.row(0)[cell] =
             std::bit_cast<Lanes>((bits & INT64_MIN) ^ std::bit_cast<Count>((*source_)(cell)));
@@ -128,7 +112,6 @@ class SignFlips {
 
  private:
   const Matrix* source_;
-  std::vector<Stream> streams_;
   LaneMatrix flipped_;
 };
 }  // namespace inercia

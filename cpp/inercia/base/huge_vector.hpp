@@ -14,9 +14,11 @@ struct HugeAllocator {
   static constexpr std::size_t kHugePage = 1U << 21U;
 
   [[nodiscard]] static T* allocate(std::size_t count) {
-    void* const memory = ::operator new(count * sizeof(T), std::align_val_t{alignment(count)});
+    const std::size_t bytes =
+        (count * sizeof(T) + alignment(count) - 1) / alignment(count) * alignment(count);
+    void* const memory = ::operator new(bytes, std::align_val_t{alignment(count)});
 #ifdef MADV_HUGEPAGE
-    if (alignment(count) == kHugePage) madvise(memory, count * sizeof(T), MADV_HUGEPAGE);
+    if (alignment(count) == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);
 #endif
     return static_cast<T*>(memory);
   }
@@ -29,7 +31,7 @@ struct HugeAllocator {
 
  private:
   [[nodiscard]] static std::size_t alignment(std::size_t count) {
-    return count * sizeof(T) < 2 * kHugePage ? alignof(T) : kHugePage;
+    return count * sizeof(T) < kHugePage / 2 ? alignof(T) : kHugePage;
   }
 };
 
