@@ -45,7 +45,7 @@ format: $(VENV)/group-lint
 docs: build $(VENV)/group-test
 	$(BIN)/python docs/build_api.py
 
-stubs: build .venv/group-lint
+stubs: build $(VENV)/group-lint
 	$(BIN)/python -m tests.kernels.stubs
 	$(BIN)/ruff format python/inercia/kernels
 
