@@ -89,6 +89,6 @@ def test_read_matrix_market(race, tmp_path):
         assert not (ours.sparse.to_coo() != theirs.sparse.to_coo()).nnz
 
     def labelled():
-        return pd.DataFrame.sparse.from_spmatrix(scipy.io.mmread(path))
+        return pd.DataFrame.sparse.from_spmatrix(scipy.io.mmread(path, spmatrix=False))
 
     race(lambda: ia.read_table(path), labelled, agree=agree, target=TARGET)

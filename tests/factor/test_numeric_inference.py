@@ -159,7 +159,7 @@ def test_the_unit_of_unscaled_data_changes_no_inference(unit):
     ids=["falling", "short", "axes", "nan"],
 )
 def test_the_shuffle_checks_its_arguments(columns, ends, axes):
-    with pytest.raises(ValueError, match=r"block|eigenvalues|finite"):
+    with pytest.raises(ValueError, match=r"block|axes must be at most 3|finite"):
         compiled.simulate_shuffled_columns(columns, ends, axes, kernels.Plan(1, 0))
 
 

@@ -70,7 +70,7 @@ def test_a_flat_spectrum_is_exact():
 @pytest.mark.parametrize("blocks", [3, 7, 40])
 def test_blocks_give_the_axes_of_the_dense_rule(blocks):
     parts = [1 + topics(9, 300 // blocks, seed=k % 5) for k in range(blocks)]
-    table = sparse.block_diag(parts)
+    table = sparse.block_diag([sparse.coo_array(part) for part in parts])
     with pytest.warns(ia.InerciaWarning, match=f"{blocks} blocks"):
         ours, dense = ia.CA(8).fit(table), ia.CA(8).fit(table.toarray())
     assert np.count_nonzero(ours.eigenvalues_ > 1 - 1e-12) == min(blocks - 1, 8)

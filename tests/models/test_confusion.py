@@ -15,7 +15,7 @@ def test_counts_and_rates_are_those_of_scikit_learn(weighted):
     found = Confusion.of(observed, predicted, pd.Index(["a", "b", "right", "d"]), options["sample_weight"])
 
     precision, recall, *_ = metrics.precision_recall_fscore_support(
-        observed, predicted, zero_division=0, **options
+        observed, predicted, average=None, zero_division=0, **options
     )
     np.testing.assert_allclose(found.counts, metrics.confusion_matrix(observed, predicted, **options))
     np.testing.assert_allclose(found.groups[["precision", "recall"]].T, [precision, recall])

@@ -1,3 +1,4 @@
+import contextlib
 import sqlite3
 
 import pytest
@@ -12,7 +13,8 @@ def without_waiting_for_the_disk(monkeypatch):
 
     def unsynced(*arguments, **options):
         database = connect(*arguments, **options)
-        database.execute("PRAGMA synchronous = OFF")
+        with contextlib.suppress(sqlite3.DatabaseError):  # A damaged or busy file is the product's to report.
+            database.execute("PRAGMA synchronous = OFF")
         return database
 
     monkeypatch.setattr(sqlite3, "connect", unsynced)

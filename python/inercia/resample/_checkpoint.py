@@ -158,7 +158,7 @@ class CheckpointFile:
             yield
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             code = getattr(error, "sqlite_errorname", "")
-            if code.startswith(_STORAGE_FAULTS):
+            if code.startswith(_STORAGE_FAULTS) and code != "SQLITE_IOERR_SHORT_READ":  # A file cut short.
                 raise OSError(
                     f"The checkpoint {str(self.path)!r} could not be saved: {error}. It keeps its earlier "
                     "progress. Free some space or allow writing, and make the same call again."

@@ -59,7 +59,7 @@ def read_market(path: Path, rows: LabelSource, columns: LabelSource, encoding: s
             raise ValueError(f"It has {found:,} values, and its triangle needs {needed:,}. Save it again.")
     _require_numerals(content, file, layout, field)
     with parsing("Matrix Market"):
-        cells = csc_array(mmread(io.BytesIO(content)))
+        cells = csc_array(mmread(io.BytesIO(content), spmatrix=False))
     kind = np.int64 if are_whole(cells.data) else np.float64
     return sparse_frame(cells.astype(kind, copy=False), *labels)
 
