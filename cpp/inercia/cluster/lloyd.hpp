@@ -170,14 +170,16 @@ class Lloyd {
     return changed;
   }
 
-  /// An empty cluster takes the point that is farthest from its centre, if any is off one.
+  /// An empty cluster takes the point that is farthest from its centre, if any is off one. That may empty
+  /// another.
   void fill_empty(Clustering& found, Vector& squares) const {
-    std::vector<char> used(found.centres.rows());
-    for (Index i = 0; i < points_.rows(); ++i) used[found.labels(i)] = 1;
-    for (Index cluster = 0; cluster < std::ssize(used); ++cluster) {
-      Index farthest = 0;
-      if (used[cluster] != 0 || squares.head(points_.rows()).maxCoeff(&farthest) == 0) continue;
-      found.labels(farthest) = cluster;
+    std::vector<Index> sizes(found.centres.rows());
+    for (Index i = 0; i < points_.rows(); ++i) ++sizes[found.labels(i)];
+    for (Index farthest = 0;;) {
+      const auto empty = std::ranges::find(sizes, 0);
+      if (empty == sizes.end() || squares.head(points_.rows()).maxCoeff(&farthest) == 0) return;
+      --sizes[std::exchange(found.labels(farthest), empty - sizes.begin())];
+      ++*empty;
       squares(farthest) = 0;
     }
   }

@@ -46,7 +46,7 @@ class KMeans(Partition, ClusterMixin, Estimator):
     labels_ : array
         Numbered from 0 by first appearance, or in the order of the given centres.
     cluster_centers_ : array
-        The weighted mean of each cluster.
+        The weighted mean of each cluster, to within ``tol``.
     centres_ : DataFrame
         The same, labelled.
     inertia_, between_inertia_, total_inertia_ : float
@@ -168,7 +168,8 @@ def nearest_centres(points: Floats, centres: Floats) -> Integers:
     if not len(points):
         return np.empty(0, np.int64)
     # The search expands the squares, which would lose the digits of data far from the origin.
-    origin = centres.mean(axis=0)
+    # One stray value, such as a code for "unknown", would take a mean far from all the rest.
+    origin = np.sort(centres, axis=0)[len(centres) // 2]
     offsets = centres - origin
     return largest_scores((points,), origin, offsets.T, np.einsum("ij,ij->i", offsets, offsets) / -2)
 
