@@ -4,6 +4,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import inercia as ia
@@ -105,3 +106,17 @@ def test_wide_integers_are_read_and_a_lazy_frame_is_refused(method):
     with warnings.catch_warnings(action="ignore", category=ia.InerciaWarning):
         wide, plain = (method(1).fit(one).eigenvalues_ for one in (frame.cast(pl.Int128), frame))
     assert wide == pytest.approx(plain)
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_a_gap_in_an_arrow_dictionary_stays_a_gap(ordered):
+    pieces = [([0, None, 1], ["low", "high"]), ([None, None], []), ([1, 0], ["high", "low"])]
+    chunks = [
+        pa.DictionaryArray.from_arrays(pa.array(codes, "int8"), pa.array(levels, "string"), ordered=ordered)
+        for codes, levels in pieces
+    ]
+    table = pa.table({"answer": pa.chunked_array(chunks)})
+
+    found = as_pandas(table)["answer"]
+
+    assert [None if pd.isna(cell) else cell for cell in found] == table["answer"].to_pylist()

@@ -23,21 +23,7 @@ def is_polars(data: object) -> bool:
 def as_pandas(data: Any) -> pd.DataFrame:
     """Convert a frame that is not pandas' own. Large columns of numbers are shared with it."""
     if not is_polars(data):
-        import narwhals.stable.v2 as narwhals
-
-        frame = narwhals.from_native(data)
-        if isinstance(frame, narwhals.LazyFrame):
-            raise ValueError(
-                "This frame is lazy, and its rows are needed. Call its collect() or compute() first."
-            )
-        return pd.DataFrame(
-            {
-                one.name: pd.Categorical(one.to_numpy(), one.cat.get_categories().to_list(), ordered=True)
-                if narwhals.is_ordered_categorical(one)
-                else _plain_values(one)
-                for one in frame.iter_columns()
-            }
-        )
+        return _through_narwhals(data)
     polars = sys.modules["polars"]
     if 0 < data.height * data.width <= _CHEAP_TO_COPY and set(map(type, data.dtypes)) == {polars.Float64}:
         return of_matrix(data.to_numpy(), pd.RangeIndex(data.height), _index(*data.columns))
@@ -91,6 +77,28 @@ def _index(*names: str) -> pd.Index:
 def categories_of(*levels: str, ordered: bool) -> pd.CategoricalDtype:
     """Return the type of these levels. Making it again would take longer than coding a short column."""
     return pd.CategoricalDtype(pd.Index(levels, dtype="str"), ordered)
+
+
+def _through_narwhals(data: Any) -> pd.DataFrame:
+    import narwhals.stable.v2 as narwhals
+
+    frame = narwhals.from_native(data)
+    if isinstance(frame, narwhals.LazyFrame):
+        raise ValueError(
+            "This frame is lazy, and its rows are needed. Call its collect() or compute() first."
+        )
+    columns = {}
+    for one in frame.iter_columns():
+        if one.dtype == narwhals.Categorical and one.null_count():
+            # PyArrow's own conversion fills the gaps of a dictionary with one of its levels.
+            values: Any = np.full(len(one), None)
+            values[~one.is_null().to_numpy()] = one.drop_nulls().to_numpy()
+        else:
+            values = _plain_values(one)
+        if narwhals.is_ordered_categorical(one):
+            values = pd.Categorical(values, one.cat.get_categories().to_list(), ordered=True)
+        columns[one.name] = values
+    return pd.DataFrame(columns)
 
 
 def _values(column: Any, polars: Any) -> Any:
