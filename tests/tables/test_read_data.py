@@ -293,3 +293,17 @@ def test_a_missing_library_is_named_with_its_extra(spss, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
     with pytest.raises(ImportError, match=r"pip install pyreadstat.*\[spss\]"):
         ia.read_data(spss)
+
+
+@pytest.mark.parametrize(("label", "summary"), [("", np.sum), ("Mean", np.mean)])
+def test_one_column_in_the_middle_of_a_wide_file_shows_that_the_last_row_is_data(tmp_path, label, summary):
+    cells = np.random.default_rng(0).integers(10, 30, (8, 60)).astype(float)
+    cells[:, 0] *= 10
+    last = summary(cells, axis=0)
+    last[30] += 5
+    frame = pd.DataFrame([*cells, last], [*"abcdefgh", label]).add_prefix("q")
+    frame.to_csv(tmp_path / "wide.csv", index_label="id")
+
+    found = ia.read_data(tmp_path / "wide.csv")
+
+    assert found["q30"].tolist() == [*cells[:, 30], last[30]]

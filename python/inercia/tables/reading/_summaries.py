@@ -1,7 +1,8 @@
 """Finds the totals, subtotals and means that people add to their data."""
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -92,7 +93,8 @@ def _ends_with_bare_sums(sheet: Sheet, row: Sequence[Any], mark: Mark) -> bool:
         return False
     if not all(is_number(cell) for _, cell in filled):
         return False
-    columns = (as_numbers(one, mark) for one, _ in filled)
+    hidden = (cells for cells in _folded(sheet) if not np.isnan(cells[-1]))
+    columns = itertools.chain((as_numbers(one, mark) for one, _ in filled), hidden)
     return all(_is_sum(cells[-1], cells[:-1]) and np.count_nonzero(cells[:-1] > 0) > 2 for cells in columns)
 
 
@@ -117,7 +119,13 @@ def _is_filled(cell: Any) -> bool:
 
 
 def _numbers(sheet: Sheet, mark: Mark) -> list[Floats]:
-    return [as_numbers(one, mark) for one in sheet.columns if one.is_text or one.cells.dtype.kind in "if"]
+    shown = (one for one in sheet.columns if one.is_text or one.cells.dtype.kind in "if")
+    return [*(as_numbers(one, mark) for one in shown), *_folded(sheet)]
+
+
+def _folded(sheet: Sheet) -> Iterator[Floats]:
+    if sheet.folded:
+        yield from sheet.folded.at(sheet.rows).astype(np.float64, copy=False)
 
 
 def _is_sum(value: float, cells: Floats) -> bool:
