@@ -120,3 +120,5 @@ def test_a_gap_in_an_arrow_dictionary_stays_a_gap(ordered):
     found = as_pandas(table)["answer"]
 
     assert [None if pd.isna(cell) else cell for cell in found] == table["answer"].to_pylist()
+    with pytest.raises(ValueError, match="row 1 is missing"):
+        ia.DiscriminantAnalysis().fit(np.arange(7)[:, None], table["answer"])

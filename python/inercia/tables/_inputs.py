@@ -163,6 +163,9 @@ def as_array(values: Any) -> NDArray[Any]:
         raise ValueError("This method does not take sparse matrices. Pass X.toarray().")
     if isinstance(values, np.ma.MaskedArray):
         return np.where(values.mask, np.nan if values.dtype.kind in "biuf" else None, values.data)  # type: ignore[arg-type]
+    arrow = sys.modules.get("pyarrow")
+    if arrow and isinstance(values, arrow.ChunkedArray) and arrow.types.is_dictionary(values.type):
+        values = values.cast(values.type.value_type)  # Or its gaps would be filled with one of its levels.
     array = np.asarray(values)
     # NumPy turns a list that mixes text and numbers into text, where a NaN would pass for a category.
     return np.asarray(values, dtype=object) if array.dtype.kind in "SU" else array
