@@ -71,7 +71,8 @@ class CentredAxes:
         counts, masses = (
             np.asarray(np.bincount(codes, w, count), float) for w in (weights.frequencies, weights.masses)
         )
-        sums = np.reshape([np.bincount(codes, axis, count) for axis in self._weighted.T], (-1, count)).T
+        by_axis = [np.bincount(codes, axis, count) for axis in self._weighted.T]
+        sums = np.array(by_axis, np.float64).reshape(-1, count).T
         v_tests, eta2, _, pvalue = compare_means(counts, masses, sums.T, self.squares, self.weighted_squares)
         pvalues = self._t_test(v_tests.T)
         if weights.uneven:
