@@ -51,7 +51,7 @@ def race(request, tables, title):
     Times are divided by ``units``, the replicates in a call; ``peer_units`` is for peers that run fewer.
     """
 
-    def run(ours, *peers, agree=None, target=1.0, units=1, peer_units=None, rounds=0, peer_rounds=0):
+    def run(ours, *peers, agree=None, target=1.0, units=1, peer_units=None):
         budget = 0.6 if request.node.get_closest_marker("headline") else 0.1
         time, times = beside(ours, peers, agree, budget)
         time, peer = time / units, min(times) / (peer_units or units)

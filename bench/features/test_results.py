@@ -109,7 +109,8 @@ NARROWED = {
 # The large size and the order of growth, for the methods that are costly or not linear.
 SIZES = {
     **dict.fromkeys(["test", "bootstrap", "plot_optimal_scores"], (200, 1)),
-    **dict.fromkeys(["CA.stability", "closeness_test"], (40, 2)),
+    "CA.stability": (40, 2),
+    "closeness_test": (4000, 1),
     **dict.fromkeys(["HierarchicalClustering.fit", "HierarchicalClustering.stability"], (200, 2)),
 }
 

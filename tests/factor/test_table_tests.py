@@ -1,11 +1,14 @@
 import itertools
+import tracemalloc
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import special, stats
+from scipy.spatial.distance import pdist
 
 import inercia as ia
+from inercia.kernels._draws import subsets
 from study.populations import with_singular_values
 from tests.kernels.test_samplers import every_table
 
@@ -132,6 +135,44 @@ def test_closeness_counts_the_groups_that_are_as_tight(drugs):
 def test_closeness_finds_ties_in_spite_of_rounding():
     first = np.array([0.1, 0.2, 0.4, 5.1, 5.3, 5.4])
     assert ia.CA().fit(np.column_stack([first, 6 - first])).closeness_test([0, 1, 2]).pvalue == 2 / 20
+
+
+@pytest.fixture(scope="module")
+def long_table():
+    """A fit with too many rows to tabulate their distances, and its scaled profiles."""
+    counts = np.random.default_rng(1).poisson(20, (3210, 3))
+    return ia.CA().fit(counts), counts / counts.sum(1, keepdims=True) / np.sqrt(counts.sum(0) / counts.sum())
+
+
+def test_closeness_of_a_pair_among_many_rows_needs_no_square_of_them(long_table, tmp_path):
+    ca, profiles = long_table
+    tracemalloc.start()
+    exact = ca.closeness_test([5, 9], n_jobs=2, checkpoint=tmp_path / "pairs")
+    sampled = ca.closeness_test([5, 9], n_resamples=2000, random_state=0, n_jobs=1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+    assert peak < 10e6  # The square is 82 MB.
+    assert exact.pvalue == np.mean(pdist(profiles) <= pdist(profiles[[5, 9]]) + 1e-12)
+    assert sampled.pvalue == pytest.approx(exact.pvalue, abs=4 * sampled.standard_error)
+    assert sampled == ca.closeness_test([5, 9], n_resamples=2000, random_state=0, n_jobs=2)
+
+
+def test_closeness_of_a_large_group_among_many_rows(long_table):
+    ca, profiles = long_table
+    central = np.argsort(ca.rows_.coordinates.pow(2).sum(axis=1).to_numpy())[:600]
+
+    test = ca.closeness_test(central, n_resamples=19, random_state=0)
+
+    assert (test.statistic, test.pvalue) == (pytest.approx(pdist(profiles[central]).sum(), rel=1e-12), 1 / 20)
+
+
+def test_random_groups_have_different_members_and_are_equally_likely():
+    groups = np.sort(subsets(6, 3)((0, 0, 0, 10_000, 1)), axis=1)
+    found, counts = np.unique(groups, axis=0, return_counts=True)
+
+    assert list(map(tuple, found)) == list(itertools.combinations(range(6), 3))
+    assert counts == pytest.approx(500, abs=4 * 500**0.5)
 
 
 def test_too_many_groups_are_refused_with_the_alternative():

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._arguments import Floats, Integers, Progress, as_integers
 from ._loader import native
 from ._plan import NativePlan, Plan, native_plan, replicate_rows
+from ._random import random_words
 from ._survey_replicates import SurveyDesign, checked_design
 
 Batch: TypeAlias = NDArray[Any]
@@ -80,6 +81,16 @@ def arrangements(codes: Integers, most: int) -> Draws | None:
     )
 
 
+def subsets(items: int, size: int) -> Draws:
+    """Choose ``size`` different items, in time and memory that do not grow with ``items``."""
+    return Draws(_choose, (items,), size, _as_codes)
+
+
+def indices(count: int) -> Draws:
+    """List the numbers below ``count``, for work that is shared out as replicates are."""
+    return Draws(_number, (), 1, _as_codes, count)
+
+
 def replicate_weights(design: SurveyDesign, plan: Plan) -> Floats:
     """Return the weight of each row in each replicate of a bootstrap of individuals."""
     design = checked_design(design)
@@ -91,6 +102,19 @@ def as_tables(shape: tuple[int, ...], transposed: bool, rows: Floats) -> Floats:
     if transposed:
         return np.ascontiguousarray(rows.reshape(-1, *shape[::-1]).swapaxes(1, 2))
     return rows.reshape(-1, *shape)
+
+
+def _choose(plan: NativePlan, items: int, rows: Floats) -> None:
+    """Floyd's method. The remainder of a 64-bit word is uniform to within ``items / 2**64``."""
+    seed, stream, first, count, _ = plan
+    words = random_words(rows.shape[1], Plan(count, seed, stream, first))
+    for k, newest in enumerate(range(items - rows.shape[1], items)):
+        item = (words[:, k] % np.uint64(newest + 1)).astype(np.float64)
+        rows[:, k] = np.where((rows[:, :k] == item[:, None]).any(axis=1), newest, item)
+
+
+def _number(plan: NativePlan, rows: Floats) -> None:
+    rows[:, 0] = plan[2] + np.arange(len(rows))
 
 
 def _spread(places: Integers, size: int, rows: Floats) -> Floats:

@@ -6,7 +6,6 @@ from typing import Literal
 import pandas as pd
 
 from inercia._errors import check_choice, check_fraction, check_integer
-from inercia.kernels._arguments import require_memory
 from inercia.resample._axes_test import AxesTest
 from inercia.resample._bootstrap import Bootstrap
 from inercia.resample._map_regions import DeltaRegions
@@ -14,7 +13,7 @@ from inercia.resample._resampler import Method
 from inercia.resample._run import Checkpoint, Client, RandomState, Run
 from inercia.tables._labelled import Labels, Side, positions
 
-from ._closeness import ClosenessTest, closeness_test
+from ._closeness import ClosenessTest, all_distances, closeness_test
 from ._method import TableMethod
 from ._resampling import TableResampler, delta_covariances
 from ._tests import Margins, Unit
@@ -25,13 +24,8 @@ class CaInference(TableMethod):
 
     def distances(self, of: Side = "rows") -> pd.DataFrame:
         """Return the chi-square distance between each two profiles."""
-        from scipy.spatial.distance import pdist, squareform
-
         labels = self._cloud(of).labels
-        require_memory(
-            12 * len(labels) ** 2, f"The distances between {len(labels):,} {of}", "Use fewer, or merge some."
-        )
-        return pd.DataFrame(squareform(pdist(self._fitted.scaled_profiles(of))), labels, labels, copy=False)
+        return pd.DataFrame(all_distances(self._fitted.scaled_profiles(of), of), labels, labels, copy=False)
 
     def test(
         self,
@@ -95,7 +89,7 @@ class CaInference(TableMethod):
         members = positions(group, self._cloud(of).labels, "group")
         count = None if n_resamples is None else check_integer("n_resamples", n_resamples)
         run = Run.start(random_state, n_jobs, client, checkpoint)
-        return closeness_test(self.distances(of).to_numpy(), members, count, run)
+        return closeness_test(self._fitted.scaled_profiles(of), members, count, run)
 
     def bootstrap(
         self,
