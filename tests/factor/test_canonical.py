@@ -48,6 +48,30 @@ def test_units_frames_and_unused_levels_change_nothing():
         np.testing.assert_allclose(ia.CanonicalCA().fit(SPECIES, sites).eigenvalues_, expected)
 
 
+@pytest.mark.parametrize("apart", [1, 3e-3, 1e-5])
+def test_predictors_that_are_nearly_alike_give_the_analysis_of_their_span(apart):
+    first, second = SITES["A1"], SITES["Moisture"]
+    ours = ia.CanonicalCA().fit(SPECIES, pd.DataFrame({"a": first, "b": first + apart * second}))
+
+    cells = SPECIES.to_numpy() / SPECIES.sum(axis=None)
+    expected = np.outer(cells.sum(axis=1), cells.sum(axis=0))
+    basis = np.linalg.qr(np.column_stack([np.ones(20), first, second]) * np.sqrt(cells.sum(axis=1))[:, None])[
+        0
+    ]
+    values = np.linalg.svd(basis.T @ ((cells - expected) / np.sqrt(expected)), compute_uv=False)[:2]
+    # The sum that makes the second predictor has already lost these digits.
+    assert ours.eigenvalues_ == pytest.approx(values**2, rel=1e-13 / apart, abs=0)
+
+
+def test_a_tiny_unconstrained_inertia_keeps_its_digits():
+    table = np.array([[9.0, 1], [9, 1], [1, 9], [1, 9]]) + 2.0**-20 * np.array(
+        [[1, -1], [-1, 1], [0, 0], [0, 0]]
+    )
+    model = ia.CanonicalCA().fit(table, pd.Series(["dry", "dry", "wet", "wet"]))
+    # Four cells depart by 2^-20 from their group's, where 5 of 40 are expected.
+    assert model.unconstrained_inertia_ == pytest.approx(4 * 2.0**-40 / 5 / 40, rel=1e-7, abs=0)
+
+
 def test_an_idle_predictor_is_named_and_changes_nothing():
     with pytest.warns(ia.InerciaWarning, match="'twice', 'same'"):
         model = ia.CanonicalCA().fit(SPECIES, SITES.assign(twice=2 * SITES["A1"], same=3))

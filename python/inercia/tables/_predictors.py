@@ -30,7 +30,6 @@ class Term:
     @classmethod
     def of(cls, variable: "pd.Series[Any]", categorical: bool) -> Self:
         """Learn the levels or the range. Text, truth values and categories are always categorical."""
-        _require_present(variable)
         if variable.dtype.kind in "iuf" and not categorical:
             values = _numbers(variable)
             low, high = values.min() / 2, values.max() / 2
@@ -70,7 +69,6 @@ class Term:
         variable = frame[self.name]
         if self.levels is not None:
             return np.array(self.positions(variable)[:, None] == np.arange(len(self.levels)), np.float64)
-        _require_present(variable)
         return ((_numbers(variable) - self.centre) / self.scale)[:, None]
 
     def positions(self, variable: "pd.Series[Any]", used: NDArray[np.bool_] | None = None) -> Integers:
@@ -123,6 +121,8 @@ def variables_for(data: Any, table: Labelled, rows: Integers, fitted: pd.Index |
     """Return the predictors of these ``rows`` of the table: by label if both have labels, else in order."""
     frame = as_variables(data, fitted)
     numbered = any(labels.equals(pd.RangeIndex(len(labels))) for labels in (frame.index, table.rows))
+    if len(rows) == len(table.rows) and frame.index.equals(table.rows):
+        return frame
     wanted = table.rows[rows]
     if table.named and isinstance(data, pd.DataFrame | pd.Series):
         order = frame.index.get_indexer(wanted)
@@ -156,8 +156,9 @@ def _require_present(variable: "pd.Series[Any]") -> None:
 
 def _numbers(variable: "pd.Series[Any]") -> Floats:
     numbers = variable if variable.dtype == np.float64 else pd.to_numeric(variable, errors="coerce")
-    values = numbers.to_numpy(np.float64)
+    values = np.ascontiguousarray(numbers.to_numpy(np.float64, na_value=np.nan))
     for at in np.flatnonzero(~np.isfinite(values))[:1].tolist():
+        _require_present(variable)
         row, value = variable.index[at], variable.iloc[at]
         raise ValueError(
             f"The predictor {quote(variable.name)} is {quote(value)} in row {quote(row)}, "

@@ -1,6 +1,6 @@
 """Canonical correspondence analysis: the part of a table that predictors on its rows explain."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -21,7 +21,7 @@ from inercia.views._text import axis_names
 from ._canonical_inference import CanonicalInference
 from ._constrained import CanonicalGeometry, new_directions, without
 from ._diagnostics import suspicions
-from ._geometry import NOISE, with_inertias
+from ._geometry import NOISE
 from ._plots import CanonicalPlots
 from ._solution import Solution
 
@@ -86,7 +86,8 @@ class CanonicalCA(CanonicalInference, CanonicalPlots):
         constraints = {term.name: term.code(frame) for place, term in enumerate(terms) if place not in given}
         if not constraints:
             raise ValueError("There is no predictor besides the conditions. Add one, or use CA.")
-        held = _coded(conditions, frame)
+        coded = {term.name: term.code(frame) for term in conditions} | constraints
+        held = _beside([np.empty((len(frame), 0)), *(coded[term.name] for term in conditions)])
         geometry = CanonicalGeometry(split.active, held, _beside(constraints.values()))
         if not geometry.constraints.size:
             raise ValueError(
@@ -96,16 +97,20 @@ class CanonicalCA(CanonicalInference, CanonicalPlots):
         self._split, self._geometry, self._solution = split, geometry, solution
         self._terms, self._conditions, self._constraints = terms, conditions, constraints
         self._predictors = frame.columns
-        self._on_conditions = _regression(held, geometry, geometry.whole.values)
-        coded = _beside(
-            constraints[term.name] if term.name in constraints else term.code(frame) for term in terms
+        # The predictors lie in the space of the regression, so a few coordinates stand for their rows.
+        reduced = {name: geometry.reduced(columns * geometry.roots) for name, columns in coded.items()}
+        axes = geometry.reduced(solution.svd.left)
+        on_given = (
+            geometry.given.T @ geometry.whole.values if conditions else np.zeros((1, len(solution.svd.right)))
         )
-        self._on_terms = _regression(coded, geometry, solution.svd.left * solution.svd.values)
+        self._on_conditions = _regression([reduced[term.name] for term in conditions], on_given)
+        self._on_terms = _regression([reduced[term.name] for term in terms], axes * solution.svd.values)
 
-        solution.publish(self, [*split.notes, *self._doubts(), *suspicions(solution, "removing it")])
+        solution.publish(self, [*split.notes, *self._doubts(reduced), *suspicions(solution, "removing it")])
         self._record_columns(split.whole)
-        self._set_inertias()
+        self._set_inertias(on_given)
         self._set_clouds()
+        self._relate_predictors(reduced, axes)
         return self
 
     def transform(self, X: Any, y: Any = None) -> Any:
@@ -162,11 +167,11 @@ class CanonicalCA(CanonicalInference, CanonicalPlots):
         tags.target_tags.required = tags.target_tags.multi_output = True
         return tags
 
-    def _doubts(self) -> list[str]:
+    def _doubts(self, reduced: dict[Hashable, Floats]) -> list[str]:
         geometry, notes = self._geometry, []
-        basis, idle = geometry.reduced(geometry.given), []
-        for name, coded in self._constraints.items():
-            added = new_directions(basis, geometry.reduced(coded * geometry.roots))
+        basis, idle = np.eye(len(geometry.roots) - geometry.residual_df, geometry.given.shape[1]), []
+        for name in self._constraints:
+            added = new_directions(basis, reduced[name])
             basis = np.hstack([basis, added])
             idle += [] if added.size else [name]
         if idle:
@@ -175,22 +180,24 @@ class CanonicalCA(CanonicalInference, CanonicalPlots):
             notes.append("The predictors fit every row exactly, so they constrain nothing. Use fewer.")
         return notes
 
-    def _set_inertias(self) -> None:
+    def _set_inertias(self, on_given: Floats) -> None:
         geometry = self._geometry
-        parts = geometry.whole.values, geometry.given.T @ geometry.whole.values
         sums = (
-            float(np.vdot(part, part)) for part in (*parts, without(geometry.constraints, geometry.responses))
+            geometry.whole.column_inertias.sum(),
+            np.vdot(on_given, on_given),
+            geometry.unconstrained_inertia(),
         )
         self.total_inertia_, self.conditional_inertia_, self.unconstrained_inertia_ = (
-            inertia if inertia > NOISE**2 else 0.0 for inertia in sums
+            float(inertia) if inertia > NOISE**2 else 0.0 for inertia in sums
         )
         self.constrained_inertia_ = self._solution.total_inertia
 
     def _set_clouds(self) -> None:
         solution, geometry = self._solution, self._geometry
-        masses, left = solution.masses("rows"), with_inertias(geometry.responses)
+        masses, left = solution.masses("rows"), geometry.partial
         self.fitted_rows_ = self.rows_
-        averages = geometry.responses @ solution.svd.right / geometry.roots
+        averages = geometry.responses @ solution.svd.right
+        averages /= geometry.roots
         self.rows_ = _AveragedRows(
             self.rows_.labels,
             averages,
@@ -203,17 +210,21 @@ class CanonicalCA(CanonicalInference, CanonicalPlots):
             self.columns_, _squared_distances=left.column_inertias / solution.masses("columns")
         )
 
+    def _relate_predictors(self, reduced: dict[Hashable, Floats], axes: Floats) -> None:
+        """Set the correlations and centroids, from coordinates of which the first is along the constant."""
         terms = [term for term in self._terms if term.name in self._constraints]
-        labels, axes = pd.Index([label for term in terms for label in term.labels]), axis_names(solution.size)
-        coded = _beside(self._constraints.values())
-        centred = without(geometry.roots, coded * geometry.roots)
-        lengths = np.sqrt(np.einsum("ij,ij->j", centred, centred))[:, None]
-        correlations = centred.T @ solution.svd.left / np.where(lengths > 1e-12, lengths, np.inf)
-        self.correlations_ = pd.DataFrame(correlations, labels, axes)
+        labels, names = (
+            pd.Index([label for term in terms for label in term.labels]),
+            axis_names(axes.shape[1]),
+        )
+        coded = np.hstack([reduced[term.name] for term in terms])
+        lengths, products = np.linalg.norm(coded[1:], axis=0)[:, None], coded[1:].T @ axes[1:]
+        self.correlations_ = pd.DataFrame(
+            products / np.where(lengths > 1e-12, lengths, np.inf), labels, names
+        )
         levels = np.array([term.levels is not None for term in terms for _ in term.labels])
-        members = coded[:, levels].T * masses
-        centroids = members @ solution.principal("rows") / members.sum(axis=1, keepdims=True)
-        self.centroids_ = pd.DataFrame(centroids, labels[levels], axes)
+        centroids = products[levels] * self._solution.svd.values / coded[0, levels, None]
+        self.centroids_ = pd.DataFrame(centroids, labels[levels], names)
 
     def _heading(self) -> list[str]:
         given = f", given {listing([term.name for term in self._conditions])}" if self._conditions else ""
@@ -250,7 +261,8 @@ def _with_constant(coded: Floats) -> Floats:
     return _beside([np.ones((len(coded), 1)), coded])
 
 
-def _regression(coded: Floats, geometry: CanonicalGeometry, weighted: Floats) -> Floats:
-    """Return the coefficients of a constant and of ``coded``, for responses that are already weighted."""
-    design = geometry.reduced(_with_constant(coded) * geometry.roots)
-    return np.asarray(np.linalg.lstsq(design, geometry.reduced(weighted), rcond=1e-10)[0], float)
+def _regression(predictors: list[Floats], responses: Floats) -> Floats:
+    """Return the coefficients of a constant and of the predictors, given by their first coordinates."""
+    size = len(responses)
+    design = np.hstack([np.eye(size, 1), *(columns[:size] for columns in predictors)])
+    return np.asarray(np.linalg.lstsq(design, responses, rcond=1e-10)[0], float)
