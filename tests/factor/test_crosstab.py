@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy import stats
 from sklearn.base import clone
@@ -12,6 +13,22 @@ from .test_mca import survey
 pytestmark = pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
 PEOPLE = survey(600, 6, 3, (0.6,), missing=0.05).astype("Int64")
 WEIGHTS = np.random.default_rng(0).uniform(0.2, 3, len(PEOPLE))
+
+
+@pytest.mark.parametrize("last", ["twelve bytes", "thirteen bytes"])
+@pytest.mark.parametrize("missing", ["drop", "category"])
+def test_text_in_polars_is_counted_as_in_pandas(last, missing):
+    texts = np.array(["", "b", "ab", "ab\0", "é", "日本語", None, last], object)
+    columns = dict(zip("xyz", np.random.default_rng(0).choice(texts, (3, 400)).tolist(), strict=True))
+    whole = pl.DataFrame(columns)
+    ours, theirs = pl.concat([whole[7:90], whole[90:]], rechunk=False), pd.DataFrame(columns)[7:]
+
+    for frame in (ours, whole[7:]):
+        pd.testing.assert_frame_equal(
+            *(ia.crosstab(one, "x", "y", missing=missing).table for one in (frame, theirs))
+        )
+    options = {"missing": missing, "method": "pearson", "random_state": 0}
+    pd.testing.assert_frame_equal(*(ia.screen(one, "x", ["z"], **options) for one in (ours, theirs)))
 
 
 def test_simple_stacked_and_side_by_side_tables_agree_with_pandas():

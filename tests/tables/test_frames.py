@@ -122,3 +122,17 @@ def test_a_gap_in_an_arrow_dictionary_stays_a_gap(ordered):
     assert [None if pd.isna(cell) else cell for cell in found] == table["answer"].to_pylist()
     with pytest.raises(ValueError, match="row 1 is missing"):
         ia.DiscriminantAnalysis().fit(np.arange(7)[:, None], table["answer"])
+
+
+def test_a_long_polars_frame_of_numbers_is_matched_by_label_and_its_gaps_are_named():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"a": rng.random(30_000), "b": rng.integers(9, size=30_000), "c": rng.random(30_000)}
+    )
+    model, ours = ia.LinearRegression().fit(frame, rng.random(30_000)), pl.from_pandas(frame)
+    fitted = np.asarray(model.predict(frame))
+
+    for same in (ours, ours["c", "a", "b"]):
+        np.testing.assert_array_equal(model.predict(same), fitted)
+    with pytest.raises(ValueError, match="row 5, column 'b' is missing"):
+        model.predict(ours.with_columns(ours["b"].scatter(5, None)))

@@ -61,7 +61,11 @@ def compressed(matrix: Sparse) -> Sparse:
     # Floats first: narrow integers would overflow as repeated cells are added up.
     if matrix.format == "coo":
         matrix = sparse.coo_array((matrix.data.astype(np.float64), matrix.coords), matrix.shape)
-    result = layout(matrix.astype(np.float64, copy=False))
+    if matrix.format in ("csr", "csc") and matrix.dtype != np.float64:  # astype would copy the indices too.
+        arrays = matrix.data.astype(np.float64), matrix.indices, matrix.indptr
+        result = layout(type(matrix)(arrays, matrix.shape))
+    else:
+        result = layout(matrix.astype(np.float64, copy=False))
     if matrix.format == result.format and matrix.has_canonical_format:
         result.has_canonical_format = True
     elif not result.has_canonical_format:

@@ -62,6 +62,25 @@ def number_texts(texts: Texts) -> tuple[NDArray[np.int32], list[str]]:
     return native.number_texts(texts)
 
 
+def number_short_texts(column: Any) -> tuple[NDArray[Any], list[str]] | None:
+    """As `number_texts`, for a ``pyarrow`` array of string views; None if a text is too long for its view.
+
+    A view is 16 bytes: a length and then, up to 12 bytes, the text and zeros. So it is itself a text.
+    """
+    if column.type != "string_view" or not len(column):
+        return None
+    views = np.frombuffer(column.buffers()[1], np.uint8, 16 * len(column), 16 * column.offset)
+    if views.view(np.uint32)[::4].max() > 12:
+        return None
+    present = column.is_valid().to_numpy(zero_copy_only=False) if column.null_count else None
+    codes, found = number_texts([(views, np.arange(0, len(views) + 1, 16), present)])
+    texts = [view.encode()[4 : 4 + ord(view[0])].decode() for view in found]
+    levels = sorted(set(texts))
+    place = {level: code for code, level in enumerate(levels)}
+    places = np.array([*map(place.__getitem__, texts), -1], np.min_scalar_type(-len(levels) - 2))
+    return places.take(codes), levels
+
+
 def numerals_by_row(matrix: Floats) -> list[str]:
     """Write the finite numbers of each row as ``repr`` does, with commas between them."""
     return native.numerals_by_row(matrix)

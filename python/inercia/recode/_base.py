@@ -45,7 +45,8 @@ class Recoding(Transformer, Generic[Rule]):
             raise ValueError(
                 f"No column suits {type(self).__name__}. Check their types, or list them in columns."
             )
-        self.rules_ = {name: self._rule(columns[name], masses) for name in names}
+        all_count = bool(masses.min() > 0)
+        self.rules_ = {name: self._rule(columns[name], masses, all_count) for name in names}
         self._fitted_columns = FittedColumns(frame.columns, hasattr(X, "columns"), type(self).__name__)
         return self
 
@@ -73,12 +74,14 @@ class Recoding(Transformer, Generic[Rule]):
             raise ValueError(f"More than one column would be named {repeated}. Rename one.")
         return names
 
-    def _rule(self, column: "pd.Series[Any]", masses: Floats) -> Rule:
-        missing, counts = np.asarray(column.array.isna()), masses > 0
+    def _rule(self, column: "pd.Series[Any]", masses: Floats, all_count: bool) -> Rule:
+        missing = np.asarray(pd.isna(column.values))
+        if all_count and not missing.any():
+            return self._learn(column, masses)
+        counts = masses > 0
         if not self._keeps_missing:
             refuse_first(column, missing & counts, FILL_OR_DROP)
-        if (known := counts & ~missing).all():
-            return self._learn(column, masses)
+        known = counts & ~missing
         if not known.any():
             raise ValueError(f"Column {quote(column.name)} has no values. Drop it.")
         return self._extend(self._learn(column[known], masses[known]), column[~known])
@@ -110,12 +113,17 @@ def _variables(X: Any) -> pd.DataFrame:
     return as_rows(X) if hasattr(X, "columns") else as_rows(X).infer_objects()
 
 
-def as_numbers(column: "pd.Series[Any]") -> Floats:
+def as_floats(column: "pd.Series[Any]") -> Floats:
     """Return a column's numbers, with NaN for what is missing."""
     if column.dtype.kind not in "iuf" and not column.isna().all():
         raise ValueError(f"Column {quote(column.name)} holds {column.dtype} values. Convert it to numbers.")
     plain = is_plain(column.dtype)
-    values = np.asarray(column.array if plain else column.to_numpy(np.float64, na_value=np.nan), np.float64)
+    return np.asarray(column.values if plain else column.to_numpy(np.float64, na_value=np.nan), np.float64)
+
+
+def as_numbers(column: "pd.Series[Any]") -> Floats:
+    """As `as_floats`, refusing an infinite value."""
+    values = as_floats(column)
     refuse_first(column, np.isinf(values), "Correct it, or mark it as missing with NaN")
     return values
 

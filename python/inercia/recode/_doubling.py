@@ -9,7 +9,7 @@ import pandas as pd
 from inercia.kernels._arguments import Floats
 from inercia.tables._labelled import Labels
 
-from ._base import FILL_OR_DROP, Recoding, Rule, as_numbers, cumulated, refuse_first
+from ._base import FILL_OR_DROP, Recoding, Rule, as_floats, as_numbers, cumulated, refuse_first
 
 
 class _Doubling(Recoding[Rule]):
@@ -47,8 +47,9 @@ class DoubleRatings(_Doubling[tuple[float, float]]):
 
 
 def _ratings(column: "pd.Series[Any]", low: float, high: float) -> Floats:
-    values = as_numbers(column)
+    values = as_floats(column)
     if not low <= values.min() <= values.max() <= high:
+        as_numbers(column)  # An infinite value has its own remedy.
         remedy = f"Give it a rating from {low:g} to {high:g}, or drop the row"
         refuse_first(column, ~((values >= low) & (values <= high)), remedy)
     return values

@@ -54,7 +54,7 @@ def sides(formula: str, columns: pd.Index, free: pd.Index) -> tuple[Any, Any]:
     _check_names_in_calls(tokens, columns)
     _check_crossings(formula, len(free))
     left, right = _parsed(formula, free)
-    if left is not None:
+    if left is not None and any("." in text for text, kind in tokens if kind != "python"):
         left, right = _parsed(formula, free.drop(list(sources_of(left[0].factors[0], free))))
     _check_tokens(tokens, columns, free)
     if len(right) < 2 or right[0].degree > 0:

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.internals import create_dataframe_from_blocks
 
+from inercia.kernels._texts import number_short_texts
+
 from ._levels import places_among
 
 _CHEAP_TO_COPY = 1 << 16
@@ -20,18 +22,35 @@ def is_polars(data: object) -> bool:
     return "polars" in sys.modules and isinstance(data, sys.modules["polars"].DataFrame)
 
 
-def as_pandas(data: Any) -> pd.DataFrame:
-    """Convert a frame that is not pandas' own. Large columns of numbers are shared with it."""
+def as_pandas(data: Any, *, texts_are_levels: bool = False) -> pd.DataFrame:
+    """Convert a frame that is not pandas' own. Large columns of numbers are shared with it.
+
+    With ``texts_are_levels``, text may become a category where that is quicker.
+    """
     if not is_polars(data):
         return _through_narwhals(data)
     polars = sys.modules["polars"]
     if 0 < data.height * data.width <= _CHEAP_TO_COPY and set(map(type, data.dtypes)) == {polars.Float64}:
         return of_matrix(data.to_numpy(), pd.RangeIndex(data.height), _index(*data.columns))
     return side_by_side(
-        [_values(column, polars) for column in data.get_columns()],
+        [_values(column, polars, texts_are_levels) for column in data.get_columns()],
         pd.RangeIndex(data.height),
         _index(*data.columns),
     )
+
+
+def plain_columns(data: Any) -> tuple[list[Any], pd.Index, pd.Index] | None:
+    """Return the vectors, rows and labels of a Polars frame of nothing but common numbers, with no gaps.
+
+    A pandas frame in between would cost more than most passes over them.
+    """
+    if not is_polars(data) or data.is_empty():
+        return None
+    polars, columns = sys.modules["polars"], data.get_columns()
+    common = {polars.Float64, polars.Float32, polars.Int64, polars.Int32}
+    if not common.issuperset(map(type, data.dtypes)) or any(column.has_nulls() for column in columns):
+        return None
+    return [column.to_numpy() for column in columns], pd.RangeIndex(data.height), _index(*data.columns)
 
 
 def of_matrix(values: Any, rows: pd.Index, labels: pd.Index) -> pd.DataFrame:
@@ -101,11 +120,17 @@ def _through_narwhals(data: Any) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _values(column: Any, polars: Any) -> Any:
+def _values(column: Any, polars: Any, texts_are_levels: bool) -> Any:
     dtype = column.dtype
     if isinstance(dtype, polars.Enum | polars.Categorical):
         return _categorical(column, isinstance(dtype, polars.Enum))
     if isinstance(dtype, polars.String) and pd.StringDtype().storage == "pyarrow":
+        if texts_are_levels and (
+            found := number_short_texts(column.to_arrow(compat_level=polars.CompatLevel.newest()))
+        ):
+            return pd.Categorical.from_codes(
+                found[0], dtype=categories_of(*found[1], ordered=False), validate=False
+            )
         return pd.array(column.to_arrow(), dtype="str")
     values = _plain_values(column)
     return (

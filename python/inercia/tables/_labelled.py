@@ -11,7 +11,7 @@ from inercia._errors import CellTypeError, nearest, quote, repeats
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._sparse import is_sparse
 
-from ._frames import as_pandas
+from ._frames import as_pandas, plain_columns
 from ._inputs import as_matrix
 
 Side: TypeAlias = Literal["rows", "columns"]
@@ -78,6 +78,8 @@ def as_labelled(data: Any, *, copy: bool = True) -> Labelled:
                 "cannot allow for. For a map alone pass its .table, whose inference would not be valid."
             )
         return _from_pandas(data.table, copy)
+    if plain := plain_columns(data):
+        return _from_cells(np.array(plain[0], np.float64).T, *plain[1:], True, copy)
     if hasattr(data, "columns"):
         return _from_pandas(_with_row_labels(data), copy)
     if is_sparse(data):

@@ -13,7 +13,7 @@ from inercia._errors import CellTypeError, listing, nearest, quote
 from inercia.kernels._arguments import Floats, Integers
 from inercia.kernels._moments import Arrays, as_arrays, largest_scores
 
-from ._frames import object_index
+from ._frames import is_polars, object_index, plain_columns
 from ._inputs import as_matrix, complex_cells, fault_of, is_plain, is_series, wrong_width
 from ._variables import as_frame
 
@@ -44,6 +44,8 @@ class NumericTable:
     def read(cls, X: Any, remedy: str = "Drop it, or convert it.") -> Self:
         """Take numbers and truth values. ``remedy`` is for a column of anything else."""
         if hasattr(X, "columns"):
+            if (table := cls.of_plain_columns(X)) is not None:
+                return table
             frame = as_frame(X)
             if frame.size <= _CHEAP_TO_COPY and all(map(is_plain, frame.dtypes.tolist())):
                 return cls((frame.to_numpy(np.float64),), frame.index, frame.columns, True)
@@ -54,6 +56,13 @@ class NumericTable:
         if array.dtype.kind not in "biuf":
             array = np.column_stack([_numbers(column, remedy) for _, column in pd.DataFrame(array).items()])
         return cls(as_arrays(array), rows, columns, False)
+
+    @classmethod
+    def of_plain_columns(cls, X: Any) -> Self | None:
+        """As `read`, for a long Polars frame that needs no conversion; or else None."""
+        if not is_polars(X) or X.height * X.width <= _CHEAP_TO_COPY or (plain := plain_columns(X)) is None:
+            return None
+        return cls(as_arrays(tuple(plain[0])), *plain[1:], True)
 
     @classmethod
     def of_column(cls, column: "pd.Series[Any]", remedy: str = "Drop it, or convert it.") -> Self:
@@ -155,10 +164,13 @@ class FittedColumns:
 
     def read(self, X: Any, wanted: Iterable[Hashable] | None = None) -> NumericTable:
         """Return the numbers in the ``wanted`` columns of new rows, or in all, as `take` finds them."""
-        X = self.framed(X)
+        X, labels = self.framed(X), self._wanted(wanted)
         if self.named and hasattr(X, "columns"):
-            return NumericTable.read(self.take(as_frame(X), True, wanted))
-        table, labels = NumericTable.read(X), self._wanted(wanted)
+            plain = NumericTable.of_plain_columns(X)
+            if plain is not None and plain.columns.equals(labels):
+                return plain
+            return NumericTable.read(self.take(as_frame(X), True, labels))
+        table = NumericTable.read(X)
         if not (layout := self._layout(table.shape[1], labels)).equals(labels):
             table = table.select(layout.get_indexer(labels).tolist())
         return NumericTable(table.arrays, table.rows, labels, table.named)

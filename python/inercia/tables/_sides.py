@@ -10,10 +10,11 @@ import pandas as pd
 from inercia._errors import quote, repeats
 from inercia.kernels._survey import MAX_LEVELS, Codes
 
-from ._frames import is_polars
+from ._frames import as_pandas, is_polars
+from ._inputs import is_plain
 from ._labelled import positions
 from ._levels import factorize
-from ._responses import MISSING, Question, Responses
+from ._responses import MISSING, Question, Responses, answer_frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +98,11 @@ def only_used(data: Any, rows: Variables, columns: Variables, design: Iterable[A
     return data[list(dict.fromkeys(names))] if set(data.columns).issuperset(names) else data
 
 
+def crossed_frame(data: Any) -> pd.DataFrame:
+    """Take the individuals of a cross-tabulation, in which all text is levels."""
+    return answer_frame(as_pandas(data, texts_are_levels=True) if is_polars(data) else data)
+
+
 def read_side(
     frame: pd.DataFrame, variables: Variables, option: str, missing: str, individuals: float
 ) -> list[Part]:
@@ -164,13 +170,23 @@ def _combined(
 
 def _options(frame: pd.DataFrame, group: MultipleResponse, option: str) -> Part:
     columns = frame.iloc[:, positions(group.options, frame.columns, option)]
-    chosen = np.array([_chosen(name, column, group.chosen) for name, column in columns.items()])
+    chosen = _all_chosen(columns, group.chosen)
     if not chosen.any():
         raise ValueError(f"Nobody chose an option of {quote(group.name)}. Check its options, and chosen=.")
     levels: list[Hashable] = ["chosen", "not chosen"]
     names: list[Any] = columns.columns.tolist()
     questions = [Question(name, levels, False, levels) for name in names]
     return Part(group.name, questions, (~chosen).astype(np.uint8), [1] * len(questions), names)
+
+
+def _all_chosen(columns: pd.DataFrame, marks: Any) -> np.typing.NDArray[np.bool_]:
+    """Return options by individuals."""
+    if marks is None and len(dtypes := set(columns.dtypes.tolist())) == 1 and is_plain(dtypes.pop()):
+        values = columns.to_numpy().T
+        chosen: np.typing.NDArray[np.bool_] = np.ascontiguousarray(values == 1)
+        if np.count_nonzero(chosen) == np.count_nonzero(values):
+            return chosen
+    return np.array([_chosen(name, column, marks) for name, column in columns.items()])
 
 
 def _chosen(name: Hashable, column: "pd.Series[Any]", marks: Any) -> np.typing.NDArray[np.bool_]:

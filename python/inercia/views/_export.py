@@ -157,7 +157,11 @@ def _flat(cell: object) -> object:
 
 
 def _plain_values(values: "pd.Index[Any] | pd.Series[Any]") -> list[Any]:
-    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf" and np.isfinite(values).all():
+    if (
+        isinstance(values.dtype, np.dtype)
+        and values.dtype.kind in "biuf"
+        and np.isfinite(values.values).all()
+    ):
         return values.tolist()
     return [_plain(value) for value in values.tolist()]
 

@@ -14,8 +14,7 @@ from inercia.kernels._arguments import Integers
 from inercia.kernels._survey import crossed
 from inercia.resample._design import Design
 from inercia.tables._labelled import Side
-from inercia.tables._responses import answer_frame
-from inercia.tables._sides import Part, Variables, line_labels, only_used, read_side
+from inercia.tables._sides import Part, Variables, crossed_frame, line_labels, only_used, read_side
 from inercia.views._tabular import Tabular
 
 
@@ -148,7 +147,7 @@ def crosstab(
     {'smokes:n': 0, 'smokes:y': 2, 'drinks:n': 1, 'drinks:y': 1}
     """
     check_choice("missing", missing, ("drop", "category"))
-    frame = answer_frame(only_used(data, rows, columns, (sample_weight, frequency, strata, clusters)))
+    frame = crossed_frame(only_used(data, rows, columns, (sample_weight, frequency, strata, clusters)))
     design, _ = Design.read(
         frame, None, sample_weight=sample_weight, frequency=frequency, strata=strata, clusters=clusters
     )

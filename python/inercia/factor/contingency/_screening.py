@@ -11,8 +11,7 @@ from inercia._errors import InerciaWarning, check_choice, listing, warn
 from inercia.kernels._arguments import Floats
 from inercia.resample._run import Checkpoint, RandomState, Run
 from inercia.tables._labelled import positions
-from inercia.tables._responses import answer_frame
-from inercia.tables._sides import Variables, list_side, source_columns
+from inercia.tables._sides import Variables, crossed_frame, list_side, only_used, source_columns
 
 from ._crosstab import Crosstab, crosstab
 from ._independence import independence_test
@@ -35,11 +34,13 @@ def screen(
     the other columns. ``options`` go to `crosstab` if they are its own, such as ``sample_weight``, and
     otherwise to `independence_test`. ``correction`` and the result are as in `Crosstab.tests`.
     """
-    frame = answer_frame(data)
     design = {name: options.pop(name) for name in (*_DESIGN, "missing") if name in options}
     target, *others = list_side(target, "target")
     if others:
         raise ValueError("target must be one variable. For several, use crosstab(...).tests().")
+    frame = crossed_frame(
+        data if variables is None else only_used(data, variables, target, map(design.get, _DESIGN))
+    )
     if variables is None:
         taken = [design[name] for name in _DESIGN if np.isscalar(design.get(name))]
         taken += source_columns(target, frame)
@@ -73,7 +74,7 @@ def subtable_tests(
     for (name, subtable), own_seed in zip(
         subtables.items(), np.random.SeedSequence(seed).generate_state(len(subtables)), strict=True
     ):
-        cells = subtable.table.to_numpy()
+        cells = subtable._counts.to_numpy()
         shorter = min(np.count_nonzero(cells.any(axis=axis)) for axis in (0, 1))
         if shorter < 2:
             flat.append(name)

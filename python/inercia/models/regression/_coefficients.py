@@ -21,7 +21,7 @@ from inercia.tables._numeric import NumericTable
 from ._least_squares import Triangle, upper_of
 
 INTERCEPT = "(Intercept)"
-_COLUMNS = pd.Index(["estimate", "standard_error", "statistic", "pvalue", "lower", "upper"])
+INFERENCE = pd.Index(["estimate", "standard_error", "statistic", "pvalue", "lower", "upper"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,7 +185,7 @@ def inference_table(
         ratios = estimates / errors
     pvalues = 2 * stdtr(df, -np.abs(ratios))
     columns = np.array([estimates, errors, ratios, pvalues, estimates - margins, estimates + margins])
-    return of_matrix(columns.T, labels, _COLUMNS)
+    return of_matrix(columns.T, labels, INFERENCE)
 
 
 def _root(covariances: Floats) -> Floats:

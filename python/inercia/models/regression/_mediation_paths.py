@@ -10,11 +10,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from inercia.kernels._arguments import Floats
-from inercia.tables._frames import object_index
+from inercia.tables._frames import object_index, of_matrix
 
-from ._coefficients import Coefficients, inference_table, with_intercept
+from ._coefficients import INFERENCE, Coefficients, inference_table, with_intercept
 from ._least_squares import Triangle
 from ._observations import Observations
+
+_COLUMNS = INFERENCE.append(pd.Index(["standardized"]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +107,7 @@ class Paths:
         total, direct, a, b = self._of_fits([fit.df for fit in self.fits])
         df = self._arranged(total, direct, total * np.inf, a * np.inf, a, b)[0]
         table = inference_table(self.estimates(False), errors, df, object_index(self.labels), 0.95)
-        return table.assign(standardized=self.estimates(True))
+        return of_matrix(np.column_stack([table.to_numpy(), self.estimates(True)]), table.index, _COLUMNS)
 
     def regressions(self) -> dict[str, pd.DataFrame]:
         """Return the coefficients of each of the ``fits``."""
