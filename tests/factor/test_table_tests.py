@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import special, stats
+from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist
 
 import inercia as ia
@@ -165,6 +166,21 @@ def test_closeness_of_a_large_group_among_many_rows(long_table):
     test = ca.closeness_test(central, n_resamples=19, random_state=0)
 
     assert (test.statistic, test.pvalue) == (pytest.approx(pdist(profiles[central]).sum(), rel=1e-12), 1 / 20)
+
+
+@pytest.mark.parametrize("of", ["rows", "columns"])
+@pytest.mark.parametrize("method", [ia.CA, ia.NonSymmetricCA])
+@pytest.mark.filterwarnings("ignore::inercia.InerciaWarning")
+def test_closeness_among_many_sparse_profiles_is_that_of_the_dense_table(method, of, tmp_path):
+    counts = np.random.default_rng(2).poisson(0.3, (3300, 40))
+    counts = counts if of == "rows" else counts.T
+    ours, dense = (
+        method(2)
+        .fit(table)
+        .closeness_test([3, 8, 20], of=of, n_resamples=199, random_state=0, checkpoint=tmp_path / name)
+        for name, table in {"sparse": csr_array(counts), "dense": counts}.items()
+    )
+    assert (ours.statistic, ours.pvalue) == (pytest.approx(dense.statistic, rel=1e-12), dense.pvalue)
 
 
 def test_random_groups_have_different_members_and_are_equally_likely():

@@ -11,9 +11,13 @@ from inercia import kernels
 from inercia.kernels._arguments import Floats, Integers, require_memory
 from inercia.kernels._draws import Batched, evaluate_batches, indices, subsets
 from inercia.kernels._simulate import KEEP_ALL, run_simulation
+from inercia.kernels._sparse import Sparse, is_sparse
 from inercia.resample._pvalues import monte_carlo_error, monte_carlo_pvalue, tally
 from inercia.resample._run import Run
+from inercia.tables._labelled import Side
 from inercia.views._tabular import Tabular, figures
+
+from ._solution import Solution
 
 _STREAM = 2**32  # Clear of the streams of the axes.
 _MOST_PAIRS = 2_000_000_000  # Distances to add up in an enumeration: about half a minute on one core.
@@ -63,9 +67,11 @@ def all_distances(profiles: Floats, noun: str) -> Floats:
     return squareform(pdist(profiles))
 
 
-def closeness_test(profiles: Floats, group: Integers, n_resamples: int | None, run: Run) -> ClosenessTest:
+def closeness_test(
+    solution: Solution, side: Side, group: Integers, n_resamples: int | None, run: Run
+) -> ClosenessTest:
     """Compare ``group`` with every group of its size, or with ``n_resamples`` random ones."""
-    profiles, items, size = np.ascontiguousarray(profiles), len(profiles), len(group)
+    items, size = len(solution.masses(side)), len(group)
     if not 2 <= size < items:
         raise ValueError(
             f"The group must have at least two of the {items} profiles, and not all; it has {size}."
@@ -76,6 +82,7 @@ def closeness_test(profiles: Floats, group: Integers, n_resamples: int | None, r
             f"There are too many groups of {size} among {items:,} to list. "
             "Pass n_resamples=9999 to compare with random groups."
         )
+    profiles = _profiles(solution, side, n_resamples is None)
     statistic = -_tightness(profiles, group[None]).item()
     # Distances between proportional profiles are rounding errors, and must tie.
     reached = _count_within(statistic + 1e-13 * size**2, profiles, size, count, n_resamples is None, run)
@@ -85,13 +92,28 @@ def closeness_test(profiles: Floats, group: Integers, n_resamples: int | None, r
     return ClosenessTest(statistic, pvalue, count, False, monte_carlo_error(pvalue, count), run.seed)
 
 
-def _count_within(limit: float, profiles: Floats, size: int, count: int, every: bool, run: Run) -> int:
+def _profiles(solution: Solution, side: Side, every: bool) -> Floats | Sparse:
+    """Many sparse profiles stay so for random groups. They are not centred, which changes no distance."""
+    geometry, masses = solution.geometry, solution.masses(side)
+    if (
+        every
+        or len(masses) <= _ALWAYS_TABULATED
+        or not (solution.table.is_sparse and geometry.is_weighted(side))
+    ):
+        return np.ascontiguousarray(solution.scaled_profiles(side))
+    scaled = geometry.sparse_residuals().scaled
+    return ((scaled if side == "rows" else scaled.T) * (1 / np.sqrt(masses))[:, None]).tocsr()
+
+
+def _count_within(
+    limit: float, profiles: Floats | Sparse, size: int, count: int, every: bool, run: Run
+) -> int:
     """Count the groups whose distances add up to no more than ``limit``.
 
     Distances are tabulated only if that takes little memory, or about as much as the profiles do.
     """
-    items, counting = len(profiles), tally(-limit, keep=False)
-    tabulated = items <= max(_ALWAYS_TABULATED, 4 * profiles.shape[1])
+    items, counting = profiles.shape[0], tally(-limit, keep=False)
+    tabulated = not is_sparse(profiles) and items <= max(_ALWAYS_TABULATED, 4 * profiles.shape[1])
     with run.plan(items if every and not tabulated else count, _STREAM, "Comparing groups") as plan:
         if tabulated:
             distances = all_distances(profiles, "profiles")
@@ -102,21 +124,36 @@ def _count_within(limit: float, profiles: Floats, size: int, count: int, every: 
                 evaluate_batches, (indices(items), pairs), 1, run.on_threads(plan), KEEP_ALL, 16
             )
             return int(found.values.sum())
-        groups = subsets(items, size), Batched(partial(_tightness, profiles), 8, (profiles,))
+        cells = (
+            (profiles,)
+            if isinstance(profiles, np.ndarray)
+            else (profiles.data, profiles.indices, profiles.indptr)
+        )
+        groups = subsets(items, size), Batched(partial(_tightness, profiles), 8, cells)
         return int(run_simulation(evaluate_batches, groups, 1, run.on_threads(plan), counting).reached[0])
 
 
-def _tightness(profiles: Floats, groups: Integers) -> Floats:
+def _tightness(profiles: Floats | Sparse, groups: Integers) -> Floats:
     """Return a column of minus the sum of the distances within each group."""
     from scipy.spatial.distance import cdist, pdist
 
     sums = np.zeros((len(groups), 1))
     for total, group in zip(sums, groups, strict=True):
-        members = profiles[group]
+        members = profiles[group] if isinstance(profiles, np.ndarray) else _filled(profiles[group])
         for start in range(0, len(group), _BLOCK):
             block = members[start : start + _BLOCK]
             total -= pdist(block).sum() + (cdist(block, members[:start]).sum() if start else 0)
     return sums
+
+
+def _filled(members: Sparse) -> Floats:
+    """Return sparse rows as a matrix of the columns that they use."""
+    used, places = np.unique(members.indices, return_inverse=True)
+    size = members.shape[0]
+    require_memory(8 * size * len(used), f"A group of {size:,} profiles", "Test a smaller one.")
+    cells = np.zeros((size, len(used)))
+    cells[np.repeat(np.arange(size), np.diff(members.indptr)), places] = members.data
+    return cells
 
 
 def _earlier_within(limit: float, profiles: Floats, rows: Integers) -> Integers:

@@ -89,7 +89,7 @@ class CaInference(TableMethod):
         members = positions(group, self._cloud(of).labels, "group")
         count = None if n_resamples is None else check_integer("n_resamples", n_resamples)
         run = Run.start(random_state, n_jobs, client, checkpoint)
-        return closeness_test(self._fitted.scaled_profiles(of), members, count, run)
+        return closeness_test(self._fitted, of, members, count, run)
 
     def bootstrap(
         self,
