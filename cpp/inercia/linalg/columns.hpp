@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <utility>
 #include <vector>
 
 #include "inercia/linalg/tile_product.hpp"
@@ -127,22 +126,6 @@ class Columns {
     return values;
   }
 
-  /// Transposes a square, by exchanging its blocks off the diagonal: those of side `kSide`, then larger ones.
-  template <Index kSide = 1, Index... kLane>
-  [[gnu::always_inline]] static void transpose(std::array<Lanes, kLanes>& square,
-                                               std::integer_sequence<Index, kLane...> lanes) {
-#pragma GCC unroll 8
-    for (Index i = 0; i < kLanes; ++i) {
-      if ((i & kSide) != 0) continue;
-      const Lanes a = square[i];
-      const Lanes b = square[i + kSide];
-      square[i] = __builtin_shufflevector(a, b, ((kLane & kSide) == 0 ? kLane : kLanes + kLane - kSide)...);
-      square[i + kSide] =
-          __builtin_shufflevector(a, b, ((kLane & kSide) == 0 ? kLane + kSide : kLanes + kLane)...);
-    }
-    if constexpr (2 * kSide < kLanes) transpose<2 * kSide>(square, lanes);
-  }
-
   template <class Scalar>
   static void turn(Column from, const double* __restrict centre, Window<double> to) {
     constexpr Index kSize = sizeof(Scalar);
@@ -161,7 +144,7 @@ class Columns {
           __builtin_prefetch(row + kBlockRows * from.stride, 0, 2);
           square[r] = cells<Scalar>(row) - load(centre + j);
         }
-        transpose(square, std::make_integer_sequence<Index, kLanes>{});
+        transpose(square);
 #pragma GCC unroll 8
         for (Index r = 0; r < kLanes; ++r) store(&to(j + r, i), square[r]);
       }
