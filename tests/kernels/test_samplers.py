@@ -107,6 +107,16 @@ def test_ties_in_a_large_alias_table_keep_the_chances():
     assert stats.binomtest(draws[0, ::2].sum(), 5 * 10**6, 1 / 20_001).pvalue > LEVEL
 
 
+@pytest.mark.parametrize("count", [4_289_000_000, 2**32, 5 * 10**9])
+def test_one_huge_cell_among_many_keeps_its_mean(count):
+    weights = np.append(count, np.ones(9999))
+
+    draws = kernels.multinomial_tables(count + 9999, weights, kernels.Plan(9, seed=0))
+
+    assert (draws.sum(axis=1) == count + 9999).all()
+    assert stats.binomtest(draws[:, 1:].sum(), 9 * (count + 9999), 9999 / (count + 9999)).pvalue > LEVEL
+
+
 def test_a_total_of_zero_gives_empty_tables():
     assert not kernels.multinomial_tables(0, [1, 2], kernels.Plan(9, seed=0)).any()
 

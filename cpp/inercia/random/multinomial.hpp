@@ -68,7 +68,8 @@ class Multinomial {
   }
 
  private:
-  static constexpr double kSplitCost = 16;  // A binomial draw, in alias draws.
+  static constexpr double kSplitCost = 16;        // A binomial draw, in alias draws.
+  static constexpr double kLargestMean = 4.29e9;  // All the counts of its table fit in 32 bits.
   static constexpr double kNegligible = 0x1p-66;
   static constexpr Count kItemsBetweenChecks = 1 << 18;
   static constexpr Count kUndrawn = -1;
@@ -110,7 +111,7 @@ class Multinomial {
     std::unordered_set<double> seen;
     for (const double mean : means) {
       if (seen.insert(mean).second) bucket_budget -= 1.5 * (19 * std::sqrt(mean) + 8);
-      if (bucket_budget < 0) return false;
+      if (bucket_budget < 0 || mean > kLargestMean) return false;
     }
     return true;
   }
