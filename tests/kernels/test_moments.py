@@ -150,11 +150,14 @@ def test_projections_and_their_largest_are_those_of_numpy(shape, order, dtype):
     )
 
 
-@pytest.mark.parametrize("size", range(2, 11))
-def test_replicate_regressions_are_weighted_least_squares_whether_or_not_a_row_fits_a_register(size):
-    data, plan = np.random.default_rng(size).normal(size=(43, size)), kernels.Plan(11, seed=0)
-    design = kernels.SurveyDesign(np.ones(43), np.arange(43), 1 + np.arange(43) % 2, np.array([43]))
-    rows = np.column_stack([np.ones(43), data])
+# With 8,001 copies, one random word in 13,000 is refused.
+@pytest.mark.parametrize(("count", "size"), [*((38 + size, size) for size in range(2, 11)), (5334, 2)])
+def test_replicate_regressions_are_weighted_least_squares_whether_or_not_a_row_fits_a_register(count, size):
+    data, plan = np.random.default_rng(size).normal(size=(count, size)), kernels.Plan(101, seed=0)
+    design = kernels.SurveyDesign(
+        np.ones(count), np.arange(count), 1 + np.arange(count) % 2, np.array([count])
+    )
+    rows = np.column_stack([np.ones(count), data])
 
     found = kernels.bootstrap_regressions(
         data, design, np.eye(size), np.zeros(size), [(size - 1, size - 1)], plan

@@ -6,7 +6,9 @@
 #include <cstring>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
+#include "inercia/random/lane_digits.hpp"
 #include "inercia/resample/moment_scheme.hpp"
 
 namespace inercia {
@@ -22,7 +24,8 @@ class DrawnRows {
   DrawnRows(const Matrix& data, const SurveyDesign& design)
       : count_(design.copies.sum()),
         cycle_(std::max(kFewestVariables, data.cols())),
-        rows_(Matrix::Zero(count_, width(cycle_))),
+        rows_(Matrix::Zero(count_ + 1, width(cycle_))),
+        draws_(round_up(count_ - 1, kPackedDigits) / kPackedDigits),
         moments_{
             nullptr, broadcast(design.masses(0) * count_), {1, data.cols()}, {data.cols(), data.cols()}} {
     IndexVector row_of_unit = IndexVector::Zero(data.rows());
@@ -36,6 +39,7 @@ class DrawnRows {
 
   const LaneMoments& draw(const Batch& batch, Pacer& pacer) {
     const Index size = moments_.means.cols();
+    if (kPacked) draw_packed(batch.streams(), count_, count_ - 1, draws_.data());
     add_batch<kFewestVariables>(batch);
     for (Index i = 0; i < size; ++i) {
       add_multiple(moments_.covariances.row(i), -moments_.means(0, i), moments_.means.row(0), size);
@@ -48,6 +52,7 @@ class DrawnRows {
   static constexpr Index kFewestVariables = 3;  // Fewer are padded with zeros.
   static constexpr Index kMostVariables = std::max(kLanes, kFewestVariables);
   static constexpr Index kMostRows = 1 << 13;
+  static constexpr bool kPacked = kLanes > 2;  // Two lanes draw more slowly together than in turn.
   using ShortRow = double __attribute__((vector_size(4 * sizeof(double))));
 
   static constexpr Index width(Index cycle) { return cycle <= 4 ? 4 : kLanes; }
@@ -59,6 +64,14 @@ class DrawnRows {
 
     Row values{};
     std::array<Row, kTurns> products{};  // Of each of `kCycle` variables with the one 0, 1, 2... places on.
+
+    [[gnu::always_inline]] void add(const double* cells) {
+      Row row;
+      std::memcpy(&row, cells, sizeof row);
+      if constexpr (kPacked) row = in_register(row);  // Or its turns could be read entry by entry.
+      values += row;
+      add_products(row, std::make_integer_sequence<Index, width(kCycle)>());
+    }
 
     template <Index kTurn = 0, Index... kPlace>
     void add_products(const Row& row, std::integer_sequence<Index, kPlace...> places) {
@@ -87,7 +100,7 @@ class DrawnRows {
       if (kCycle < cycle_) return add_batch<kCycle + 1>(batch);
     }
     std::array<Sums<kCycle>, kLanes> by_lane;
-    for (Index lane = 0; lane < kLanes; ++lane) add_draws(batch.stream(lane), by_lane[lane]);
+    for (Index lane = 0; lane < kLanes; ++lane) add_draws(batch, lane, by_lane[lane]);
     const auto mean = [&, share = 1 / (count_ - 1.0)](const auto& entry) {
       Lanes sums;
       for (Index lane = 0; lane < kLanes; ++lane) sums[lane] = entry(by_lane[lane]);
@@ -105,26 +118,39 @@ class DrawnRows {
   }
 
   template <Index kCycle>
-  [[gnu::flatten, gnu::noinline]] void add_draws(Stream stream, Sums<kCycle>& out) const {
-    // Two sets of sums take turns, which hides the latency of the additions.
-    Sums<kCycle> sums;
-    Sums<kCycle> others;
-    for_each_uniform(stream, count_, count_ - 1, [&, cells = rows_.data()](Index i) {
-      typename Sums<kCycle>::Row row;
-      std::memcpy(&row, cells + width(kCycle) * i, sizeof row);
-      sums.values += row;
-      sums.add_products(row, std::make_integer_sequence<Index, width(kCycle)>());
-      std::swap(sums.values, others.values);
-      for (Index turn = 0; turn < Sums<kCycle>::kTurns; ++turn)
-        std::swap(sums.products[turn], others.products[turn]);
-    });
-    out.values = sums.values + others.values;
-    for (Index turn = 0; turn < Sums<kCycle>::kTurns; ++turn)
-      out.products[turn] = sums.products[turn] + others.products[turn];
+  [[gnu::flatten, gnu::noinline]] void add_draws(const Batch& batch, Index lane, Sums<kCycle>& out) const {
+    // Several sets of sums take turns, which hides the latency of the additions.
+    constexpr Index kSets = 4 * (Sums<kCycle>::kTurns + 1) < kRegisters ? 4 : 2;
+    std::array<Sums<kCycle>, kSets> sets;
+    const double* cells = rows_.data();
+    if constexpr (kPacked) {
+      for (const LaneWords& packed : draws_) {
+#pragma GCC unroll 4
+        for (Index k = 0; k < kPackedDigits; ++k) {
+          sets[k % kSets].add(cells + width(kCycle) * static_cast<std::uint16_t>(packed[lane] >> (16 * k)));
+        }
+      }
+    } else {
+      Stream stream = batch.stream(lane);
+      for_each_uniform(stream, count_, count_ - 1, [&](Index i) {
+        sets[0].add(cells + width(kCycle) * i);
+        std::swap(sets[0].values, sets[1].values);
+        for (Index turn = 0; turn < Sums<kCycle>::kTurns; ++turn)
+          std::swap(sets[0].products[turn], sets[1].products[turn]);
+      });
+    }
+    Sums<kCycle> total;
+#pragma GCC unroll 4
+    for (const Sums<kCycle>& sums : sets) {
+      total.values += sums.values;
+      for (Index turn = 0; turn < Sums<kCycle>::kTurns; ++turn) total.products[turn] += sums.products[turn];
+    }
+    out = total;
   }
 
   Index count_, cycle_;
-  Matrix rows_;
+  Matrix rows_;  // The last is zero, for the padding of the draws.
+  std::vector<LaneWords> draws_;
   LaneMoments moments_;
 };
 }  // namespace inercia
