@@ -62,7 +62,7 @@ installs: build
 	$(BIN)/python -c 'from scikit_build_core.build import build_sdist; build_sdist("dist")'
 	PYTHON=$(PYTHON) .ci/installs dist/*.whl dist/*.tar.gz 'git+file://$(CURDIR)'
 
-# The next four run the tests in an environment of their own, on the best instruction set.
+# The next three run the tests in an environment of their own, on the best instruction set.
 TEST_APART = $(MAKE) test VENV=build/$@ ISAS=$(lastword $(RUNNABLE))
 
 oldest: build/oldest.txt
@@ -76,19 +76,16 @@ newest:
 	micromamba create -qy -p $(CURDIR)/build/newest-python -c conda-forge python
 	$(TEST_APART) PYTHON=build/newest-python/bin/python
 
-# Python frees little at exit, hence no leak check. A sanitizer cannot run under a cap on memory.
+# Python itself is not instrumented, so the runtime is preloaded. It frees little at exit, hence no leak check.
 sanitize:
-	$(call sanitized,address$(COMMA)undefined,libasan.so) ARGS='-m "not capped and not browser" --capture=sys $(ARGS)'
+	CXXFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS' $(TEST_APART) \
+	  WERROR=OFF CMAKE_OPTIONS=-Ccmake.build-type=None ARGS='-m "not capped and not browser" --capture=sys $(ARGS)' \
+	  TEST_ENV='ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+	    LD_PRELOAD=$(shell $(CXX) -print-file-name=libasan.so):$(shell $(CXX) -print-file-name=libstdc++.so)'
 
-sanitize-threads:
-	$(call sanitized,thread,libtsan.so) ARGS='-m "not capped" --capture=sys tests/kernels $(ARGS)'
-
-# Python itself is not instrumented, so the sanitizer's runtime is preloaded.
-sanitized = CXXFLAGS='-O1 -g1 -fsanitize=$1 -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS' $(TEST_APART) \
-  WERROR=OFF CMAKE_OPTIONS=-Ccmake.build-type=None \
-  TEST_ENV='ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 TSAN_OPTIONS=halt_on_error=1 \
-    LD_PRELOAD=$(shell $(CXX) -print-file-name=$2):$(shell $(CXX) -print-file-name=libstdc++.so)'
-COMMA := ,
+sanitize-threads: $(VENV)/tools
+	mkdir -p build
+	$(CXX) $(CORE_CHECK) -O1 -march=native -fsanitize=thread -o build/check-threads && build/check-threads
 
 # Needs Debian's g++-aarch64-linux-gnu and qemu-user. Nehalem has no AVX.
 portable: build
