@@ -102,7 +102,7 @@ class DrawnRows {
     std::array<Sums<kCycle>, kLanes> by_lane;
     for (Index lane = 0; lane < kLanes; ++lane) add_draws(batch, lane, by_lane[lane]);
     const auto mean = [&, share = 1 / (count_ - 1.0)](const auto& entry) {
-      Lanes sums;
+      Lanes sums{};
       for (Index lane = 0; lane < kLanes; ++lane) sums[lane] = entry(by_lane[lane]);
       return sums * share;
     };

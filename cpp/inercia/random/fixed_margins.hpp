@@ -47,7 +47,10 @@ class FixedMargins {
 
   /// Writes a table in each lane, row by row.
   void draw(LaneStreams& streams, LaneCounts* counts, Pacer& pacer) {
-    if (row_laws_) return draw_and_repair(streams, counts, pacer);
+    if (row_laws_) {
+      draw_and_repair(streams, counts, pacer);
+      return;
+    }
     streams.for_each_lane([&](Index lane, Stream& stream) {
       draw_cell_by_cell(stream, reinterpret_cast<Count*>(counts) + lane, pacer);
     });
