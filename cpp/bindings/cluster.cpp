@@ -41,7 +41,7 @@ void bind_cluster(py::module_& m) {
       array("distances"), array("masses"), py::arg("method"), py::arg("threads"), py::arg("before_table"));
   m.def(
       "linkage_of_codes",
-      [](CategoryCodes codes, VectorView variable_weights, bool nested, Index threads,
+      [](CategoriesView codes, VectorView variable_weights, bool nested, Index threads,
          py::handle before_table) {
         return run_unlocked([&](Watch& watch) {
           return linkage_of_codes(codes, variable_weights, nested,

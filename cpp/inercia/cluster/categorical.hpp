@@ -10,7 +10,7 @@
 
 namespace inercia {
 /// One row for each individual, with the categories of each variable numbered from 0.
-using CategoryCodes = Eigen::Ref<const MatrixOf<Index>>;
+using CategoriesView = Eigen::Ref<const MatrixOf<Index>>;
 
 /// Points at those distances: one column of weight P for a binary variable, and one of weight P/2 for each
 /// category of a nominal one.
@@ -18,7 +18,7 @@ struct Indicators {
   Matrix points;
   Vector weights;
 
-  Indicators(CategoryCodes codes, VectorView variable_weights) {
+  Indicators(CategoriesView codes, VectorView variable_weights) {
     require(codes.size() > 0, "Need at least one row and one variable.");
     require(variable_weights.size() == codes.cols(), "Need one weight for each variable.");
     require(variable_weights.allFinite() && variable_weights.minCoeff() > 0,
@@ -77,7 +77,7 @@ class Siblings {
 };
 
 /// Merges the branches that differ in the last variable only, then in the last two, and so on.
-[[nodiscard]] inline Merges merge_by_branches(CategoryCodes codes, const Indices& rows, Centroids& clusters,
+[[nodiscard]] inline Merges merge_by_branches(CategoriesView codes, const Indices& rows, Centroids& clusters,
                                               Watch& watch) {
   Pacer pacer(watch);
   const auto agree = [&](Index a, Index b, Index variables) {
@@ -110,7 +110,7 @@ class Siblings {
 
 /// Ward's tree. With `nested`, the tree that splits on the first variable, each side on the second, and so
 /// on, where Ward's method only orders the branches of one split. Its heights are gains too, and so may fall.
-[[nodiscard]] inline Matrix linkage_of_codes(CategoryCodes codes, VectorView variable_weights, bool nested,
+[[nodiscard]] inline Matrix linkage_of_codes(CategoriesView codes, VectorView variable_weights, bool nested,
                                              const LinkageJob& job) {
   const Indicators coded(codes, variable_weights);
   const Vector masses = Vector::Ones(codes.rows());
