@@ -32,10 +32,10 @@ def counts(rows, columns):
 
 
 DATA = {
-    "words": partial(variables, 500_000, words=8),
-    "codes": partial(variables, 500_000, codes=10),
-    "measures": partial(variables, 500_000, measures=5),
-    "mixed": partial(variables, 500_000, names=True, words=4, codes=3, measures=2),
+    "words": partial(variables, 1_000_000, words=8),
+    "codes": partial(variables, 1_000_000, codes=10),
+    "measures": partial(variables, 1_000_000, measures=5),
+    "mixed": partial(variables, 1_000_000, names=True, words=4, codes=3, measures=2),
     "200x3000": partial(variables, 200, measures=3000),
     "300x9": partial(variables, 300, words=4, codes=3, measures=2),
 }
