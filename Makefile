@@ -87,10 +87,10 @@ sanitize-threads: $(VENV)/tools
 	mkdir -p build
 	$(CXX) $(CORE_CHECK) -O1 -march=native -fsanitize=thread -o build/check-threads && build/check-threads
 
-# Needs Debian's g++-aarch64-linux-gnu and qemu-user. Nehalem has no AVX.
+# Needs Debian's g++-aarch64-linux-gnu and qemu-user. Nehalem has no AVX, which OpenBLAS must not be told to use.
 portable: build
 	aarch64-linux-gnu-g++ $(CORE_CHECK) -O2 -static -o build/check-aarch64 && qemu-aarch64 build/check-aarch64
-	qemu-x86_64 -cpu Nehalem $(BIN)/python $(BIN)/inercia ca examples/patients.csv --bootstrap 999 --seed 0
+	env -u OPENBLAS_CORETYPE qemu-x86_64 -cpu Nehalem $(BIN)/python $(BIN)/inercia ca examples/patients.csv --bootstrap 999 --seed 0
 
 CORE_CHECK = -std=c++20 -ffp-contract=off -DEIGEN_FAST_MATH=0 -Icpp -isystem $(EIGEN) tests/cpp/core_check.cpp
 
