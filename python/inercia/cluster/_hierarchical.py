@@ -9,7 +9,14 @@ from inercia import kernels
 from inercia.kernels._cluster import rows_of_distances
 from inercia.tables._estimator import Estimator
 from inercia.tables._groups import split_weights
-from inercia.tables._inputs import LineNames, Weights, is_series, read_numbers, read_weights, require_shape
+from inercia.tables._inputs import (
+    LineNames,
+    Weights,
+    is_labelled,
+    read_numbers,
+    read_weights,
+    require_shape,
+)
 from inercia.tables._weights import RowWeights
 
 from ._linkage import linkage
@@ -89,7 +96,7 @@ class HierarchicalClustering(Tree, ClusterMixin, Estimator):
             check_clusters(self.n_clusters, space)
         # A frame goes as it is, so that messages name its labels.
         tree = linkage(
-            X if hasattr(X, "columns") or is_series(X) else values,
+            X if is_labelled(X) else values,
             self.method,
             self.metric,
             space.weights.masses,

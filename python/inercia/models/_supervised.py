@@ -9,9 +9,9 @@ from sklearn.base import is_classifier
 from sklearn.metrics import accuracy_score, r2_score
 
 from inercia._errors import nearest, quote
-from inercia.tables._coding import as_predictors, is_labelled
+from inercia.tables._coding import as_predictors
 from inercia.tables._groups import split_column
-from inercia.tables._inputs import Weights, as_array
+from inercia.tables._inputs import Weights, as_array, is_labelled
 from inercia.tables._labelled import positions
 from inercia.tables._variables import as_frame, in_order_of
 from inercia.tables._weights import RowWeights

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from inercia._errors import listing, quote, repeats
 from inercia.kernels._arguments import Floats
 
-from ._inputs import as_matrix, is_series
+from ._inputs import as_matrix, is_labelled
 from ._labelled import Labels, positions
 from ._levels import factorize
 from ._numeric import FittedColumns, NumericTable
@@ -138,11 +138,6 @@ def refuse_numbers_as_text(column: "pd.Series[Any]") -> None:
     if len(words) < len(levels) / 4:
         example = f", because of {listing(words, 3)}" if len(words) else ""
         raise ValueError(f"Column {quote(column.name)} holds numbers as text{example}. {CORRECT_OR_LIST}")
-
-
-def is_labelled(X: Any) -> bool:
-    """Tell a frame or a series from an array."""
-    return hasattr(X, "columns") or is_series(X)
 
 
 def _all_numbers(data: "pd.DataFrame | NDArray[Any]") -> bool:

@@ -215,3 +215,8 @@ def _in_order_of(
     if absent := [label for label in labels if label not in weights]:
         raise ValueError(f"{name} lacks {listing(absent)}. Give a weight for every {kind}.")
     return [weights[label] for label in labels]
+
+
+def is_labelled(X: Any) -> bool:
+    """Tell a frame or a series from an array."""
+    return hasattr(X, "columns") or is_series(X)

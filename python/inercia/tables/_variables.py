@@ -11,7 +11,7 @@ import pandas as pd
 from inercia._errors import listing, quote, repeats
 from inercia.kernels._arguments import Floats, Integers
 
-from ._inputs import as_array, as_matrix, first_where, is_series, read_frame
+from ._inputs import as_array, as_matrix, first_where, is_labelled, is_series, read_frame
 from ._labelled import Labels, positions
 from ._levels import factorize, without_unused
 
@@ -95,7 +95,7 @@ def as_frame(data: Any) -> pd.DataFrame:
 
 def as_rows(X: Any) -> pd.DataFrame:
     """Take the ``X`` of an estimator, for which a bare vector could be a row or a column, and is refused."""
-    return as_frame(X if hasattr(X, "columns") or is_series(X) else as_matrix(X))
+    return as_frame(X if is_labelled(X) else as_matrix(X))
 
 
 def in_order_of(rows: pd.Index, data: Any, *, labelled: bool = True, name: str = "data") -> pd.DataFrame:

@@ -14,7 +14,7 @@ from inercia.kernels._arguments import Floats
 from inercia.resample._design import Design
 from inercia.tables._coding import Coding, as_predictors
 from inercia.tables._frames import object_index
-from inercia.tables._inputs import Weights, is_series
+from inercia.tables._inputs import Weights, is_labelled
 from inercia.tables._kept import MOST_COPIED, keep_table
 from inercia.tables._labelled import Labels, positions
 from inercia.tables._matrix import CovarianceMatrix
@@ -67,7 +67,7 @@ class Inputs(NamedTuple):
             used, masses = used + columns, design.weights.masses
         whole, data = data, pd.DataFrame(data, copy=False).drop(columns=used) if used else data
         labels = data.columns if isinstance(data, pd.DataFrame) else pd.RangeIndex(data.shape[1])
-        supplied = FittedColumns(labels, hasattr(X, "columns") or is_series(X), owner)
+        supplied = FittedColumns(labels, is_labelled(X), owner)
         terms: Terms
         if formula is None:
             if choose is not None and len(chosen := choose(labels)) < len(labels):

@@ -16,9 +16,9 @@ from inercia.tables._coding import (
     CORRECT_OR_LIST,
     as_predictors,
     columns_for,
-    is_labelled,
     refuse_numbers_as_text,
 )
+from inercia.tables._inputs import is_labelled
 from inercia.tables._labelled import Labels, positions
 from inercia.tables._levels import factorize, places_among
 from inercia.tables._numeric import LARGEST, FittedColumns, NumericTable
